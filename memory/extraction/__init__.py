@@ -1,0 +1,1 @@
+"""Extractors: from turns to rows that copy their source."""

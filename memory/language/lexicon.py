@@ -1,0 +1,55 @@
+"""Word lists, kept as data in words.toml, and what a dictionary knows of a word."""
+
+import tomllib
+from functools import cache, lru_cache
+from importlib.resources import files
+
+import lemminflect
+
+_CACHED_WORDS = 100_000
+
+
+@cache
+def _tables() -> dict[str, dict[str, str]]:
+    return tomllib.loads((files("yester.language") / "words.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def words(name: str) -> frozenset[str]:
+    """The named list; an underscore in it stands for a space."""
+    return frozenset(word.replace("_", " ") for word in _tables()["lists"][name].split())
+
+
+@cache
+def table(name: str) -> dict[str, str]:
+    return _tables()[name]
+
+
+@lru_cache(_CACHED_WORDS)
+def readings(word: str) -> dict[str, str]:
+    """The lower-case word's base form under each part of speech that it can be."""
+    return {tag: forms[0] for tag, forms in lemminflect.getAllLemmas(word).items()}
+
+
+@lru_cache(_CACHED_WORDS)
+def lemma(word: str) -> str:
+    """The base form of a lower-case word, preferring the verb's: "bought" gives "buy"."""
+    known = readings(word)
+    return known.get("VERB") or known.get("NOUN") or word
+
+
+@lru_cache(_CACHED_WORDS)
+def is_past(word: str) -> bool:
+    """Whether the lower-case word is a past tense or participle that differs from its base."""
+    known = readings(word)
+    if not known:
+        return len(word) > 4 and word.endswith("ed") and not word.endswith("eed")
+    return known.get("VERB", word) != word and not word.endswith(("ing", "s"))
+
+
+@lru_cache(_CACHED_WORDS)
+def rarity(word: str) -> float:
+    """From 0 for the commonest English words to 1 for words that a dictionary lacks."""
+    import wordfreq
+
+    return min(1.0, max(0.0, (6.5 - wordfreq.zipf_frequency(word, "en", "small")) / 3.5))

@@ -1,0 +1,1 @@
+"""A space on disk: DuckDB is the record, LanceDB the index."""

@@ -1,0 +1,46 @@
+"""Sessions and turns: what readers give, and what the record keeps."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+Role = Literal["user", "assistant"]
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One thing said, as read. A time with no offset is in the space's zone."""
+
+    role: Role
+    text: str
+    name: str | None = None
+    said_at: datetime | None = None
+    own_id: str | None = None
+    """The format's id for the message; the same id in a resumed or forked log is the same turn."""
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    """One conversation, as read. Messages with no time of their own carry their neighbour's."""
+
+    format: str
+    own_id: str
+    messages: tuple[Message, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A stored message. `said_at` is in the space's zone, so its `.date()` is the day said."""
+
+    id: str
+    session_id: str
+    position: int
+    role: Role
+    name: str | None
+    said_at: datetime | None
+    text: str
+
+    @property
+    def speaker(self) -> str:
+        """Who "I" is in this turn."""
+        return self.name or self.role
