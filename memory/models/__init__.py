@@ -1,0 +1,5 @@
+"""Talking to a model on an OpenAI-compatible server."""
+
+from yester.models.server import ModelServer
+
+__all__ = ["ModelServer"]
