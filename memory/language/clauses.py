@@ -1,0 +1,162 @@
+"""A sentence divided into clauses, each with its subject and its verb."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from yester.language.lexicon import is_past, words
+from yester.language.tokens import TIME, Token
+from yester.language.verbs import Verb, find_verb, is_adverb, read_verb
+
+_BREAKS = frozenset({",", ";", ":", "-", "–", "—", "(", ")", "!", "?", "…"})
+_LONGEST_NOUN_PHRASE = 7
+
+
+@dataclass(slots=True)
+class Clause:
+    """`link` is the word or mark that joins the clause to the one before it, if any."""
+
+    link: str
+    tokens: list[Token]
+    subject: list[Token] = field(default_factory=list)
+    verb: Verb | None = None
+    antecedent: list[Token] = field(default_factory=list)
+    """The thing that a relative clause is about: "the lens" in "the lens I got"."""
+
+    @property
+    def times(self) -> list[Token]:
+        return [token for token in self.tokens if token.word == TIME]
+
+    @property
+    def body(self) -> list[Token]:
+        """From the verb on; without a verb, from the first word that matters."""
+        return self.tokens[self.verb.start if self.verb else _skip_openers(self.tokens) :]
+
+    @property
+    def complement(self) -> list[Token]:
+        return self.tokens[self.verb.end :] if self.verb else self.body
+
+    def has(self, word_list: str) -> bool:
+        return not words(word_list).isdisjoint(token.word for token in self.tokens)
+
+
+def split_clauses(tokens: Sequence[Token]) -> list[Clause]:
+    """A stretch with no verb joins its neighbour, unless each has a time phrase of its own."""
+    clauses: list[Clause] = []
+    for link, joint, stretch in _stretches(tokens):
+        previous = clauses[-1] if clauses else None
+        clause = _parse(link, stretch, previous)
+        if previous and _is_tail(clause, previous):
+            previous.tokens += joint + stretch
+            if previous.verb is None:
+                clauses[-1] = _parse(previous.link, previous.tokens, None)
+        elif previous and _is_head(previous, clause):
+            clauses[-1] = _parse(previous.link, previous.tokens + joint + stretch, None)
+        else:
+            clauses.append(clause)
+    return clauses
+
+
+def noun_phrases(tokens: Sequence[Token]) -> list[list[Token]]:
+    """Each run of content words, with its determiner."""
+    phrases: list[list[Token]] = []
+    for index, token in enumerate(tokens):
+        before = tokens[index - 1] if index else None
+        if not token.is_content and not (token.word == "&" and before and before.is_capitalised):
+            continue
+        if phrases and phrases[-1][-1] is before:
+            phrases[-1].append(token)
+        else:
+            determined = before and before.word in words("determiner")
+            phrases.append([before, token] if before and determined else [token])
+    return [phrase[-_LONGEST_NOUN_PHRASE:] for phrase in phrases]
+
+
+def _stretches(tokens: Sequence[Token]) -> Iterator[tuple[str, list[Token], list[Token]]]:
+    """Runs of words between marks and conjunctions, each after its link and the joining tokens."""
+    link = ""
+    joint: list[Token] = []
+    stretch: list[Token] = []
+    for index, token in enumerate(tokens):
+        joins = token.word in _BREAKS or _is_conjunction(tokens, index)
+        if stretch and (joins or _starts_bare_clause(tokens, index)):
+            yield link, joint, stretch
+            link, joint, stretch = "", [], []
+        if joins:
+            keeps_link = token.is_mark and link.isalpha()
+            link = link if keeps_link else token.word
+            joint.append(token)
+        else:
+            stretch.append(token)
+    if stretch:
+        yield link, joint, stretch
+
+
+def _is_conjunction(tokens: Sequence[Token], index: int) -> bool:
+    word = tokens[index].word
+    before = tokens[index - 1].word if index else ""
+    after = tokens[index + 1].word if index + 1 < len(tokens) else ""
+    if word == "that":
+        return bool(before) and (after in words("subject_pronoun") or after in ("my", "our", "the"))
+    if word in ("so", "then", "yet") and (before in words("be") or before in ("i", "we")):
+        return False
+    if word == "and" and "i" in (before, after):
+        # "my mom and I" is one subject, where "it rained and I left" is two clauses.
+        start = max((i + 1 for i in range(index) if not _may_be_in_subject(tokens[i])), default=0)
+        opens = not start or tokens[start - 1].is_mark or tokens[start - 1].word in ("when", TIME)
+        return not (opens and 0 < index - start <= 4)
+    return word != "&" and (word in words("coordinator") or word in words("subordinator"))
+
+
+def _may_be_in_subject(token: Token) -> bool:
+    return token.word in ("my", "our", "the") or (token.is_content and not is_past(token.word))
+
+
+def _starts_bare_clause(tokens: Sequence[Token], index: int) -> bool:
+    """A clause with no word to introduce it: "the lens | I got", "I think | we shipped"."""
+    if tokens[index].word not in ("i", "we"):
+        return False
+    before = tokens[index - 1]
+    opener = before.word in words("filler") or is_adverb(before.word)
+    return (before.is_content or before.word == TIME) and not opener
+
+
+def _skip_openers(tokens: Sequence[Token]) -> int:
+    """The index of the first token that is more than an interjection, an adverb or a time."""
+    index = 0
+    for at, token in enumerate(tokens):
+        word = token.word
+        leads_to_time = word in words("preposition") and TIME in [t.word for t in tokens[at:][1:2]]
+        skipped = word == TIME or word in words("filler") or token.is_mark or leads_to_time
+        if not (skipped or (is_adverb(word) and not token.is_rare_name)):
+            break
+        index = at + 1
+    return index
+
+
+def _parse(link: str, tokens: list[Token], previous: Clause | None) -> Clause:
+    start = _skip_openers(tokens)
+    at = find_verb(tokens, start, may_lack_subject=link not in ("after", "before", "while", "as"))
+    if at is None:
+        return Clause(link, tokens)
+    subject = [t for t in tokens[start:at] if t.word != TIME and t.word not in words("adverb")]
+    clause = Clause(link, tokens, subject, read_verb(tokens, at))
+    if previous and link in ("", "that", "which", "who") and previous.tokens[-1].is_content:
+        clause.antecedent = (noun_phrases(previous.complement) or [[]])[-1]
+    return clause
+
+
+def _is_tail(clause: Clause, previous: Clause) -> bool:
+    if clause.verb is None:
+        said_more = any(token.is_content for token in clause.tokens)
+        return not (clause.times and previous.times and said_more and previous.verb)
+    # "…, helping to sort books" and "… and pack them" go on with what was said.
+    dependent = not clause.subject and clause.verb.tense == "present" and not clause.verb.finite
+    return dependent and previous.verb is not None and not (clause.times and previous.times)
+
+
+def _is_head(previous: Clause, clause: Clause) -> bool:
+    """Whether verbless words are the subject of what follows: "my friend, Ada, left"."""
+    if previous.verb or clause.subject or not clause.verb or previous.times:
+        return False
+    body = previous.body
+    return bool(body) and body[0].word in ("my", "our") and clause.link in (",", ")")
