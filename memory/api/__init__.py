@@ -1,0 +1,1 @@
+"""`Memory`, composed of one mixin a file."""

@@ -1,0 +1,71 @@
+"""What every part of `Memory` stands on: its settings, space, embedder and model."""
+
+import os
+from typing import Self
+
+from yester.embedding import Embedder, LocalEmbedder, ServerEmbedder
+from yester.models import ModelServer
+from yester.settings import Settings, load_settings
+from yester.spans import DateOrder
+from yester.store import Space
+
+BUILTIN = "builtin"
+
+
+class Base:
+    def __init__(
+        self,
+        home: str | os.PathLike[str] | None = None,
+        *,
+        space: str | None = None,
+        timezone: str | None = None,
+        date_order: DateOrder | None = None,
+        model: str | None = None,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        concurrency: int | None = None,
+        timeout: float | None = None,
+        embedding_model: str | None = None,
+        embedding_base_url: str | None = None,
+    ) -> None:
+        """What is not given comes from the environment, then from yester.toml in `home`.
+
+        Nothing is created or opened until it is used. One instance may serve many threads.
+        """
+        self._settings = load_settings(
+            home,
+            space=space,
+            timezone=timezone,
+            date_order=date_order,
+            model=model,
+            base_url=base_url,
+            api_key=api_key,
+            concurrency=concurrency,
+            timeout=timeout,
+            embedding_model=embedding_model,
+            embedding_base_url=embedding_base_url,
+        )
+        self._server = _named_server(self._settings)
+        self._embedder = _named_embedder(self._settings)
+        self._space = Space(self._settings.home, self._settings.space, self._embedder)
+
+    def close(self) -> None:
+        """Let go of what is kept in memory. No file stays open between calls."""
+        self._space.drop_cache()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _named_server(settings: Settings) -> ModelServer | None:
+    model = settings.model
+    return settings.server(model) if model and model != BUILTIN else None
+
+
+def _named_embedder(settings: Settings) -> Embedder:
+    if not settings.embedding_model:
+        return LocalEmbedder()
+    return ServerEmbedder(settings.server(settings.embedding_model, settings.embedding_base_url))

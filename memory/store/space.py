@@ -1,0 +1,203 @@
+"""One user's or one project's memory: a folder that many threads and processes share."""
+
+import re
+import secrets
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, TypeVar, cast
+from zoneinfo import ZoneInfo
+
+import duckdb
+from duckdb import DuckDBPyConnection as Connection
+
+from yester.embedding import Embedder, LocalEmbedder
+from yester.errors import InputError, NotFoundError, StoreError
+from yester.spans import DateOrder
+from yester.store import migrations
+from yester.store.index import Index
+from yester.store.locks import locked
+from yester.store.meta import create_meta, read_meta, write_meta
+
+T = TypeVar("T")
+
+RECORD = "record.duckdb"
+_NAME = re.compile(r"\w(?:[\w.@-]{0,62}[\w-])?")
+_CONFIG: dict[str, Any] = {"default_block_size": 16384, "autoinstall_known_extensions": False}
+
+
+def space_names(home: Path) -> list[str]:
+    return sorted(path.parent.name for path in home.glob(f"spaces/*/{RECORD}"))
+
+
+class _Held(threading.local):
+    """This thread's open connection, which a nested `reading` shares."""
+
+    connection: Connection | None = None
+
+
+class Space:
+    """Holds nothing open between calls, so an idle one blocks nobody."""
+
+    def __init__(self, home: Path, name: str, embedder: Embedder | None = None) -> None:
+        if not _NAME.fullmatch(name):
+            raise InputError(
+                f"{name[:80]!r} cannot name a space. Use up to 64 letters, digits and _ . @ -, "
+                "starting with a letter or digit."
+            )
+        self.name = name
+        self.folder = home / "spaces" / name
+        self.index = Index(self, (embedder or LocalEmbedder()).name)
+        self._held = _Held()
+        self._cache: dict[Callable[[Space], Any], Any] = {}
+        self._cache_generation = ""
+        self._cache_lock = threading.RLock()
+
+    @property
+    def exists(self) -> bool:
+        return (self.folder / RECORD).is_file()
+
+    @property
+    def timezone(self) -> ZoneInfo:
+        return ZoneInfo(self.meta["timezone"])
+
+    @property
+    def date_order(self) -> DateOrder:
+        return cast(DateOrder, self.meta["date_order"])
+
+    @property
+    def meta(self) -> dict[str, str]:
+        # A thread that holds the file lock must not wait for the cache's lock.
+        held = self._held.connection
+        return read_meta(held) if held else self.cached(_load_meta)
+
+    @property
+    def generation(self) -> str:
+        """A mark that changes with every write."""
+        try:
+            return (self.folder / "generation").read_text()
+        except FileNotFoundError:
+            return ""
+
+    def create(self, timezone: str, date_order: DateOrder) -> None:
+        """Make the space unless it exists. Its file appears whole or not at all."""
+        with self._explained():
+            for folder in (self.folder.parent.parent, self.folder.parent, self.folder):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with locked(self.folder, exclusive=True):
+                if not self.exists:
+                    self._write_first_record(timezone, date_order)
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """A read-only connection under the shared lock. Keep it brief: writers wait for it."""
+        if self._held.connection:
+            yield self._held.connection
+            return
+        with self._opened(exclusive=False) as connection:
+            if _is_current(connection):
+                yield connection
+                return
+        with self.writing():
+            pass
+        with self._opened(exclusive=False) as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """One transaction under the exclusive lock. An exception rolls it back."""
+        if self._held.connection:
+            raise RuntimeError("This thread already has the space open.")
+        with self._opened(exclusive=True) as connection:
+            connection.begin()
+            if not _is_current(connection):
+                migrations.migrate(connection)
+            yield connection
+            # Before the commit: a kill in between then costs a reload, not a stale cache.
+            self._new_generation()
+            connection.commit()
+
+    def cached(self, load: Callable[["Space"], T]) -> T:
+        """What `load` gave, kept until the next write. Call it outside `reading`."""
+        if self._held.connection:
+            return load(self)
+        with self._cache_lock:
+            generation = self.generation
+            if generation != self._cache_generation:
+                self._cache, self._cache_generation = {}, generation
+            cache = self._cache
+            if load not in cache:
+                cache[load] = load(self)
+            return cast(T, cache[load])
+
+    def drop_cache(self) -> None:
+        with self._cache_lock:
+            self._cache = {}
+
+    @contextmanager
+    def _opened(self, *, exclusive: bool) -> Iterator[Connection]:
+        if not self.exists:
+            raise NotFoundError(
+                f"There is no space {self.name!r} in {self.folder.parent.parent}. "
+                "`yester consolidate PATH` makes one."
+            )
+        with (
+            self._explained(),
+            locked(self.folder, exclusive=exclusive),
+            closing(_connect(self.folder / RECORD, read_only=not exclusive)) as connection,
+        ):
+            connection.execute("SET TimeZone = ?", [read_meta(connection)["timezone"]])
+            self._held.connection = connection
+            try:
+                yield connection
+            finally:
+                self._held.connection = None
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, duckdb.IOException, duckdb.TransactionException) as error:
+            raise StoreError(f"Cannot use the space in {self.folder}: {error}") from error
+
+    def _write_first_record(self, timezone: str, date_order: DateOrder) -> None:
+        for leftover in self.folder.glob("draft.duckdb*"):
+            leftover.unlink()
+        draft = self.folder / "draft.duckdb"
+        with closing(_connect(draft, read_only=False)) as connection:
+            connection.begin()
+            create_meta(connection)
+            write_meta(connection, timezone=timezone, date_order=date_order)
+            migrations.migrate(connection)
+            create_derived_tables(connection)
+            connection.commit()
+            connection.checkpoint()
+        draft.chmod(0o600)
+        self._new_generation()
+        draft.replace(self.folder / RECORD)
+
+    def _new_generation(self) -> None:
+        draft = self.folder / "generation.draft"
+        draft.write_text(secrets.token_hex(8))
+        draft.replace(self.folder / "generation")
+
+
+def create_derived_tables(connection: Connection) -> None:
+    from yester import merging
+
+    merging.create_tables(connection)
+    write_meta(connection, merging=str(merging.VERSION))
+
+
+def _connect(path: Path, *, read_only: bool) -> Connection:
+    return duckdb.connect(path, read_only=read_only, config=_CONFIG)
+
+
+def _is_current(connection: Connection) -> bool:
+    return migrations.format_version(connection) == len(migrations.MIGRATIONS)
+
+
+def _load_meta(space: Space) -> dict[str, str]:
+    with space.reading() as connection:
+        return read_meta(connection)
