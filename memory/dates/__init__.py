@@ -1,0 +1,16 @@
+"""Time phrases: where they are in a text, and which days they mean."""
+
+from yester.dates.anchors import Anchor
+from yester.dates.finding import Duration, Phrase, find_dates, find_durations, spot_phrases
+from yester.dates.reading import Reading, read_phrase
+
+__all__ = [
+    "Anchor",
+    "Duration",
+    "Phrase",
+    "Reading",
+    "find_dates",
+    "find_durations",
+    "read_phrase",
+    "spot_phrases",
+]

@@ -1,0 +1,132 @@
+"""Rules for times counted from another event: "two days before the offsite", "the next morning"."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from yester.dates import guards
+from yester.dates.grammar import alias, constant, rule, value
+from yester.dates.periods import (
+    Amount,
+    Context,
+    Meaning,
+    Period,
+    beside,
+    calendar_unit,
+    one_day,
+    shifted,
+)
+from yester.spans import Precision, Span
+
+Move = Callable[[Period], Period]
+
+_LONGEST_EVENT_WORDS = 8
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """The event that a phrase counts from, in its own words; "" is the one told just before."""
+
+    event: str
+    move: Move = field(repr=False, compare=False)
+
+    def apply(self, span: Span) -> tuple[Span, Precision]:
+        """The phrase's span, given the event's. It is open if the event's is."""
+        if span.first is None or span.last is None:
+            return Span(), "open"
+        precision: Precision = "day" if span.days == 1 else "range"
+        try:
+            period = self.move(Period(span.first, span.last, precision, span.best))
+        except (ValueError, OverflowError):
+            return Span(), "open"
+        return period.span, period.precision
+
+
+class UnanchoredError(Exception):
+    """A phrase counts from an event whose date is not at hand."""
+
+    def __init__(self, move: Move, event_words: int = 0) -> None:
+        self.move = move
+        self.event_words = event_words
+
+
+def any_day(context: Context) -> Period:
+    return one_day(context.centre)
+
+
+@rule("ADJACENT", "CALENDAR_UNIT")
+def any_unit(context: Context, unit: str) -> Period:
+    return calendar_unit(context.centre, unit)
+
+
+constant("ADJACENT", any_day, "day|night|morning|afternoon|evening")
+alias("ADJACENT", "NAME")
+
+
+def _step(repeating: Meaning, context: Context, sign: int) -> Move:
+    """The move to the repeat that holds a period, or to the one before or after it."""
+
+    def move(base: Period) -> Period:
+        if repeating is any_day:
+            return shifted(base, Amount.of(1, "day"), sign) if sign else base
+        if sign:
+            return beside(base, repeating, context, sign)
+        return repeating(replace(context, near=base.best, pivot=None, within=None))
+
+    return move
+
+
+def _in_story(context: Context, move: Move) -> Period:
+    if context.story is None:
+        raise UnanchoredError(move)
+    return move(context.story)
+
+
+@rule("STORY", "AMOUNT STORY_DIRECTION", guard=guards.ends_phrase)
+@rule("STORY", "AMOUNT DIRECTION that|this|then", guard=guards.is_day_ending)
+def story_offset(context: Context, amount: Amount, sign: int) -> Period:
+    return _in_story(context, lambda base: shifted(base, amount, sign))
+
+
+@rule("STORY", "STORY_SHIFT ADJACENT", guard=guards.is_story_step)
+def story_step(context: Context, sign: int, repeating: Meaning) -> Period:
+    return _in_story(context, _step(repeating, context, sign))
+
+
+@rule("STORY", "the ADJACENT STORY_DIRECTION", guard=guards.ends_phrase)
+@rule("STORY", "the ADJACENT DIRECTION that", guard=guards.is_day_ending)
+def story_step_after(context: Context, repeating: Meaning, sign: int) -> Period:
+    return story_step(context, sign, repeating)
+
+
+@rule("STORY_UNIT", "STORY_SHIFT CALENDAR_UNIT")
+def story_unit(context: Context, sign: int, unit: str) -> Period:
+    return calendar_unit(context.story.best if context.story else context.today, unit, sign)
+
+
+constant("EVENT_WORD", 1, "_WORD|CLITIC|NTH|SMALL|CODE|-")
+
+
+@value(
+    "EVENT", *("EVENT_WORD " * n for n in range(1, _LONGEST_EVENT_WORDS + 1)), guard=guards.is_event
+)
+def event(*words: int) -> int:
+    """How many tokens name the event."""
+    return len(words)
+
+
+@rule("ANCHORED", "AMOUNT DIRECTION EVENT")
+def event_offset(_: Context, amount: Amount, sign: int, words: int) -> Period:
+    raise UnanchoredError(lambda base: shifted(base, amount, sign), words)
+
+
+@rule("ANCHORED", "the ADJACENT DIRECTION EVENT")
+def event_step(context: Context, repeating: Meaning, sign: int, words: int) -> Period:
+    raise UnanchoredError(_step(repeating, context, sign), words)
+
+
+@rule("ANCHORED", "the same ADJACENT as|that EVENT", "the DAY_OF of EVENT")
+def event_time(context: Context, repeating: Meaning, words: int) -> Period:
+    return event_step(context, repeating, 0, words)
+
+
+constant("DAY_OF", any_day, "day|night|morning|evening")

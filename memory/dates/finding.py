@@ -1,0 +1,74 @@
+"""Finds time phrases and durations in running text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+
+from yester.dates.anchors import UnanchoredError
+from yester.dates.periods import Context, Period, one_day
+from yester.dates.scanning import Match, scan
+from yester.dates.tense import is_report, tense_at
+from yester.spans import DateOrder, Precision, Span
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """Time words at text[start:end]. With `onset` ("since May"), the span is when it began."""
+
+    text: str
+    start: int
+    end: int
+    span: Span
+    precision: Precision
+    order_assumed: bool
+    onset: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Duration:
+    """A length of time at text[start:end]."""
+
+    text: str
+    start: int
+    end: int
+    days: float
+
+
+def find_dates(
+    text: str, *, said_at: datetime | date, date_order: DateOrder = "MDY"
+) -> list[Phrase]:
+    """Every phrase that names days, resolved against the local time at which it was said."""
+    if isinstance(said_at, datetime):
+        context = Context(said_at.date(), None, date_order, said_at.hour + said_at.minute / 60)
+    else:
+        context = Context(said_at, None, date_order)
+    return [
+        Phrase(text[start:end], start, end, p.span, p.precision, p.order_assumed, p.ongoing)
+        for (start, end), p in _resolved(text, context)
+    ]
+
+
+def _resolved(text: str, context: Context) -> Iterator[tuple[tuple[int, int], Period]]:
+    story = one_day(context.today)
+    for match in scan(text, "LISTED", "listing"):
+        try:
+            story = match.meaning(_context_at(match, replace(context, story=story)))
+        except (ValueError, OverflowError, UnanchoredError):
+            continue
+        yield match.offsets, story
+
+
+def _context_at(match: Match, context: Context) -> Context:
+    place = match.tokens, match.start, match.end
+    return replace(context, tense=tense_at(*place), report=is_report(*place))
+
+
+def spot_phrases(text: str) -> list[tuple[int, int]]:
+    """The offsets of the phrases that can date an event, each with the word that governs it."""
+    return [match.offsets for match in scan(text, "SPOTTED", "dating")]
+
+
+def find_durations(text: str) -> list[Duration]:
+    """Every length of time, such as "three weeks", "a year and a half" or "5-day"."""
+    found = ((match.offsets, match.meaning) for match in scan(text, "LENGTHS", "listing"))
+    return [Duration(text[a:b], a, b, amount.total_days) for (a, b), amount in found]

@@ -1,0 +1,48 @@
+"""Time phrases in other languages, through dateparser."""
+
+from datetime import datetime, time
+
+from yester.dates.periods import Context, NoSuchDateError, Period, calendar_unit, one_day
+
+_LANGUAGES = (
+    "de",
+    "fr",
+    "es",
+    "pt",
+    "it",
+    "nl",
+    "sv",
+    "pl",
+    "ru",
+    "uk",
+    "tr",
+    "zh",
+    "ja",
+    "ko",
+    "ar",
+    "hi",
+    "id",
+    "vi",
+)
+
+
+def read_foreign(phrase: str, context: Context) -> Period:
+    from dateparser.date import DateDataParser
+
+    parser = DateDataParser(
+        languages=list(_LANGUAGES),
+        settings={
+            "RELATIVE_BASE": datetime.combine(context.today, time(12)),
+            "PREFER_DATES_FROM": "future" if context.tense == "future" else "past",
+            "PARSERS": ["relative-time", "absolute-time"],
+        },
+    )
+    found = parser.get_date_data(phrase)
+    if found.date_obj is None:
+        raise NoSuchDateError
+    day = found.date_obj.date()
+    return (
+        calendar_unit(day, found.period)
+        if found.period in ("week", "month", "year")
+        else one_day(day)
+    )

@@ -1,0 +1,362 @@
+"""Tests on the words round a match, for phrases that are often not dates: "may", "2019", "1/2"."""
+
+from yester.dates.grammar import Site
+from yester.dates.tense import tense_at
+from yester.dates.tokens import Token
+from yester.dates.words import head_words, listed
+
+_RANGE_MARKS = frozenset({"to", "-", "through", "thru", "until", "till", "and", "or", "/", "~"})
+_SENTENCE_ENDS = frozenset({"", ".", "!", "?", "\n", '"', ":"})
+_MODERN_YEARS = range(1900, 2060)
+
+
+def _touch(left: Token, right: Token) -> bool:
+    return left.end == right.start
+
+
+def is_one_word(site: Site) -> bool:
+    return _touch(*site.inside[-2:])
+
+
+def _cue(site: Site) -> str:
+    """The word before, looking past "the"."""
+    return site.before(2 if site.before().word == "the" else 1).word
+
+
+def _in_series(site: Site, table: str) -> bool:
+    """Whether a word of the same table is linked to it: "May to July", "Sat/Sun"."""
+    sides = (site.before(), site.before(2)), (site.after(), site.after(2))
+    return any(link.word in _RANGE_MARKS and far.word in head_words(table) for link, far in sides)
+
+
+def _in_a_name(site: Site) -> bool:
+    """Whether it starts a title or a name: "Saturday Night Live", "June Carter"."""
+    following = site.after()
+    if not following.capital or following.word in listed("after_a_day"):
+        return False
+    abbreviated = site.inside[-1].word in listed("abbreviations")
+    known = following.word in head_words("MONTH", "WEEKDAY")
+    return not (known or abbreviated) and site.purpose == "dating"
+
+
+def is_not_counted(site: Site) -> bool:
+    """No unit follows, as in "in March 20 people came", and no more digits do."""
+    last, following = site.inside[-1], site.after()
+    if last.shape not in ("SMALL", "THOUSANDS", "PAIR", "TRIPLE") and last.word != "one":
+        return True
+    glued = _touch(last, following) and following.shape in ("WORD", "CODE")
+    return not glued and following.word not in listed("measures")
+
+
+def is_not_labelled(site: Site) -> bool:
+    """It is not the number of a ticket or a version, or the tail of a code."""
+    before = site.before()
+    if before.word in (":", "=", "#", "-", ".", "/") and _touch(site.before(2), before):
+        owner = site.before(2)
+        if before.word != ":" and _touch(before, site.inside[0]):
+            return owner.shape in ("THOUSANDS", "PAIR", "TRIPLE") or owner.word in _dated_words()
+        before = owner
+    return before.word not in listed("labels")
+
+
+def _dated_words() -> frozenset[str]:
+    return head_words("MONTH", "PART", "SEASON")
+
+
+def is_month_with_day(site: Site) -> bool:
+    """Not "you may first", "we march 5 miles" or "these 2 may fail"."""
+    if not is_not_counted(site):
+        return False
+    doubtful = any(t.word in listed("verbs_too") and not t.capital for t in site.inside)
+    if not doubtful or any(t.shape in ("NTH", "THOUSANDS") or t.word == "of" for t in site.inside):
+        return True
+    if site.before().word in listed("subjects"):
+        return False
+    cued = site.before().word in listed("day_cues") or site.before().word in head_words("WEEKDAY")
+    return cued or site.after().shape != "WORD" or site.inside[-1].shape == "SMALL"
+
+
+def is_month(site: Site) -> bool:
+    token, cue = site.inside[-1], _cue(site)
+    if _in_series(site, "MONTH"):
+        return True
+    if token.word not in listed("doubtful"):
+        return cue in listed("month_cues") or not _in_a_name(site)
+    if site.before().word == "the" and not token.capital and token.word in listed("verbs_too"):
+        return False
+    if cue in listed("strong_month_cues"):
+        return True
+    if site.after().word == "'s" or _in_a_name(site):
+        return False
+    if token.word in listed("verbs_too") and not token.capital:
+        return cue in listed("month_cues") and site.after().shape != "WORD"
+    named = site.purpose == "listing" and token.capital and site.before().word not in _SENTENCE_ENDS
+    if token.word == "jan" or cue in ("to", "and", "or", "for"):
+        return named or cue in ("of", "by", "for", "to", "from") and site.after().shape != "WORD"
+    return cue in listed("month_cues") or (named and not site.after().capital)
+
+
+def is_shifted_name(site: Site) -> bool:
+    """Not "this may help", "the last march" or "my last Friday there"."""
+    name = site.inside[-1]
+    if name.word in listed("verbs_too") and not name.capital and site.inside[0].word == "this":
+        return site.after().shape != "WORD" or site.after().word in listed("subjects")
+    return is_unowned(site) or (site.before().word == "the" and site.after().word != "of")
+
+
+def is_unowned(site: Site) -> bool:
+    """Not "my last year of school" or "the last night of the trip"."""
+    return site.inside[0].word == "this" or site.before().word not in listed("owners")
+
+
+def is_weekday(site: Site) -> bool:
+    token, before = site.inside[0], site.before().word
+    if before in ("a", "any", "one") and site.purpose == "dating":
+        return False
+    if token.word not in listed("doubtful"):
+        return not _in_a_name(site) or site.after().word in head_words("DAY_PART")
+    if before in listed("weekday_cues") and before not in ("to", "for", "-", "from", "by"):
+        return True
+    timed = site.after().word in head_words("DAY_PART") or site.after().shape == "CLOCK"
+    cued = token.capital and before in listed("weekday_cues") and not site.after().capital
+    return (timed and before != "the") or cued or _in_series(site, "WEEKDAY")
+
+
+def is_season(site: Site) -> bool:
+    """ "In the fall", but not "the fall of Rome", "to fall" or "for summer reading"."""
+    following = site.after()
+    if site.inside[-1].word in ("fall", "spring") and _cue(site) in ("to", "of", "from", "after"):
+        return _in_series(site, "SEASON")
+    ends = following.shape != "WORD" or following.word in listed("after_a_day")
+    return _cue(site) in listed("season_cues") and ends
+
+
+def is_weekend(site: Site) -> bool:
+    cue = site.before().word
+    habit = cue in ("on", "at") and tense_at(site.tokens, site.start, site.end) != "past"
+    return not habit and (
+        site.after().shape != "WORD" or site.after().word in listed("after_a_day")
+    )
+
+
+def is_holiday(site: Site) -> bool:
+    """ "At Christmas", but not "a Christmas tree", "Easter Island" or "merry Christmas"."""
+    before, following = site.before().word, site.after()
+    if site.purpose == "listing":
+        return before not in ("merry", "happy", "a") and not following.capital or is_cued(site)
+    ends = following.shape != "WORD" or following.word in listed("after_a_day")
+    return before in ("on", "over") or (ends and is_cued(site))
+
+
+def is_cued(site: Site) -> bool:
+    cue = site.before().word
+    return cue in listed("day_cues") or cue in ("at", "over", "during", "last", "next", "this")
+
+
+def is_year(site: Site) -> bool:
+    if not (is_not_labelled(site) and is_not_counted(site)):
+        return False
+    if site.inside[0].shape != "THOUSANDS":
+        return site.before().word in listed("old_year_cues") or site.before().word == "of"
+    year, cue, following = int(site.inside[0].word), site.before().word, site.after()
+    paired = following.word in _RANGE_MARKS and site.after(2).shape == "THOUSANDS"
+    if year not in _MODERN_YEARS:
+        round_number = year % 100 == 0 and following.shape == "WORD"
+        old = year < _MODERN_YEARS.start and not round_number
+        wide = old and site.purpose == "listing" and cue in listed("year_cues") and year % 100 > 0
+        return wide or (cue in listed("old_year_cues") and not round_number)
+    if cue in listed("old_year_cues") or (paired and cue != "-"):
+        return True
+    counts = following.shape == "WORD" and following.word not in listed("after_a_day")
+    if year == 2000 and counts:
+        return False
+    if site.purpose == "listing":
+        return cue in listed("year_cues") or site.before().shape not in ("SMALL", "HUNDREDS")
+    return (cue in listed("year_cues") or cue == "-") and not counts
+
+
+def is_decade(site: Site) -> bool:
+    """Not "in my 30s" or "a 30s timeout"."""
+    if len(site.inside[-1].word) > len("90's") and site.inside[-1].shape == "DECADE":
+        return True
+    cue = site.before().word
+    return site.inside[0].word in ("the", "'") or (
+        cue in ("early", "mid", "late", "-") and "the" in (site.before(2).word, site.before(3).word)
+    )
+
+
+def is_day_ending(site: Site) -> bool:
+    """No noun follows, as it does in "the 9th floor"."""
+    following = site.after()
+    if following.word == "-":
+        return site.after(2).shape != "WORD"
+    return following.shape != "WORD" or following.word in listed("after_a_day")
+
+
+def is_day_of_month(site: Site) -> bool:
+    """ "On the 9th", but not "on the 9th floor" or "for the first time"."""
+    following, cue = site.after(), site.before().word
+    if not is_day_ending(site) or following.shape == "SMALL":
+        return False
+    if site.inside[-1].shape != "NTH":
+        return cue in ("on", "until", "till") and following.shape == "MARK"
+    if site.inside[0].word != "the":
+        return cue in ("on", "until", "till", "since", "by") and following.word != "and"
+    return cue in listed("day_cues") or cue == "-" or following.word in _RANGE_MARKS
+
+
+def is_number_date(site: Site) -> bool:
+    """ "On 2/15", but not "1/2 cup", "24/7" or "rated 4/5"."""
+    if not (is_not_labelled(site) and is_not_counted(site)) or site.after().word == "of":
+        return False
+    written, cue = site.inside[0].word, site.before().word
+    left, right = written.split("/")
+    if written in ("24/7", "9/11") and cue != "on":
+        return False
+    if cue in listed("number_date_cues") or cue in head_words("WEEKDAY"):
+        return cue not in ("by", "for", "from") or int(left) >= int(right) or int(right) > 4
+    fraction = int(right) in (2, 3, 4, 5, 8, 10, 16, 32) and int(left) <= int(right)
+    linked = site.before(2).shape == "PAIR" or site.after(2).shape in ("PAIR", "TRIPLE")
+    padded = left[0] == "0" or right[0] == "0"
+    return padded or (linked and cue in _RANGE_MARKS and int(right) > 4) or not fraction
+
+
+def is_full_date(site: Site) -> bool:
+    """ "3.10.12" is a version unless a word such as "on" comes first."""
+    written = site.inside[0].word
+    if max(map(len, written.replace("/", ".").replace("-", ".").split("."))) == 4:
+        return site.before().word not in ("version", "v", "tel", "phone")
+    cued = site.before().word in ("on", "dated", "born", "due") and len(written) == len("01.02.03")
+    return is_not_labelled(site) and ("." not in written or cued)
+
+
+def is_stamp(site: Site) -> bool:
+    return is_not_labelled(site) and is_not_counted(site)
+
+
+def is_year_and_month(site: Site) -> bool:
+    left, dash, right = site.inside
+    return _touch(left, dash) and _touch(dash, right) and is_stamp(site)
+
+
+def is_quarter(site: Site) -> bool:
+    """Not "the third quarter of the game", or "Q1:" in a list of questions."""
+    return site.after().word not in ("of", ":", ")") or site.after(2).shape == "THOUSANDS"
+
+
+def is_ahead(site: Site) -> bool:
+    """ "I leave in two weeks", but not "I read it in two weeks" or "twice in a week"."""
+    if site.after().word == "of" or site.before().word in ("time", "times", "once", "twice"):
+        return False
+    return tense_at(site.tokens, site.start, site.end) == "future"
+
+
+def ends_phrase(site: Site) -> bool:
+    """Not "the day before" in "the day before the wedding", or "the next day of the trip"."""
+    following = site.after()
+    if site.inside[-1].word in ("before", "after", "prior"):
+        return following.shape == "MARK" or following.word in ("and", "but", "so", "too")
+    return following.word not in ("of", "than", "as", "after", "before")
+
+
+def is_not_a_clause(site: Site) -> bool:
+    """Not "that" as a conjunction: "I hear that summer is hot"."""
+    return ends_phrase(site) and site.after().word not in ("is", "are", "can", "-")
+
+
+def is_event(site: Site) -> bool:
+    """The words name one whole event: they stop where the phrase does, and not before."""
+    words = [token.word for token in site.inside]
+    if words[0] in listed("not_events") and len(words) == 1:
+        return False
+    if words[-1] in listed("determiners") or words[0] in listed("event_ends"):
+        return False
+    return not any(word in listed("event_ends") or word in listed("subjects") for word in words[1:])
+
+
+def is_near_day(site: Site) -> bool:
+    """Not "the last night of the trip", "USA Today" or "in today's world"."""
+    if site.inside[0].word == "last":
+        return is_unowned(site)
+    if (
+        site.inside[0].capital
+        and site.before().capital
+        and site.before().word in ("usa", "psychology")
+    ):
+        return False
+    return not (site.after().word == "'s" and site.after(2).word in listed("eras"))
+
+
+def is_ago(site: Site) -> bool:
+    """Not "two days back to back" or "a week back home"."""
+    return site.inside[-1].word == "ago" or site.after().word not in ("to", "home", "-", "from")
+
+
+def is_uncounted_unit(site: Site) -> bool:
+    return site.before().word not in ("light", "one")
+
+
+def is_stretch(site: Site) -> bool:
+    """Not "the last two days of the trip", or "it will last two weeks"."""
+    if site.after().word == "of" or site.inside[-1].word in ("minute", "minutes", "min", "mins"):
+        return False
+    if site.inside[0].word != "last":
+        return site.before().word not in listed("owners") or site.before().word == "the"
+    return site.before().word in ("", "in", "over", "for", "during", "within", "from", "this", ".")
+
+
+def is_unit_stretch(site: Site) -> bool:
+    """ "The past week", but not "the last day" or "at the last minute"."""
+    if site.inside[-1].word in ("day", "night", "hour") or not is_stretch(site):
+        return False
+    if site.inside[1].word in ("past", "last"):
+        return True
+    return site.before().word in ("in", "over", "for", "during", "within")
+
+
+def is_part(site: Site) -> bool:
+    """Not "the end of the week of the move", or "late" in "I stayed up late Friday"."""
+    generic = site.inside[-1].word in head_words("CALENDAR_UNIT")
+    recurring = site.before().word in ("every", "each") or site.after().word in ("every", "each")
+    return not recurring and not (generic and site.after().word in ("-", "long"))
+
+
+def is_year_end(site: Site) -> bool:
+    return site.before().word in ("by", "at", "before", "until", "since")
+
+
+def is_weekday_ago(site: Site) -> bool:
+    return site.inside[-1].word == "ago"
+
+
+def is_not_for(site: Site) -> bool:
+    return site.before().word != "for"
+
+
+def is_adjacent(site: Site) -> bool:
+    return site.inside[0].word == "the" or site.before().shape == "MARK"
+
+
+def is_range(site: Site) -> bool:
+    """Not "I moved Friday's call to Monday", or a dash that only sets a remark apart."""
+    return site.before().word not in listed("moves")
+
+
+def is_day_range(site: Site) -> bool:
+    return (
+        is_not_labelled(site)
+        and site.inside[-1].word not in head_words("CALENDAR_UNIT")
+        or site.inside[0].word in ("from", "between")
+    )
+
+
+def is_story_step(site: Site) -> bool:
+    """Not "that" as a conjunction, as in "said that March sales fell" or "that may help"."""
+    named = site.inside[-1].word in head_words("MONTH", "WEEKDAY", "HOLIDAY") - {
+        "day",
+        "night",
+        "year",
+    }
+    if site.inside[0].word == "that" and (named or site.inside[-1].shape != "WORD"):
+        return site.inside[-1].capital and site.after().shape == "MARK"
+    return is_not_a_clause(site) and site.inside[-1].word not in ("may", "fall", "sun", "sat")

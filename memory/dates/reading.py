@@ -1,0 +1,106 @@
+"""Resolves time words that an extractor copied out of their sentence."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from yester.dates import phrases  # noqa: F401 - importing adds the rules
+from yester.dates.anchors import Anchor, UnanchoredError
+from yester.dates.foreign import read_foreign
+from yester.dates.grammar import Parser
+from yester.dates.periods import Context, Meaning, Period, one_day
+from yester.dates.scanning import Match, scan
+from yester.dates.tokens import tokenise
+from yester.dates.words import listed
+from yester.spans import DateOrder, Precision, Span, Tense
+
+_LONGEST_PHRASE_CHARS = 200
+# A phrase that means the same on both days does not depend on when it was said.
+_FAR_APART_DAYS = date(1975, 3, 4), date(2085, 9, 20)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """What time words mean. With `ongoing` the span is the onset; with an anchor it is open."""
+
+    span: Span
+    precision: Precision
+    stated: bool = True
+    ongoing: bool = False
+    order_assumed: bool = False
+    anchor: Anchor | None = None
+
+
+def read_phrase(
+    phrase: str,
+    *,
+    said_on: date | None,
+    tense: Tense,
+    date_order: DateOrder = "MDY",
+    near: date | None = None,
+) -> Reading | None:
+    """Resolve the words, or return None if they are no time phrase or name no real day.
+
+    `near` is a day that "the 9th" or "Thursday" should fall close to, and that "two days later"
+    counts from. With no `said_on`, only a date that has its year gets a span.
+    """
+    if len(phrase) > _LONGEST_PHRASE_CHARS:
+        return None
+    match = _best_match(phrase)
+    meaning: Meaning = match.meaning if match else lambda context: read_foreign(phrase, context)
+    if not meaning:
+        return None
+    story = one_day(near) if near else None
+    context = Context(said_on or _FAR_APART_DAYS[0], tense, date_order, near=near, story=story)
+    try:
+        return _dated(meaning, context) if said_on else _undated(meaning, context)
+    except UnanchoredError as waiting:
+        event = _last_words(phrase, match, waiting.event_words)
+        return Reading(Span(), "open", anchor=Anchor(event, waiting.move))
+    except (ValueError, OverflowError):
+        return None
+
+
+def _best_match(phrase: str) -> Match | None:
+    """All the words after "on" or "back in", taken on trust; else the first phrase among them."""
+    tokens = tokenise(phrase.rstrip(" .,;!?"))
+    parser = Parser(tokens, "copied")
+    for start, token in enumerate(tokens):
+        end, meaning = parser.longest("COPIED", start) or (0, None)
+        if end == len(tokens):
+            return Match(tokens, start, end, meaning)
+        if token.word not in listed("lead_ins"):
+            break
+    if inner := next(scan(phrase, "SPOTTED", "listing"), None):
+        return inner
+    hints = (
+        Match(tokens, i, *found)
+        for i in range(len(tokens))
+        if (found := parser.longest("HINTED", i))
+    )
+    return next(hints, None)
+
+
+def _last_words(phrase: str, match: Match | None, count: int) -> str:
+    if match is None or count == 0:
+        return ""
+    return phrase[match.tokens[match.end - count].start : match.offsets[1]]
+
+
+def _reading(period: Period) -> Reading:
+    return Reading(
+        period.span, period.precision, period.stated, period.ongoing, period.order_assumed
+    )
+
+
+def _dated(meaning: Meaning, context: Context) -> Reading:
+    period = meaning(context)
+    if context.tense == "past" and period.first <= context.today < period.last:
+        period = replace(period, last=context.today)
+    return _reading(period)
+
+
+def _undated(meaning: Meaning, context: Context) -> Reading:
+    early, late = (meaning(replace(context, today=day, tense=None)) for day in _FAR_APART_DAYS)
+    if early == late:
+        return _reading(early)
+    return Reading(Span(), "open", early.stated, early.ongoing)
