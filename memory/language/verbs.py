@@ -112,12 +112,9 @@ def _opens_without_subject(tokens: Sequence[Token], start: int) -> bool:
     )
     if is_gerund(word) or is_past(word) or word in words("same_in_past"):
         # In "wedding was lovely" and "smoked ribs went well", the first word is the subject's.
-        is_subject = any(w in words("auxiliary") or (is_past(w) and w in _LINKING) for w in after)
+        is_subject = any(w in words("auxiliary") or w in words("linking") for w in after)
         return takes_object or not is_subject
     return takes_object and readings(word).get("VERB") == word and word not in words("function")
-
-
-_LINKING = frozenset({"went", "got", "came", "happened", "started", "arrived", "moved", "ended"})
 
 
 def _is_finite(tokens: Sequence[Token], index: int, start: int) -> bool:
