@@ -1,0 +1,101 @@
+"""Scores the grounding check on labelled rows: `python -m yester.eval.grounding FILE`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+import typer
+from pydantic import BaseModel, ValidationError
+
+from yester.embedding import Embedder, LocalEmbedder
+from yester.errors import InputError
+from yester.extraction.interface import Excerpt
+from yester.grounding import Rejection, ground
+from yester.rows import EventRow, FactRow, Rows
+from yester.transcript import Role, Turn
+
+Label = Literal[
+    "faithful",
+    "new_name",
+    "changed_number",
+    "changed_date",
+    "other_person",
+    "dropped_negation",
+    "unsupported_predicate",
+]
+
+
+class CaseTurn(BaseModel):
+    role: Role
+    name: str | None = None
+    text: str
+
+
+class Case(BaseModel):
+    """One line of the file: a row, its source, and whether or how the row is untrue."""
+
+    turns: list[CaseTurn]
+    row: EventRow | FactRow
+    label: Label
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """How many rows of each label there were, and how many of them were rejected."""
+
+    rows: Counter[Label] = field(default_factory=Counter)
+    rejected: Counter[Label] = field(default_factory=Counter)
+
+    def __str__(self) -> str:
+        planted = sorted(label for label in self.rows if label != "faithful")
+        groups: dict[str, list[Label]] = {"faithful": ["faithful"], "all inventions": planted}
+        groups |= {f"  {label}": [label] for label in planted}
+        return "\n".join(self._line(title, labels) for title, labels in groups.items() if labels)
+
+    def _line(self, title: str, labels: list[Label]) -> str:
+        rows = sum(self.rows[label] for label in labels)
+        rejected = sum(self.rejected[label] for label in labels)
+        share = f" ({rejected / rows:.1%})" if rows else ""
+        return f"{title:<24}{rejected} of {rows} rejected{share}"
+
+
+def read_cases(path: Path) -> Iterator[Case]:
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    yield Case.model_validate_json(line)
+            except ValidationError as error:
+                raise InputError(f"{path}, line {number}: {error}") from error
+
+
+def check(turns: list[CaseTurn], row: EventRow | FactRow, embedder: Embedder) -> Rejection | None:
+    """Ground one row. The label is no argument, so the checker cannot see it."""
+    stored = [Turn(str(i), "case", i, t.role, t.name, None, t.text) for i, t in enumerate(turns)]
+    events, facts = ([row], []) if isinstance(row, EventRow) else ([], [row])
+    grounding = ground(Rows(events=events, facts=facts), Excerpt(tuple(stored)), embedder)
+    return next(iter(grounding.rejected), None)
+
+
+def score_grounding(path: Path, embedder: Embedder) -> Score:
+    score = Score()
+    for case in read_cases(path):
+        score.rows[case.label] += 1
+        score.rejected[case.label] += check(case.turns, case.row, embedder) is not None
+    if not score.rows:
+        raise InputError(f"{path} holds no rows")
+    return score
+
+
+def main(file: Path) -> None:
+    """Print how many faithful rows and planted inventions in FILE are rejected."""
+    try:
+        print(score_grounding(file, LocalEmbedder()))
+    except (InputError, OSError) as error:
+        raise typer.BadParameter(str(error)) from error
+
+
+if __name__ == "__main__":
+    typer.run(main)

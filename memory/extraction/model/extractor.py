@@ -1,0 +1,160 @@
+"""Rows from a model: part by part, from the cache where it can be."""
+
+import json
+import uuid
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from yester.extraction.interface import Excerpt, Extraction
+from yester.extraction.model.cache import ReplyCache, digest
+from yester.extraction.model.parts import PROMPTS, Part, parts_of
+from yester.mentions import Row
+from yester.models import ModelServer
+from yester.models.chat import Chat, estimate_call
+from yester.models.faults import TooLargeError
+from yester.models.schema import strict_schema
+from yester.prompts import prompt_version
+from yester.rows import Rows
+
+_NO_ROWS = Rows(events=[], facts=[])
+_LEAST_OUTPUT = 600
+_MOST_OUTPUT = 4096
+_OUTPUT_TOKENS_A_CHARACTER = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """What an excerpt would cost if no call had to be made again. Cached parts cost nothing."""
+
+    calls: int
+    tokens: int
+
+
+class ModelExtractor:
+    """`max_tokens` caps what this extractor spends; a pickled copy counts on its own."""
+
+    def __init__(
+        self, server: ModelServer, cache_dir: Path | None, max_tokens: int | None = None
+    ) -> None:
+        self._identity = (uuid.uuid4(), server, cache_dir, max_tokens)
+        self._chat = Chat(server, max_tokens)
+        self._cache = ReplyCache(cache_dir) if cache_dir else None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _copy_for_this_process, self._identity
+
+    @property
+    def name(self) -> str:
+        return self._chat.server.model
+
+    @property
+    def version(self) -> str:
+        return prompt_version(*PROMPTS)
+
+    @property
+    def concurrency(self) -> int:
+        return self._chat.server.concurrency
+
+    @property
+    def tokens_spent(self) -> int:
+        """All tokens so far, those of failed sessions too."""
+        return self._chat.budget.spent
+
+    def extract(self, excerpt: Excerpt) -> Extraction:
+        done = [
+            extraction
+            for part in self._parts(excerpt)
+            for extraction in self._extract(part, excerpt.turns[0].session_id)
+        ]
+        return Extraction(
+            Rows(
+                events=_distinct(row for each in done for row in each.rows.events),
+                facts=_distinct(row for each in done for row in each.rows.facts),
+            ),
+            prompt_tokens=sum(each.prompt_tokens for each in done),
+            completion_tokens=sum(each.completion_tokens for each in done),
+            warnings=tuple(dict.fromkeys(text for each in done for text in each.warnings)),
+        )
+
+    def estimate(self, excerpt: Excerpt) -> Estimate:
+        unpaid = [part for part in self._parts(excerpt) if self._cached(part) is None]
+        tokens = sum(estimate_call(part.messages(), Rows, _max_output(part)) for part in unpaid)
+        return Estimate(len(unpaid), tokens)
+
+    def _parts(self, excerpt: Excerpt) -> Iterator[Part]:
+        for part in parts_of(excerpt):
+            yield from self._as_sent_before(part)
+
+    def _as_sent_before(self, part: Part) -> list[Part]:
+        """A part that an earlier run had to divide is divided again without paying to find out."""
+        if self._cache and self._cached(part) is None and (halves := part.halves()):
+            first = self._as_sent_before(halves[0])
+            if self._cached(first[0]) is not None:
+                return [*first, *self._as_sent_before(halves[1])]
+        return [part]
+
+    def _extract(self, part: Part, session_id: str) -> Iterator[Extraction]:
+        if self._cache:
+            # Before the call, so that a cache that cannot be written costs no tokens.
+            self._cache.tie(self._key(part), session_id)
+        if (rows := self._cached(part)) is not None:
+            yield Extraction(_without_context(rows, part))
+            return
+        try:
+            yield self._ask(part, session_id)
+        except TooLargeError as error:
+            if not part.halves():
+                raise
+            warning = f"{error} It was sent again in smaller parts."
+            yield Extraction(_NO_ROWS, error.prompt_tokens, error.completion_tokens, (warning,))
+            for half in part.halves():
+                yield from self._extract(half, session_id)
+
+    def _ask(self, part: Part, session_id: str) -> Extraction:
+        reply = self._chat.complete(
+            part.messages(), Rows, max_output=_max_output(part), divisible=bool(part.halves())
+        )
+        if self._cache:
+            self._cache.write(self._key(part), reply.parsed, session_id)
+        rows = _without_context(reply.parsed, part)
+        return Extraction(rows, reply.prompt_tokens, reply.completion_tokens)
+
+    def _cached(self, part: Part) -> Rows | None:
+        return self._cache.read(self._key(part)) if self._cache else None
+
+    def _key(self, part: Part) -> str:
+        server = self._chat.server
+        return digest(
+            json.dumps([server.base_url, server.model, part.messages(), strict_schema(Rows)])
+        )
+
+
+@lru_cache(16)
+def _copy_for_this_process(
+    _original: uuid.UUID, server: ModelServer, cache_dir: Path | None, max_tokens: int | None
+) -> ModelExtractor:
+    """One copy a process, so that a worker's tasks share a cap, a limit and a connection."""
+    return ModelExtractor(server, cache_dir, max_tokens)
+
+
+def _max_output(part: Part) -> int:
+    return min(_MOST_OUTPUT, _LEAST_OUTPUT + part.size * _OUTPUT_TOKENS_A_CHARACTER)
+
+
+def _without_context(rows: Rows, part: Part) -> Rows:
+    """Drop rows that quote only the context, which has had its own call."""
+
+    def is_new(quote: str) -> bool:
+        in_context = any(quote in passage.text for passage in part.context)
+        return not in_context or any(quote in passage.text for passage in part.passages)
+
+    return Rows(
+        events=[row for row in rows.events if is_new(row.quote)],
+        facts=[row for row in rows.facts if is_new(row.quote)],
+    )
+
+
+def _distinct(rows: Iterable[Row]) -> list[Row]:
+    return list({row.model_dump_json(): row for row in rows}.values())

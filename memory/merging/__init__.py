@@ -1,0 +1,31 @@
+"""Merge tellings into events and facts, whatever the order in which they arrive."""
+
+from collections.abc import Collection, Sequence
+
+from duckdb import DuckDBPyConnection
+
+from yester.mentions import Mention
+from yester.merging.reading import read_events, read_facts
+from yester.merging.tables import create_tables
+from yester.spans import DateOrder
+
+__all__ = ["VERSION", "create_tables", "read_events", "read_facts", "update"]
+
+VERSION = "1"
+"""Changes when the same mentions would merge differently."""
+
+
+def update(
+    connection: DuckDBPyConnection,
+    added: Sequence[Mention],
+    removed_turns: Collection[str],
+    date_order: DateOrder,
+) -> None:
+    """Drop the mentions of `removed_turns`, store `added`, and remake the rows that they touch.
+
+    A mention whose id is stored already replaces the stored one.
+    """
+    # Writing needs the date grammar and the dictionaries, which readers should not wait for.
+    from yester.merging.updating import apply_changes
+
+    apply_changes(connection, added, removed_turns, date_order)

@@ -1,0 +1,154 @@
+"""Asking a model for one validated object."""
+
+import random
+import threading
+import time
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Generic
+
+from pydantic import BaseModel
+
+from yester.models.completion import Completion, Parsed
+from yester.models.dialect import Dialect, Messages
+from yester.models.faults import Fault, TooLargeError
+from yester.models.schema import strict_schema
+from yester.models.server import ModelServer
+from yester.models.tokens import TokenBudget, estimate_tokens
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+FIRST_PAUSE = 1.0
+"""Seconds before the first retry, where the server names no time. Each next pause is double."""
+LONGEST_PAUSE = 120.0
+DEFAULT_MAX_OUTPUT = 2048
+# Replies seldom come near their limit.
+_USUAL_SHARE_OF_LIMIT = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Reply(Generic[Parsed]):
+    """The token counts cover every try."""
+
+    parsed: Parsed
+    prompt_tokens: int
+    completion_tokens: int
+
+
+@dataclass(slots=True)
+class _Call(Generic[Parsed]):
+    messages: Messages
+    response_model: type[Parsed]
+    max_output: int
+    divisible: bool
+    faults: Counter[str] = field(default_factory=Counter)
+    answered: bool = False
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+def estimate_call(messages: Messages, response_model: type[BaseModel], max_output: int) -> int:
+    """About how many tokens one call takes, prompt and reply together."""
+    prompt = _text_of(messages) + str(strict_schema(response_model))
+    return estimate_tokens(prompt) + int(max_output * _USUAL_SHARE_OF_LIMIT)
+
+
+class Chat:
+    """Safe to share between threads, which then share its token cap and concurrency limit."""
+
+    def __init__(self, server: ModelServer, max_tokens: int | None = None) -> None:
+        self.server = server
+        self.budget = TokenBudget(max_tokens)
+        self._slots = threading.BoundedSemaphore(server.concurrency)
+        self._lock = threading.Lock()
+        self._client: OpenAI | None = None
+        self._dialect = Dialect()
+        self._quiet_until = 0.0
+
+    def complete(
+        self,
+        messages: Messages,
+        response_model: type[Parsed],
+        *,
+        max_output: int = DEFAULT_MAX_OUTPUT,
+        divisible: bool = False,
+    ) -> Reply[Parsed]:
+        """Raise SessionFailedError if this call cannot succeed, and RunStoppedError if none can.
+
+        A caller that is able to send less says `divisible`, and then gets TooLargeError
+        at the first cut-off reply in place of retries.
+        """
+        call = _Call(messages, response_model, max_output, divisible)
+        with self._slots:
+            while True:
+                dialect = self._dialect
+                try:
+                    parsed = self._try(call, dialect)
+                    return Reply(parsed, call.prompt_tokens, call.completion_tokens)
+                except Fault as fault:
+                    self._recover(call, dialect, fault)
+
+    def _try(self, call: _Call[Parsed], dialect: Dialect) -> Parsed:
+        time.sleep(max(0.0, self._quiet_until - time.monotonic()))
+        with self.budget.holding(
+            estimate_call(call.messages, call.response_model, call.max_output)
+        ):
+            completion = self._send(call, dialect)
+            self.budget.spend(completion.prompt_tokens + completion.completion_tokens)
+        call.prompt_tokens += completion.prompt_tokens
+        call.completion_tokens += completion.completion_tokens
+        call.answered = True
+        if completion.ran_out_reasoning:
+            self._dialect = replace(self._dialect, reasons=True)
+        return completion.parse(call.response_model)
+
+    def _send(self, call: _Call[Parsed], dialect: Dialect) -> Completion:
+        from yester.models.client import connect, post
+
+        with self._lock:
+            self._client = self._client or connect(self.server)
+        request = dialect.request(
+            call.messages, call.response_model, call.max_output, again=call.answered
+        )
+        body = post(self._client, {"model": self.server.model, **request}, self.server.timeout)
+        return Completion.read(body, _text_of(request["messages"]))
+
+    def _recover(self, call: _Call[Parsed], dialect: Dialect, fault: Fault) -> None:
+        """Return if the call is worth another try."""
+        if self._adapts(dialect, fault, call.max_output):
+            return
+        call.faults[fault.kind] += 1
+        rule, tries = fault.rule, call.faults[fault.kind]
+        pause = _pause(fault, tries) if rule.waits else 0.0
+        divide = rule.then == "divide" and call.divisible
+        if tries >= rule.tries or divide or pause > LONGEST_PAUSE:
+            error = fault.error(self.server, tries)
+            if isinstance(error, TooLargeError):
+                error.prompt_tokens = call.prompt_tokens
+                error.completion_tokens = call.completion_tokens
+            raise error from None
+        # Every thread waits, since the others would meet the same limit.
+        self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
+
+    def _adapts(self, used: Dialect, fault: Fault, max_output: int) -> bool:
+        if fault.kind == "cut_off":
+            return self._dialect.reasons and not used.reasons
+        if fault.kind not in ("rejected", "server_error"):
+            return False
+        adapted = used.after(fault.complaint, max_output)
+        with self._lock:
+            # Another thread may have learnt more in the meantime.
+            if self._dialect == used:
+                self._dialect = adapted
+        return adapted != used
+
+
+def _pause(fault: Fault, tries: int) -> float:
+    if fault.retry_after is not None:
+        return fault.retry_after
+    return FIRST_PAUSE * 2.0 ** (tries - 1) * random.uniform(0.75, 1.25)
+
+
+def _text_of(messages: Messages) -> str:
+    return "\n".join(message["content"] for message in messages)

@@ -1,0 +1,57 @@
+"""Short ways to write what was said, and to merge it."""
+
+from datetime import UTC, datetime
+
+import duckdb
+
+from yester import merging
+from yester.mentions import Grounded
+from yester.resolving import resolve
+from yester.rows import EventRow, FactRow
+from yester.transcript import Turn
+
+
+def mention(day, row, role="user", position=0):
+    """What a row resolves to when said on `day` ("05-03" is in 2024), in that day's session."""
+    stamp = day and (day if len(day) > 5 else f"2024-{day}")
+    said_at = stamp and datetime.fromisoformat(stamp).replace(hour=12, tzinfo=UTC)
+    turn = Turn(f"{day} {position} {row.quote}", f"s{day}", position, role, None, said_at, row.quote)
+    grounded = Grounded(row, turn, 0, len(row.quote))
+    return resolve([grounded], extractor="test", version="1", date_order="MDY")[0]
+
+
+def told(day, predicate, phrase=None, status="happened", *, subject="user", position=0, **more):
+    row = EventRow(
+        turn=0,
+        quote=more.get("quote", f"{subject} {predicate} {phrase or ''}".strip()),
+        subject=subject,
+        predicate=predicate,
+        time_phrase=phrase,
+        status=status,
+        revises=more.get("revises", False),
+    )
+    return mention(day, row, "assistant" if subject == "assistant" else "user", position)
+
+
+def stated(day, attribute, value, phrase=None, kind="current", *, subject="user"):
+    row = FactRow(
+        turn=0,
+        quote=f"{subject} {attribute} {value} {phrase or ''}".strip(),
+        subject=subject,
+        attribute=attribute,
+        value=value,
+        time_phrase=phrase,
+        kind=kind,
+        questions=[],
+    )
+    return mention(day, row)
+
+
+def merged(*batches):
+    connection = duckdb.connect(config={"threads": 1})
+    merging.create_tables(connection)
+    connection.begin()
+    for batch in batches:
+        merging.update(connection, batch, [], "MDY")
+    connection.commit()
+    return connection
