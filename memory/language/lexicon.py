@@ -44,7 +44,7 @@ def is_past(word: str) -> bool:
     known = readings(word)
     if not known:
         return len(word) > 4 and word.endswith("ed") and not word.endswith("eed")
-    return known.get("VERB", word) != word and not word.endswith(("ing", "s"))
+    return known.get("VERB", word) != word and (word == "was" or not word.endswith(("ing", "s")))
 
 
 @lru_cache(_CACHED_WORDS)
