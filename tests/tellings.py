@@ -15,7 +15,9 @@ def mention(day, row, role="user", position=0):
     """What a row resolves to when said on `day` ("05-03" is in 2024), in that day's session."""
     stamp = day and (day if len(day) > 5 else f"2024-{day}")
     said_at = stamp and datetime.fromisoformat(stamp).replace(hour=12, tzinfo=UTC)
-    turn = Turn(f"{day} {position} {row.quote}", f"s{day}", position, role, None, said_at, row.quote)
+    turn = Turn(
+        f"{day} {position} {row.quote}", f"s{day}", position, role, None, said_at, row.quote
+    )
     grounded = Grounded(row, turn, 0, len(row.quote))
     return resolve([grounded], extractor="test", version="1", date_order="MDY")[0]
 
