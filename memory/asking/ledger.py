@@ -1,0 +1,151 @@
+"""A space's rows held in memory, so that a question opens no file."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any, NamedTuple
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from yester.merging import read_events, read_facts
+from yester.results import Event, Fact
+from yester.search.postings import Postings
+from yester.store import Space
+
+_SENTENCE_REACH = 300
+_TURNS = """
+    SELECT id, text, session_id, row_number() OVER (ORDER BY session_id, position) - 1 AS turn
+    FROM turns
+    WHERE role = 'user' OR name IS NOT NULL OR id IN (SELECT turn_id FROM mentions)
+"""
+_TELLINGS = f"""
+    WITH told_turns AS ({_TURNS})
+    SELECT m.id, m.row_id, m.type, m.speaker, m.subject, m.predicate, m.attribute, m.text, m.quote,
+        m.said_on, t.turn, dense_rank() OVER (ORDER BY m.row_id) - 1 AS row,
+        coalesce(e.status, 'fact') AS status, coalesce(e.dated, f.dated) AS dated,
+        coalesce(e.first_day, f.first_day) AS first_day,
+        coalesce(e.last_day, f.last_day) AS last_day,
+        e.best_day, e.precision, coalesce(e.ongoing, false) AS ongoing,
+        regexp_extract(t.text[greatest(1, quote_start - {_SENTENCE_REACH}):quote_start],
+            '(?s)(?:.*(?:[.!?] |\\n))?(.*)', 1) || m.quote
+        || regexp_extract(t.text[quote_end + 1:quote_end + {_SENTENCE_REACH}],
+            '(?s)^(.*?)(?:[.!?] |\\n|$)', 1) AS sentence
+    FROM mentions m
+    JOIN told_turns t ON t.id = m.turn_id
+    LEFT JOIN events e ON e.id = m.row_id
+    LEFT JOIN facts f ON f.id = m.row_id
+    WHERE e.id IS NOT NULL OR f.id IS NOT NULL
+    ORDER BY m.row_id, m.id
+"""
+_COPIED = {
+    "events": "*",
+    "facts": "*",
+    "mentions": """id, row_id, session_id, turn_id, speaker, role, said_at, quote, quote_start,
+        quote_end, extractor, extractor_version, moment, place""",
+}
+
+
+class Telling(NamedTuple):
+    """One mention, with the status and the days of the event or fact that it was merged into."""
+
+    id: str
+    row_id: str
+    type: str
+    speaker: str
+    subject: str
+    predicate: str
+    attribute: str | None
+    text: str
+    quote: str
+    said_on: date | None
+    turn: int
+    row: int
+    status: str
+    dated: str
+    first_day: date | None
+    last_day: date | None
+    best_day: date | None
+    precision: str | None
+    ongoing: bool
+    sentence: str
+
+
+class Ledger:
+    """Arrays have one entry for each telling; tellings of one row stand together."""
+
+    def __init__(self, space: Space) -> None:
+        space.index.load_library()
+        self._memory = duckdb.connect(config={"threads": 1})
+        with space.reading() as record:
+            self.zone, self.date_order = space.timezone, space.date_order
+            ids, vectors = space.index.vectors("rows")
+            table = record.execute(_TELLINGS).to_arrow_table().combine_chunks()
+            turns = record.execute(f"{_TURNS} ORDER BY turn").to_arrow_table()
+            for name, columns in _COPIED.items():
+                copied = record.execute(f"SELECT {columns} FROM {name}").to_arrow_table()
+                self._memory.from_arrow(copied).create(name)
+        self._memory.execute("SET GLOBAL TimeZone = ?", [self.zone.key])
+        self._table, self._turn_texts = table, turns["text"]
+        self._vector_of = pc.index_in(table["id"], pa.array(ids, "string")).to_numpy()
+        self._vectors = vectors
+        self.size = len(table)
+        self.row, self.turn = table["row"].to_numpy(), table["turn"].to_numpy()
+        self.session_of_turn = _codes(turns["session_id"])[0]
+        self.first_day = _days(table["first_day"])
+        self.last_day = _days(table["last_day"])
+        self.said_on = _days(table["said_on"])
+        self._status, self._statuses = _codes(table["status"])
+        self._speaker, self.speakers = _codes(table["speaker"])
+        self.own_words = Postings(table["text"])
+        self.sentence_words = Postings(table["sentence"])
+        self.turn_words = Postings(turns["text"])
+
+    def closeness(self, vector: np.ndarray) -> np.ndarray:
+        """The cosine of each telling with a unit vector."""
+        if not self.size:
+            return np.zeros(0, np.float32)
+        cosines: np.ndarray = (self._vectors @ vector)[self._vector_of]
+        return cosines
+
+    def with_status(self, statuses: Sequence[str]) -> np.ndarray:
+        chosen: np.ndarray = np.array([s in statuses for s in self._statuses], bool)[self._status]
+        return chosen
+
+    def said_by(self, speaker: str) -> np.ndarray:
+        chosen: np.ndarray = np.array([s == speaker for s in self.speakers], bool)[self._speaker]
+        return chosen
+
+    def tellings(self, positions: np.ndarray) -> list[Telling]:
+        columns = self._table.take(pa.array(positions, pa.int64())).columns
+        return list(map(Telling._make, zip(*(c.to_pylist() for c in columns), strict=True)))
+
+    def turn_text(self, turn: int) -> str:
+        text: str = self._turn_texts[turn].as_py()
+        return text
+
+    def events(self, ids: Sequence[str]) -> list[Event]:
+        """The events among these rows, in the order given."""
+        with self._memory.cursor() as cursor:
+            found = {event.id: event for event in read_events(cursor, ids=ids)} if ids else {}
+        return [found[id_] for id_ in dict.fromkeys(ids) if id_ in found]
+
+    def facts(self, ids: Sequence[str]) -> list[Fact]:
+        with self._memory.cursor() as cursor:
+            return read_facts(cursor, ids=ids) if ids else []
+
+    def query(self, sql: str) -> list[tuple[Any, ...]]:
+        with self._memory.cursor() as cursor:
+            return cursor.execute(sql).fetchall()
+
+
+def _codes(column: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
+    encoded = pc.dictionary_encode(column.combine_chunks())
+    return encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
+
+
+def _days(column: pa.ChunkedArray) -> np.ndarray:
+    """As datetime64, in which an open end compares false with everything."""
+    days: np.ndarray = column.to_numpy().astype("datetime64[D]")
+    return days

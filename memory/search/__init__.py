@@ -1,0 +1,1 @@
+"""Search over what a long-lived reader keeps in memory."""
