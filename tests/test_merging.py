@@ -74,6 +74,35 @@ def test_two_occurrences_and_near_twins_stay_two(first, second):
     assert len(timeline(told(*first), told(*second))) == 2
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (("08-28", "took my kids to a park", "yesterday"), ("09-13", "camped with the kids")),
+        (("05-05", "booked the flight", "last week"), ("05-06", "had the flight", "last week")),
+        (("07-09", "leave", "on Thursday", "planned"), ("07-22", "left class early")),
+        (("05-01", "visit Disneyland", None, "planned"), ("05-01", "visited Disneyland")),
+        (
+            ("05-01", "run a shelter raffle", "in May", "planned"),
+            ("07-01", "had fun at the shelter"),
+        ),
+    ],
+)
+def test_a_shared_word_is_not_a_shared_event(first, second):
+    assert len(timeline(told(*first), told(*second))) == 2
+
+
+@pytest.mark.parametrize("said", ["03-01", "03-05"])
+def test_not_yet_does_not_end_a_plan(said):
+    not_yet = told(said, "had the dentist appointment", None, "denied", position=1)
+    assert ("03-12", "planned", 1) in timeline(told(*PLAN), not_yet)
+
+
+def test_a_verb_is_retold_as_its_noun():
+    laid_off = told("03-05", "got laid off from Brindlecore", "on February 12")
+    layoff = told("04-13", "happened", "two months ago", subject="layoff")
+    assert timeline(laid_off, layoff) == [("02-12", "happened", 2)]
+
+
 def test_two_people_do_not_share_an_event():
     mine = told("05-05", "graduated", "yesterday")
     assert len(timeline(mine, told("05-05", "graduated", "yesterday", subject="Ilka"))) == 2

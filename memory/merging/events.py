@@ -97,11 +97,11 @@ class Occurrence:
 
     def _redate(self, telling: Telling) -> None:
         told = telling.dating
-        if self.status == telling.status:
-            self._tighten(telling)
-        elif telling.revises and telling.status == "planned":
+        if telling.revises and telling.status == "planned":
             # Put off with no new date: the old one no longer holds.
             self.dating, self.dated_by = told, telling
+        elif self.status == telling.status:
+            self._tighten(telling)
         elif telling.status == "happened":
             self._confirm(telling)
 

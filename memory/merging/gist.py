@@ -4,6 +4,7 @@ import re
 import tomllib
 from functools import cache
 from importlib.resources import files
+from itertools import groupby
 from typing import NamedTuple
 
 from yester.language import lexicon
@@ -28,6 +29,8 @@ class Gist(NamedTuple):
     """Whether it is the start or the end of something."""
     things: dict[str, float]
     """The other terms, each weighted by its rarity."""
+    head: str
+    """The first thing named: "case" in "bought a phone case for Ilka"."""
     asides: list[str]
     names: list[str]
     numbers: list[str]
@@ -35,7 +38,11 @@ class Gist(NamedTuple):
     definite: bool
 
     def has(self, word: str) -> bool:
-        return word in self.things or word == self.verb or word in self.asides
+        return word in self.things or word in self.asides or self.is_verb(word)
+
+    def is_verb(self, word: str) -> bool:
+        """As it stands or as a noun: "rollback" is "rolled back"."""
+        return bool(word) and word in (self.verb, self.verb.replace("_", ""))
 
 
 @cache
@@ -59,7 +66,7 @@ def _verb_groups() -> list[frozenset[str]]:
 
 @cache
 def _listed_verbs() -> frozenset[str]:
-    lists = map(word_list, ("occurring", "framing", "revising", *_PHASES))
+    lists = map(word_list, ("occurring", "framing", "planning", "revising", *_PHASES))
     return frozenset().union(*_verb_groups(), *lists)
 
 
@@ -88,7 +95,7 @@ def gist_of(row: EventRow, speaker: str, *, ongoing: bool) -> Gist:
     verb, phase, rest = _split_verb(words, _ignored(row))
     actor = {} if row.subject in (speaker, "user", "assistant") else weigh(row.subject)
     things = actor | weigh(" ".join(rest))
-    if _ignored(row) != word_list("framing"):
+    if _moves_or_ends(row):
         things = {word: weight for word, weight in things.items() if word not in _ignored(row)}
     told = {term(word) for word in words + plain_words(row.subject)}
     return Gist(
@@ -97,6 +104,7 @@ def gist_of(row: EventRow, speaker: str, *, ongoing: bool) -> Gist:
         verb=verb,
         phase=phase or ("starting" if ongoing else ""),
         things=things,
+        head=_head(main, rest, things) or ("" if verb else _head(row.subject, None, actor)),
         asides=list(weigh(" ".join(asides))),
         names=[word for word in weigh(" ".join(_NAME.findall(main))) if word in things],
         numbers=[word for word in things if _is_number(word)],
@@ -109,10 +117,34 @@ def _is_number(word: str) -> bool:
     return word in word_list("numbers") or any(map(str.isdigit, word))
 
 
+def _head(text: str, rest: list[str] | None, things: dict[str, float]) -> str:
+    """The last noun of the first run of things in `rest`, the text's words after its verb."""
+    clause = plain_words(text.partition(",")[0])
+    words = clause if rest is None else clause[len(plain_words(text)) - len(rest) :]
+    for names_things, run in groupby(words, key=lambda word: term(word) in things):
+        nouns = [term(word) for word in run if names_things and _may_be_head(word)]
+        if nouns:
+            return nouns[-1]
+    return ""
+
+
+def _may_be_head(word: str) -> bool:
+    if _is_number(term(word)) or term(word) in word_list("occasions") or lexicon.is_past(word):
+        return False
+    known = lexicon.readings(word)
+    return not known or word.endswith("ing") or ("NOUN" in known and "ADV" not in known)
+
+
+def _moves_or_ends(row: EventRow) -> bool:
+    return row.status == "cancelled" or (row.revises and row.status != "happened")
+
+
 def _ignored(row: EventRow) -> frozenset[str]:
-    """In "moved the dentist" and "cancelled the dentist" the verb is not the event's own."""
-    moves_or_ends = row.status == "cancelled" or (row.revises and row.status != "happened")
-    return word_list("framing") | word_list("revising") if moves_or_ends else word_list("framing")
+    """In "booked the dentist" and "cancelled the dentist" the verb is not the plan's own."""
+    if row.status == "happened":
+        return word_list("framing")
+    of_plans = word_list("framing") | word_list("planning")
+    return of_plans | word_list("revising") if _moves_or_ends(row) else of_plans
 
 
 def _split_verb(words: list[str], ignored: frozenset[str]) -> tuple[str, str, list[str]]:
@@ -126,12 +158,12 @@ def _split_verb(words: list[str], ignored: frozenset[str]) -> tuple[str, str, li
             phases
             or verb in ignored
             or verb in word_list("occurring")
-            or _is_going_to(words, position)
+            or _is_auxiliary(words[position : position + 3])
         ):
             phase = phases[0] if phases else phase
         elif term(word) in word_list("definite") or word in ("a", "an"):
             may_be_verb = False
-        elif word not in lexicon.words("function") and verb not in word_list("padding"):
+        elif word not in lexicon.words("function") and not _is_padding(word):
             if may_be_verb and _is_verb(word):
                 return verb, phase, words[position + length :]
             if not word.endswith("ly"):
@@ -149,9 +181,15 @@ def _verb_at(words: list[str], position: int) -> tuple[str, int]:
     return pair[0], 1
 
 
-def _is_going_to(words: list[str], position: int) -> bool:
-    ahead = words[position : position + 3]
-    return ahead[:2] == ["going", "to"] and len(ahead) == 3 and _is_verb(ahead[2])
+def _is_auxiliary(ahead: list[str]) -> bool:
+    """The first word of "going to fly" or "got laid off"."""
+    if ahead[:2] == ["going", "to"]:
+        return len(ahead) == 3 and _is_verb(ahead[2])
+    return term(ahead[0]) == "get" and len(ahead) > 1 and lexicon.is_past(ahead[1])
+
+
+def _is_padding(word: str) -> bool:
+    return term(word) in word_list("padding") and not lexicon.is_past(word)
 
 
 def _is_verb(word: str) -> bool:

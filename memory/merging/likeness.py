@@ -13,7 +13,7 @@ def likeness(earlier: Gist, later: Gist, *, amending: bool = False) -> float:
     """The share of the briefer telling that the other repeats; 0 if the two are at odds."""
     if not (_same_actor(earlier, later, amending) and _same_action(earlier, later, amending)):
         return 0.0
-    if _rivals(earlier, later):
+    if _rivals(earlier, later) or not (amending or _same_thing(earlier, later)):
         return 0.0
     if not earlier.things or not later.things:
         return float(bool(later.verb) and earlier.verb == later.verb)
@@ -51,7 +51,14 @@ def _same_action(one: Gist, other: Gist, amending: bool) -> bool:
         return False
     if not one.verb or not other.verb or verbs_alike(one.verb, other.verb):
         return True
-    return one.verb in other.things or other.verb in one.things
+    return one.is_verb(other.head) or other.is_verb(one.head)
+
+
+def _same_thing(one: Gist, other: Gist) -> bool:
+    """A phone is not a phone case, but "the layoff" is "laid off from the bank"."""
+    if one.is_verb(other.head) or other.is_verb(one.head) or not (one.things and other.things):
+        return True
+    return all(not own.head or far.has(own.head) for own, far in ((one, other), (other, one)))
 
 
 def _rivals(one: Gist, other: Gist) -> bool:

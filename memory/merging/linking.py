@@ -53,7 +53,7 @@ _CANDIDATES = f"""{_NEIGHBOURS}, directed AS (
     SELECT one.id, other.id, key FROM directed
     JOIN mentions one ON one.rowid = seeker JOIN mentions other ON other.rowid = target
     WHERE (back OR one.looks_ahead) AND (one.seeks OR 2 * len(list_intersect(one.keys, other.keys))
-        >= least(len(one.keys), len(other.keys), 6))
+        >= least(len(one.keys), len(other.keys), 7) - 1)
     UNION ALL
     SELECT links.id, NULL, NULL FROM links JOIN mentions target ON target.id = links.target
     JOIN ranked one ON one.row = links.row AND one.key = links.key

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from yester.merging.gist import Gist, verbs_alike
 from yester.merging.likeness import RETOLD, SUPPORTED, coverage, likeness, near_twins, shared_weight
 from yester.merging.tellings import Telling
 from yester.resolving import Dating
@@ -14,6 +15,7 @@ _RECENT_SLACK = 45
 _CLOSE_DATING = 10
 _FRESH_DAYS = 14
 _LONGEST_WAIT = 120
+_UNCOMMON = 0.5
 _DISTINCTIVE = 1.2
 
 # The statuses that a telling may follow. A correction may also follow the ones after them.
@@ -67,12 +69,18 @@ def _settles_plan(plan: Dating, planned_on: date | None, later: Telling) -> bool
     told = later.dating
     if planned_on and (told.span.last or planned_on) < planned_on:
         return False
-    if later.status == "happened" and told.dated != "stated":
-        waited = _days_between(plan.span.last or planned_on, later.said_on)
-        return (plan.span.first or date.min) <= (later.said_on or date.max) and (
-            waited <= _LONGEST_WAIT
-        )
-    return plan.span.gap(told.span) <= (_PLAN_SLACK if later.status == "happened" else 0)
+    if not later.amends and told.dated != "stated":
+        return _is_due(plan, planned_on, later)
+    may_slip = later.status == "happened" and (told.span.days or 0) <= _CLOSE_DATING
+    return plan.span.gap(told.span) <= (_PLAN_SLACK if may_slip else 0)
+
+
+def _is_due(plan: Dating, planned_on: date | None, later: Telling) -> bool:
+    """Whether undated news can be of a plan. "I have (never) been", said with it, is not."""
+    if later.dating.span.days is None and later.said_on == planned_on:
+        return False
+    waited = _days_between(plan.span.last or planned_on, later.said_on)
+    return (plan.span.first or date.min) <= (later.said_on or date.max) and waited <= _LONGEST_WAIT
 
 
 def _is_vague(dating: Dating) -> bool:
@@ -86,7 +94,7 @@ def _slack(dating: Dating) -> int:
         return 0
     if dating.dated == "implied":
         return _RECENT_SLACK
-    return days // 2 if dating.precision == "about" else 0
+    return days // 4 if dating.precision == "about" else 0
 
 
 def _days_between(first: date | None, second: date | None) -> int:
@@ -117,7 +125,17 @@ def _is_enough(score: float, earlier: Telling, later: Telling, close: bool) -> b
         return False
     if other.repeats and not one.repeats and not settles:
         return close and earlier.dating.span == later.dating.span
-    return close or _points_back(earlier, later)
+    if close or earlier.session_id == later.session_id:
+        return True
+    return not _is_slight(one, other) and _points_back(earlier, later)
+
+
+def _is_slight(one: Gist, other: Gist) -> bool:
+    """All that they share is a verb, or a common noun: "had a game" and "missed the game"."""
+    if bool(one.things) != bool(other.things):
+        return True
+    same_verb = bool(one.verb) and verbs_alike(one.verb, other.verb)
+    return not same_verb and shared_weight(other.things, one) < _UNCOMMON
 
 
 def _points_back(earlier: Telling, later: Telling) -> bool:

@@ -177,7 +177,7 @@ def _event_columns(mention: Mention, row: EventRow, date_order: DateOrder) -> Re
     anchor_terms = None if told.anchor is None else weigh(told.anchor)
     keys = [mention.receipt.session_id, *_rarest(gist.things), *_rarest(anchor_terms or {})]
     if gist.verb and (len(gist.things) < 3 or row.revises):
-        keys.append(gist.verb)
+        keys.append(gist.verb.replace("_", ""))
     unpinned = [status, told.span.model_dump(mode="json"), *told[1:]] if mention.pinned else None
     return {
         "type": "event",
