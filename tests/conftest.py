@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from scripted import scripted  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -5,10 +5,11 @@ import threading
 import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Generic
+from typing import TYPE_CHECKING, Generic, NoReturn
 
 from pydantic import BaseModel
 
+from yester.errors import RunStoppedError, YesterError
 from yester.models.completion import Completion, Parsed
 from yester.models.dialect import Dialect, Messages
 from yester.models.faults import Fault, TooLargeError
@@ -65,6 +66,7 @@ class Chat:
         self._client: OpenAI | None = None
         self._dialect = Dialect()
         self._quiet_until = 0.0
+        self._last_stop: RunStoppedError | None = None
 
     def complete(
         self,
@@ -80,8 +82,13 @@ class Chat:
         at the first cut-off reply in place of retries.
         """
         call = _Call(messages, response_model, max_output, divisible)
+        earlier_stop = self._last_stop
         with self._slots:
             while True:
+                time.sleep(max(0.0, self._quiet_until - time.monotonic()))
+                # A stop ends the calls that were waiting; a later call may find it mended.
+                if self._last_stop is not earlier_stop:
+                    raise RunStoppedError(str(self._last_stop))
                 dialect = self._dialect
                 try:
                     parsed = self._try(call, dialect)
@@ -90,7 +97,6 @@ class Chat:
                     self._recover(call, dialect, fault)
 
     def _try(self, call: _Call[Parsed], dialect: Dialect) -> Parsed:
-        time.sleep(max(0.0, self._quiet_until - time.monotonic()))
         with self.budget.holding(
             estimate_call(call.messages, call.response_model, call.max_output)
         ):
@@ -123,13 +129,17 @@ class Chat:
         pause = _pause(fault, tries) if rule.waits else 0.0
         divide = rule.then == "divide" and call.divisible
         if tries >= rule.tries or divide or pause > LONGEST_PAUSE:
-            error = fault.error(self.server, tries)
-            if isinstance(error, TooLargeError):
-                error.prompt_tokens = call.prompt_tokens
-                error.completion_tokens = call.completion_tokens
-            raise error from None
+            self._give_up(call, fault.error(self.server, tries))
         # Every thread waits, since the others would meet the same limit.
         self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
+
+    def _give_up(self, call: _Call[Parsed], error: YesterError) -> NoReturn:
+        if isinstance(error, TooLargeError):
+            error.prompt_tokens = call.prompt_tokens
+            error.completion_tokens = call.completion_tokens
+        if isinstance(error, RunStoppedError):
+            self._last_stop = error
+        raise error from None
 
     def _adapts(self, used: Dialect, fault: Fault, max_output: int) -> bool:
         if fault.kind == "cut_off":

@@ -16,6 +16,8 @@ MAX_REPLY_BYTES = 8_000_000
 _CONNECT_SECONDS = 10
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 _PLAIN_HEADERS = ("accept", "accept-encoding", "content-length", "content-type", "user-agent")
+# The library reads this one back from the request, to know that the body is wanted unparsed.
+_RAW_RESPONSE = "x-stainless-raw-response"
 
 
 def connect(server: ModelServer) -> openai.OpenAI:
@@ -23,7 +25,7 @@ def connect(server: ModelServer) -> openai.OpenAI:
 
     def set_headers(request: httpx2.Request) -> None:
         # The library adds keys, ids and whole headers that it finds in OPENAI_* variables.
-        for name in set(request.headers) - {"host", *_PLAIN_HEADERS}:
+        for name in set(request.headers) - {"host", _RAW_RESPONSE, *_PLAIN_HEADERS}:
             del request.headers[name]
         if server.api_key:
             request.headers["authorization"] = f"Bearer {server.api_key.get_secret_value()}"

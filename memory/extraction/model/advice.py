@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from yester.language.lexicon import is_past, words
+from yester.language.lexicon import is_past, lemma, words
 from yester.language.sentences import split_sentences
 from yester.language.terms import plain_words
 
@@ -13,9 +13,14 @@ SHORT_TURN = 400
 # English prose has about four function words in ten; with far fewer, the rules here are blind.
 _LEAST_FUNCTION_SHARE = 0.12
 _SPEAKER = re.compile(r"\b(?:I|we)(?:['’](?:ve|d))?\b((?:[ ,]+[\w'’]+){1,4})", re.IGNORECASE)
+# These verbs look the same in the past.
+_TIMELESS = re.compile(
+    r"\b(?:I|[Ww]e)(?:['’]ve| have)?(?: \w+)? (?:(?:re)?set|put|cut|split|shut|read)\b"
+)
 _COMMITMENT = re.compile(r"\bI(?:['’]ll| will|(?:['’]m| am) going to)\b")
 _PASSIVE = re.compile(r"\b(?:was|were|ha(?:s|ve)(?: \w+)? been|got)((?: \w+){1,2})")
 _OUTCOME = re.compile(r"\b(?:is|are|['’]s) (?:now|done|live|complete)\b|\bnow \w+s\b|[✓✔✅]")
+_AUXILIARIES = ("be", "can", "may", "shall", "will")
 _CLAUSE_BREAK = re.compile(r"[:;—–]| - ")
 _LIST_ITEM = re.compile(r"[ \t]*(?:[-*•+|]|\d+[.)])")
 
@@ -37,6 +42,8 @@ def _kept_sentences(text: str, spans: list[tuple[int, int]]) -> set[int]:
     sentences = [text[start:end] for start, end in spans]
     kept = {0} | {len(spans) - 1 for sentence in sentences[-1:] if sentence.endswith("?")}
     for index, sentence in enumerate(sentences):
+        if _COMMITMENT.search(sentence):
+            kept.add(index)
         if _reports_work(sentence):
             kept.add(index)
             if _SPEAKER.search(sentence):
@@ -61,8 +68,8 @@ def _list_after(text: str, spans: list[tuple[int, int]], index: int) -> range:
 def _reports_work(sentence: str) -> bool:
     """Errs towards yes: a sentence sent in vain costs tokens, one held back costs an event."""
     return bool(
-        _COMMITMENT.search(sentence)
-        or _OUTCOME.search(sentence)
+        _OUTCOME.search(sentence)
+        or _TIMELESS.search(sentence)
         or any(_has_past(match[1]) for match in _SPEAKER.finditer(sentence))
         or any(_has_past(match[1]) for match in _PASSIVE.finditer(sentence))
         or _opens_in_the_past(sentence)
@@ -72,11 +79,17 @@ def _reports_work(sentence: str) -> bool:
 def _opens_in_the_past(sentence: str) -> bool:
     """As in "Deployed v2", "Also bumped the pin" and "api: removed the flag"."""
     clauses = (plain_words(clause) for clause in _CLAUSE_BREAK.split(sentence))
-    return any(is_past(word) for clause in clauses for word in clause[:2])
+    opens = any(_is_deed(word) for clause in clauses for word in clause[:2])
+    return opens and not sentence.endswith("?")
 
 
 def _has_past(text: str) -> bool:
-    return any(map(is_past, plain_words(text)))
+    return any(map(_is_deed, plain_words(text)))
+
+
+def _is_deed(word: str) -> bool:
+    """A dictionary counts "might" and "were" as past forms, but they report nothing."""
+    return is_past(word) and lemma(word) not in _AUXILIARIES
 
 
 def _is_english(text: str) -> bool:
