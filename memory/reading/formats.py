@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Protocol
 
 from yester.errors import InputError
-from yester.reading import limits, native
+from yester.reading import chatgpt, claude_ai, claude_code, codex, gemini, limits, native
 from yester.reading.fields import Fields, fields_of
 from yester.reading.problems import Problem
 from yester.reading.records import Record
@@ -24,9 +24,16 @@ class Log(Protocol):
 
 Shape = Callable[[Fields], bool]
 CONVERSATIONS: list[tuple[Shape, Callable[[Fields], Session]]] = [
+    (chatgpt.is_conversation, chatgpt.read_conversation),
+    (claude_ai.is_conversation, claude_ai.read_conversation),
     (native.is_session, native.read_session),
 ]
-LOGS: list[tuple[Shape, Callable[[], Log]]] = [(native.is_message, native.MessageLog)]
+LOGS: list[tuple[Shape, Callable[[], Log]]] = [
+    (claude_code.is_line, claude_code.ClaudeCodeLog),
+    (codex.is_line, codex.CodexLog),
+    (gemini.is_header, gemini.GeminiLog),
+    (native.is_message, native.MessageLog),
+]
 
 
 def read_records(records: Iterable[Record | Problem], source: str) -> Iterator[Session | Problem]:
