@@ -14,7 +14,7 @@ Parts = dict[str, str]
 Build = Callable[[Parts], Plan | None]
 
 _PIECES = {
-    "HOW_LONG": r"(?:how long|how much time|(?:how many|number of|# of|^)\s?(?:\w+ )??"
+    "HOW_LONG": r"(?:how long|how much time|(?:(?:how many|number of|# of) (?:\w+ )??|^(?=\w+s\b))"
     r"(?P<unit>day|week|month|year)s?)\b",
     "AUX": r"(?:did|was|were|do|does|is|are|had|have|has|will)",
     "PICK": rf"(?P<pick>{any_of('first')}|{any_of('last')})",

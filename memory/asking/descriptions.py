@@ -1,0 +1,130 @@
+"""The words that name an event, weighed by how much each one tells."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from yester.asking.ledger import Ledger
+from yester.asking.words import listed, table
+from yester.language.lexicon import lemma, rarity, readings, words
+from yester.language.terms import plain_words
+from yester.merging.stems import stems
+from yester.search.postings import forms
+
+Phase = Literal["starting", "finishing"]
+
+_WORD = re.compile(r"[^\W_]+")
+_CLITIC = re.compile(r"['’](?:s|m|d|re|ve|ll|t)\b")
+_LEAD = re.compile(
+    r"^(?:(?:did|was|were|do|does|is|are|had|have|has|will|when|that|it take|for me|to|the one"
+    r"|the (?:day|time|date)|i|we|been) )+",
+    re.IGNORECASE,
+)
+_LEAST_WEIGHT = 0.35
+_SLIGHT_WEIGHT = 0.15
+_VERB_SHARE = 0.8
+_HINT_SHARE = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    word: str
+    stems: frozenset[str]
+    weight: float
+    is_name: bool
+    is_verb: bool
+    is_hint: bool = False
+    """It helps to choose among events, and its absence counts against none."""
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    text: str
+    embedded: str
+    terms: tuple[Term, ...]
+    people: tuple[str, ...]
+    """The speakers that it names, or "assistant" for "you"."""
+    own: bool
+    """It is about what "I" or "we" did."""
+    nth: int | None
+    phase: Phase | None
+
+
+def describe(text: str, ledger: Ledger, hint: str = "") -> Description:
+    """`hint` is what a question says of all its options: "did I buy" in "which did I buy first"."""
+    said = plain_words(f"{text} {hint}")
+    named = {s: plain_words(s)[0] for s in ledger.speakers if s not in ("user", "assistant")}
+    people = sorted((s for s in named if named[s] in said), key=lambda s: said.index(named[s]))
+    skipped = {word for person in people[:1] for word in plain_words(person)}
+    terms = _terms(text, ledger, skipped)
+    hints = _terms(hint, ledger, skipped | {term.word for term in terms})
+    if terms:
+        hints = [replace(term, weight=term.weight * _HINT_SHARE, is_hint=True) for term in hints]
+    ordinals = [int(table("ordinals")[word]) for word in said if word in table("ordinals")]
+    wording = " ".join([*(term.word for term in hints if term.is_verb), _LEAD.sub("", text)])
+    return Description(
+        text=_LEAD.sub("", text) or text,
+        embedded=" ".join(w for w in wording.split() if w.casefold() not in skipped) or text,
+        terms=(*terms, *hints),
+        people=tuple(people) or (("assistant",) if "you" in said else ()),
+        own=not {"i", "we"}.isdisjoint(said),
+        nth=ordinals[0] if ordinals else None,
+        phase=phase_of(said),
+    )
+
+
+def phase_of(said: Sequence[str]) -> Phase | None:
+    bases = {lemma(word) for word in said} | set(said)
+    bases |= {f"{lemma(one)} {other}" for one, other in zip(said, said[1:], strict=False)}
+    phases: tuple[Phase, ...] = ("starting", "finishing")
+    return next((phase for phase in phases if not listed(phase).isdisjoint(bases)), None)
+
+
+def _terms(text: str, ledger: Ledger, skipped: set[str]) -> list[Term]:
+    spellings = _WORD.findall(_CLITIC.sub("", text))
+    terms: dict[str, Term] = {}
+    for index, spelling in enumerate(spellings):
+        word = "".join(plain_words(spelling))
+        is_name = spelling[0].isupper() and (index > 0 or not readings(word)) and word != "i"
+        frames = word in listed("framing") or lemma(word) in listed("framing") | listed("planning")
+        if word and word not in skipped and word not in words("function") and (is_name or not frames):
+            before = [each.lower() for each in spellings[:index]]
+            terms.setdefault(word, _term(word, ledger, is_name, _is_verb(word, before, terms)))
+    return list(terms.values())
+
+
+def _is_verb(word: str, before: list[str], earlier: dict[str, Term]) -> bool:
+    if "VERB" not in readings(word) or (before and before[-1] in words("determiner")):
+        return False
+    if before and before[-1] in ("i", "we", "you", "to", "been"):
+        return True
+    is_inflected = lemma(word) != word and not word.endswith("s")
+    follows_subject = "did" in before and not any(term.is_verb for term in earlier.values())
+    return is_inflected or (follows_subject and "NOUN" not in readings(word)) or (
+        follows_subject and not earlier
+    )
+
+
+def _term(word: str, ledger: Ledger, is_name: bool, is_verb: bool) -> Term:
+    weight = _LEAST_WEIGHT + (1 - _LEAST_WEIGHT) * rarity(word)
+    base = lemma(word)
+    is_phase = is_verb and (base in listed("starting") or base in listed("finishing"))
+    if (base in listed("light") and not is_name) or word in table("ordinals") or is_phase:
+        weight = _SLIGHT_WEIGHT
+    elif is_verb and not is_name:
+        weight *= _VERB_SHARE
+    return Term(word, forms(word) | _meant(word, ledger), weight, is_name, is_verb and not is_name)
+
+
+def _meant(word: str, ledger: Ledger) -> frozenset[str]:
+    """The stored spelling of a word that is misspelt, here or there."""
+    known = ledger.turn_words
+    if len(word) < 5 or readings(word) or not word.isalpha() or len(known.holding(forms(word))):
+        return frozenset()
+    slips = 1 if len(word) < 9 else 2
+    near = process.extract(stems([word])[0], known.vocabulary, scorer=OSA.distance, score_cutoff=slips)
+    return frozenset(stem for stem, _, _ in near if stem[0] == word[0])

@@ -1,0 +1,155 @@
+"""One question's view of a space: it finds the events that the question names."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from yester.asking.descriptions import Description, Phase, describe
+from yester.asking.ledger import Ledger, Telling
+from yester.asking.matching import Match, Matcher
+from yester.asking.phrasing import split_period
+from yester.asking.wording import told
+from yester.dates import read_phrase
+from yester.errors import InputError
+from yester.results import Answer
+from yester.spans import Span
+
+Chooser = Callable[[str, Sequence[Telling]], list[int]]
+"""Says which of some rows are what a description means."""
+
+AS_GOOD = 0.1
+"""Rows that score within this of the best are other occurrences of the same thing."""
+_EVIDENCE = 3
+_EVENT_STATUSES = ("happened", "planned", "denied", "cancelled")
+_NOT_SO = {"planned": "was only planned", "denied": "was denied", "cancelled": "was cancelled"}
+
+
+class UnansweredError(Exception):
+    def __init__(
+        self,
+        text: str,
+        evidence: Sequence[Telling],
+        status: Literal["unknown", "undecided"] = "unknown",
+    ) -> None:
+        super().__init__(text)
+        self.text, self.evidence, self.status = text, evidence, status
+
+
+@dataclass(frozen=True, slots=True)
+class Inquiry:
+    ledger: Ledger
+    matcher: Matcher
+    today: date
+    chooser: Chooser | None = None
+
+    def answer(self, tellings: Sequence[Telling], **fields: object) -> Answer:
+        """An answer that carries these rows, each with all its receipts."""
+        events = self.ledger.events([t.row_id for t in tellings if t.type == "event"])
+        facts = self.ledger.facts([t.row_id for t in tellings if t.type == "fact"])
+        return Answer.model_validate({"status": "answered", **fields, "events": events, "facts": facts})
+
+    def span_of(self, period: str | None, *, planned: bool = False) -> Span | None:
+        if period is None:
+            return None
+        order = self.ledger.date_order
+        tense: Literal["future", "past"] = "future" if planned else "past"
+        reading = read_phrase(period, said_on=self.today, tense=tense, date_order=order)
+        if reading is None or reading.span == Span():
+            raise InputError(f"{period!r} is not a date or a period.")
+        return Span.of(reading.span.first, self.today) if reading.ongoing else reading.span
+
+    def within(self, span: Span | None) -> np.ndarray:
+        """The tellings of rows that overlap the span; an open one counts on its one known day."""
+        ledger = self.ledger
+        inside = np.ones(ledger.size, bool)
+        if span and span.first:
+            inside &= np.fmax(ledger.last_day, ledger.first_day) >= np.datetime64(span.first)
+        if span and span.last:
+            inside &= np.fmin(ledger.first_day, ledger.last_day) <= np.datetime64(span.last)
+        return inside
+
+    def find(self, text: str, *, planned: bool = False, phase: Phase | None = None) -> Match:
+        return self.candidates(text, planned=planned, phase=phase)[0]
+
+    def find_each(self, texts: Sequence[str], hint: str = "", period: str | None = None) -> list[Match]:
+        """A row of its own for each text. Where two want one row, the better fit keeps it."""
+        options = [self.candidates(text, hint=hint, period=period) for text in texts]
+        for _ in texts:
+            for one, other in combinations(options, 2):
+                if one[0].telling.row == other[0].telling.row:
+                    _give_way(one, other, texts)
+        return [each[0] for each in options]
+
+    def candidates(
+        self,
+        text: str,
+        *,
+        hint: str = "",
+        period: str | None = None,
+        planned: bool = False,
+        phase: Phase | None = None,
+    ) -> list[Match]:
+        """The rows that the text may mean, the likeliest first, and never none."""
+        bare, own_period = split_period(text)
+        description = describe(bare, self.ledger, hint)
+        if not description.terms:
+            description, own_period = describe(text, self.ledger, hint), None
+        description = replace(description, phase=description.phase or phase)
+        span = self.span_of(own_period or period, planned=planned)
+        allowed = self.ledger.with_status(_EVENT_STATUSES) & self.within(span)
+        matches = self.matcher.matches(description, allowed)
+        fitting = self.fitting(description, matches)
+        wanted = [m for m in fitting if m.telling.status == ("planned" if planned else "happened")]
+        if planned:
+            wanted = wanted or [m for m in fitting if m.telling.status == "happened"]
+        if not wanted or fitting[0].score - wanted[0].score > AS_GOOD:
+            raise _not_found(description, fitting, matches)
+        return _nth_first(wanted, description.nth)
+
+    def fitting(self, description: Description, matches: list[Match]) -> list[Match]:
+        if self.chooser and matches:
+            chosen = self.chooser(description.text, [match.telling for match in matches])
+            return [match for index, match in enumerate(matches) if index in chosen]
+        return [match for match in matches if match.fits]
+
+    def dated(self, match: Match) -> Telling:
+        """The row; if it has no date, the dated one that it was told with."""
+        telling = match.telling
+        if telling.best_day:
+            return telling
+        beside = self.ledger.tellings(np.flatnonzero(self.ledger.turn == telling.turn))
+        dated = {t.row: t for t in beside if t.best_day and t.status == telling.status}
+        told_with = [t for t in dated.values() if not t.ongoing]
+        return told_with[0] if len(told_with) == 1 else telling
+
+
+def _give_way(one: list[Match], other: list[Match], texts: Sequence[str]) -> None:
+    def loss(matches: list[Match]) -> float:
+        return matches[0].score - (matches[1].score if matches[1:] else 0)
+
+    loser = min(one, other, key=loss)
+    if len(loser) == 1:
+        named = " and ".join(f'"{text}"' for text in texts)
+        raise UnansweredError(f"I found no separate events for {named}.", [loser[0].telling])
+    del loser[0]
+
+
+def _not_found(description: Description, fitting: list[Match], matches: list[Match]) -> UnansweredError:
+    evidence = [match.telling for match in (fitting or matches)[:_EVIDENCE]]
+    if fitting:
+        best = fitting[0].telling
+        return UnansweredError(f'"{description.text}" {_NOT_SO[best.status]}: {told(best)}.', evidence)
+    return UnansweredError(f'I found no event for "{description.text}".', evidence)
+
+
+def _nth_first(matches: list[Match], nth: int | None) -> list[Match]:
+    """Put "the last checkup" in front, counting among rows that match about as well as the best."""
+    alike = [m for m in matches if m.telling.best_day and matches[0].score - m.score <= AS_GOOD]
+    alike.sort(key=lambda match: match.telling.best_day or date.min)
+    if nth is None or not -len(alike) <= nth < len(alike):
+        return matches
+    return [alike[nth], *(match for match in matches if match is not alike[nth])]
