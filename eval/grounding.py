@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 import typer
 from pydantic import BaseModel, ValidationError
@@ -16,15 +15,8 @@ from yester.grounding import Rejection, ground
 from yester.rows import EventRow, FactRow, Rows
 from yester.transcript import Role, Turn
 
-Label = Literal[
-    "faithful",
-    "new_name",
-    "changed_number",
-    "changed_date",
-    "other_person",
-    "dropped_negation",
-    "unsupported_predicate",
-]
+FAITHFUL = "faithful"
+"""The label of a true row; any other label names a kind of invention."""
 
 
 class CaseTurn(BaseModel):
@@ -38,23 +30,23 @@ class Case(BaseModel):
 
     turns: list[CaseTurn]
     row: EventRow | FactRow
-    label: Label
+    label: str
 
 
 @dataclass(frozen=True, slots=True)
 class Score:
     """How many rows of each label there were, and how many of them were rejected."""
 
-    rows: Counter[Label] = field(default_factory=Counter)
-    rejected: Counter[Label] = field(default_factory=Counter)
+    rows: Counter[str] = field(default_factory=Counter)
+    rejected: Counter[str] = field(default_factory=Counter)
 
     def __str__(self) -> str:
-        planted = sorted(label for label in self.rows if label != "faithful")
-        groups: dict[str, list[Label]] = {"faithful": ["faithful"], "all inventions": planted}
+        planted = sorted(label for label in self.rows if label != FAITHFUL)
+        groups: dict[str, list[str]] = {FAITHFUL: [FAITHFUL], "all inventions": planted}
         groups |= {f"  {label}": [label] for label in planted}
         return "\n".join(self._line(title, labels) for title, labels in groups.items() if labels)
 
-    def _line(self, title: str, labels: list[Label]) -> str:
+    def _line(self, title: str, labels: list[str]) -> str:
         rows = sum(self.rows[label] for label in labels)
         rejected = sum(self.rejected[label] for label in labels)
         share = f" ({rejected / rows:.1%})" if rows else ""

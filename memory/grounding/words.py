@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -26,8 +27,10 @@ def _data() -> dict[str, Any]:
 def _classes() -> dict[str, frozenset[str]]:
     """The names of the lists that each word is in."""
     classes: dict[str, frozenset[str]] = {}
-    for name, members in _data()["lists"].items():
-        for member in members.split():
+    lists = {name: members.split() for name, members in _data()["lists"].items()}
+    lists |= {name: lexicon.words(name) for name in _data()["shared_lists"]}
+    for name, members in lists.items():
+        for member in members:
             classes[member] = classes.get(member, frozenset()) | {name}
     return classes
 
@@ -59,6 +62,11 @@ class Word:
 
 def read_words(text: str) -> list[Word]:
     return list(map(_word, _TOKEN.findall(text)))
+
+
+def has(words: Iterable[Word], *classes: str) -> bool:
+    """Whether any of the words is in any of the named lists."""
+    return any(not word.classes.isdisjoint(classes) for word in words)
 
 
 @lru_cache(100_000)

@@ -43,8 +43,10 @@ def _001_record(connection: Connection) -> None:
             report VARCHAR NOT NULL
         );
         CREATE TABLE files (
-            path_hash VARCHAR NOT NULL, mark VARCHAR NOT NULL, sessions INTEGER NOT NULL
+            path_hash VARCHAR NOT NULL, mark VARCHAR NOT NULL, session_ids VARCHAR[] NOT NULL
         );
+        -- Salted hashes of the sessions and turns that must not be imported again.
+        CREATE TABLE forgotten (hash VARCHAR NOT NULL);
     """)
 
 

@@ -168,7 +168,8 @@ class Space:
         with closing(_connect(draft, read_only=False)) as connection:
             connection.begin()
             create_meta(connection)
-            write_meta(connection, timezone=timezone, date_order=date_order)
+            salt = secrets.token_hex(16)
+            write_meta(connection, timezone=timezone, date_order=date_order, salt=salt)
             migrations.migrate(connection)
             create_derived_tables(connection)
             connection.commit()

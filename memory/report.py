@@ -1,0 +1,68 @@
+"""What a run did, and how far it has got."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, computed_field
+
+State = Literal["done", "empty", "failed", "pending"]
+
+
+class Reason(BaseModel):
+    """Why a session, a line or a file did not go in. Never holds transcript text."""
+
+    kind: Literal["failed", "pending", "unrecognised"]
+    source: str
+    cause: str
+
+
+class Report(BaseModel):
+    """The first five counts are of sessions. A bad line or file counts as one that failed."""
+
+    done: int = 0
+    empty: int = 0
+    """Extracted without fault, and no row was kept."""
+    failed: int = 0
+    pending: int = 0
+    skipped: int = 0
+    """Nothing in them was new."""
+    unrecognised: int = 0
+    """Files in no known format."""
+    turns: int = 0
+    """Newly stored."""
+    kept: int = 0
+    rejected: int = 0
+    undated: int = 0
+    """Kept rows that have no date at all, since their turn has no time."""
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    estimated_calls: int | None = None
+    """Only in a dry run, where `pending` and `turns` are what a real run would take on."""
+    estimated_tokens: int | None = None
+    stopped: str | None = None
+    """The fault that ended the run early, such as a bad key. Reaching the token cap is none."""
+    reasons: list[Reason] = []
+    warnings: list[str] = []
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def tokens(self) -> int:
+        return self.prompt_tokens + self.completion_tokens
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def ok(self) -> bool:
+        return not self.failed and not self.stopped
+
+
+class Progress(NamedTuple):
+    stage: Literal["reading", "extracting", "rebuilding", "indexing"]
+    finished: int
+    total: int | None
+
+
+OnProgress = Callable[[Progress], None]
+
+
+def no_progress(_: Progress) -> None:
+    """The listener for callers who give none."""

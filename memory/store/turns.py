@@ -1,0 +1,54 @@
+"""Stored turns, read back."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from duckdb import DuckDBPyConnection as Connection
+
+from yester.merging.tables import among, listed
+from yester.store.meta import read_meta
+from yester.transcript import Turn
+
+_COLUMNS = "turns.id, session_id, position, role, name, said_at, wall_time, text"
+_BY_ID = f"SELECT {_COLUMNS} FROM turns WHERE {among('id', 'ids')} ORDER BY session_id, position"
+_BY_SESSION = f"""
+    SELECT {_COLUMNS} FROM turns
+    JOIN (SELECT unnest(from_json($ids, '["VARCHAR"]')) AS session_id,
+                 unnest(from_json($starts, '["INTEGER"]')) AS start) USING (session_id)
+    WHERE position >= start ORDER BY session_id, position
+"""
+
+
+def read_turns(connection: Connection, ids: Collection[str]) -> list[Turn]:
+    return _fetch(connection, _BY_ID, {"ids": listed(ids)})
+
+
+def read_sessions(
+    connection: Connection, starts: Mapping[str, int], zone: ZoneInfo | None = None
+) -> dict[str, list[Turn]]:
+    """Each session's turns from the given position on, with times in `zone`, else the space's."""
+    parameters = {"ids": listed(starts), "starts": listed(map(str, starts.values()))}
+    sessions = defaultdict(list)
+    for turn in _fetch(connection, _BY_SESSION, parameters, zone):
+        sessions[turn.session_id].append(turn)
+    return sessions
+
+
+def in_zone(moment: datetime | None, zone: ZoneInfo) -> datetime | None:
+    """A time with no offset is in the zone already."""
+    if moment is None:
+        return None
+    return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+def _fetch(
+    connection: Connection, query: str, parameters: dict[str, str], zone: ZoneInfo | None = None
+) -> list[Turn]:
+    zone = zone or ZoneInfo(read_meta(connection)["timezone"])
+    rows = connection.execute(query, parameters).fetchall()
+    return [
+        Turn(id_, session, position, role, name, in_zone(wall_time or said_at, zone), text)
+        for id_, session, position, role, name, said_at, wall_time, text in rows
+    ]
