@@ -23,3 +23,7 @@ class SessionFailedError(YesterError):
 
 class RunStoppedError(YesterError):
     """No further session can succeed (a bad key, spent quota), so the rest stay pending."""
+
+
+class TokenCapError(RunStoppedError):
+    """The run has spent what it was allowed to, which is no fault."""

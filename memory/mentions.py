@@ -43,6 +43,10 @@ class Mention:
     """The user set this date or status by hand, so no other telling overrides it."""
 
     @property
+    def is_event(self) -> bool:
+        return isinstance(self.row, EventRow)
+
+    @property
     def text(self) -> str:
         """What is embedded and searched."""
         row = self.row

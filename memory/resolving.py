@@ -1,6 +1,5 @@
 """Give each grounded row its date, from its time words and the day on which they were said."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterable
@@ -8,6 +7,7 @@ from datetime import date
 from typing import NamedTuple
 
 from yester.dates import Reading, read_phrase
+from yester.digests import digest
 from yester.mentions import Grounded, Mention
 from yester.results import Dated, Receipt
 from yester.rows import EventRow, FactRow
@@ -98,8 +98,7 @@ def _mention(
 def _identity(row: EventRow | FactRow, receipt: Receipt) -> str:
     # The row's turn is an index into an excerpt, which depends on how the session was batched.
     words = row.model_dump(exclude={"turn", "quote"})
-    named = json.dumps([receipt.turn_id, receipt.start, receipt.end, words])
-    return hashlib.blake2b(named.encode(), digest_size=10).hexdigest()
+    return digest(receipt.turn_id, receipt.start, receipt.end, json.dumps(words))
 
 
 def _tense(row: EventRow | FactRow) -> Tense:

@@ -73,3 +73,37 @@ class Answer(BaseModel):
     events: list[Event] = []
     facts: list[Fact] = []
     sql: str | None = None
+
+
+class Passage(BaseModel):
+    """One whole turn. `marks` are the offsets of the quotes that were asked about."""
+
+    turn_id: str
+    session_id: str
+    position: int
+    speaker: str
+    role: Role
+    said_at: datetime | None
+    text: str
+    marks: list[tuple[int, int]] = []
+
+
+class Source(BaseModel):
+    """The conversation around a row or a turn. `text` has it fenced, for a prompt."""
+
+    text: str
+    passages: list[Passage]
+
+
+class Context(BaseModel):
+    """What `recall` found. `text` is for a prompt, and the other fields say what is in it."""
+
+    text: str
+    tokens: int
+    answer: Answer | None
+    """The computed answer, for a question about order or elapsed time."""
+    passages: list[Passage]
+    row_ids: list[str]
+    """The events and facts in the text; `source` opens the conversation around each."""
+    left_out: int
+    """Good matches that the budget had no room for."""

@@ -25,6 +25,7 @@ VARIABLES = {
     "timeout": "YESTER_TIMEOUT",
     "embedding_model": "YESTER_EMBEDDING_MODEL",
     "embedding_base_url": "YESTER_EMBEDDING_BASE_URL",
+    "dask_scheduler": "YESTER_DASK_SCHEDULER",
 }
 
 
@@ -45,6 +46,10 @@ class Settings(BaseModel):
     timeout: float | None = None
     embedding_model: str | None = None
     embedding_base_url: str | None = None
+    sources: dict[str, list[Path]] = {}
+    """For each space, the files and folders that the nightly run reads."""
+    cron: str = "0 3 * * *"
+    dask_scheduler: str | None = None
 
     @field_validator("timezone")
     @classmethod

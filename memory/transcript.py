@@ -44,3 +44,8 @@ class Turn:
     def speaker(self) -> str:
         """Who "I" is in this turn."""
         return self.name or self.role
+
+    @property
+    def is_embedded(self) -> bool:
+        """People's turns get a vector. An assistant's, most of the text, are found by their words."""
+        return self.role == "user" or self.name is not None

@@ -8,6 +8,8 @@ from yester import merging
 from yester.mentions import Grounded
 from yester.resolving import resolve
 from yester.rows import EventRow, FactRow
+from yester.store.meta import create_meta
+from yester.store.migrations import migrate
 from yester.transcript import Turn
 
 
@@ -51,7 +53,8 @@ def stated(day, attribute, value, phrase=None, kind="current", *, subject="user"
 
 def merged(*batches):
     connection = duckdb.connect(config={"threads": 1})
-    merging.create_tables(connection)
+    create_meta(connection)
+    migrate(connection)
     connection.begin()
     for batch in batches:
         merging.update(connection, batch, [], "MDY")

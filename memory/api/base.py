@@ -1,15 +1,19 @@
 """What every part of `Memory` stands on: its settings, space, embedder and model."""
 
 import os
+from datetime import date, datetime
 from typing import Self
 
 from yester.embedding import Embedder, LocalEmbedder, ServerEmbedder
 from yester.models import ModelServer
 from yester.settings import Settings, load_settings
-from yester.spans import DateOrder
+from yester.spans import DateOrder, Span
+from yester.store.turns import in_zone
+from yester.reading.times import read_time
 from yester.store import Space
 
 BUILTIN = "builtin"
+Moment = datetime | date | str
 
 
 class Base:
@@ -49,6 +53,10 @@ class Base:
         self._embedder = _named_embedder(self._settings)
         self._space = Space(self._settings.home, self._settings.space, self._embedder)
 
+    @property
+    def space(self) -> str:
+        return self._space.name
+
     def close(self) -> None:
         """Let go of what is kept in memory. No file stays open between calls."""
         self._space.drop_cache()
@@ -58,6 +66,21 @@ class Base:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _today(self, now: Moment | None) -> date:
+        """The day of a moment in the space's zone."""
+        zone = self._space.timezone
+        return (in_zone(read_time(now), zone) or datetime.now(zone)).date()
+
+    def _days(self, when: Moment | None) -> Span:
+        """A day, or the days that words such as "last March" name."""
+        if when is None:
+            return Span()
+        if not isinstance(when, str):
+            return Span.day(self._today(when))
+        from yester.dates import read_period
+
+        return read_period(when, today=self._today(None), date_order=self._space.date_order)
 
 
 def _named_server(settings: Settings) -> ModelServer | None:

@@ -12,7 +12,7 @@ from yester.asking.ledger import Ledger
 from yester.asking.words import listed, table
 from yester.language.lexicon import lemma, rarity, readings, words
 from yester.language.terms import plain_words
-from yester.merging.stems import stems
+from yester.language.stems import stems
 from yester.search.postings import forms
 
 Phase = Literal["starting", "finishing"]

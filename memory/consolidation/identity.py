@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC
 
 from yester.redaction import redact
-from yester.store.digests import digest
+from yester.digests import digest
 from yester.transcript import Message, Session
 
 LIVE = "live"

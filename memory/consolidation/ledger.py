@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.consolidation.identity import Identified
-from yester.merging.tables import Record, among, execute_over, insert, listed
-from yester.store.digests import digest
+from yester.store.tables import Record, among, execute_over, insert, listed
+from yester.digests import digest
 from yester.store.forgotten import forgotten_among
 from yester.store.turns import in_zone
 from yester.transcript import Message, Turn

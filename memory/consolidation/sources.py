@@ -11,10 +11,10 @@ from duckdb import DuckDBPyConnection as Connection
 from yester.consolidation.identity import Identified, identify
 from yester.consolidation.tally import Tally
 from yester.errors import YesterError
-from yester.merging.tables import execute_over, insert
+from yester.store.tables import execute_over, insert
 from yester.reading import Problem, find_files, read_file
 from yester.store import Space
-from yester.store.digests import digest
+from yester.digests import digest
 
 BATCH_CHARACTERS = 8_000_000
 BATCH_TURNS = 10_000

@@ -2,7 +2,7 @@
 
 from yester.dates.anchors import Anchor
 from yester.dates.finding import Duration, Phrase, find_dates, find_durations, spot_phrases
-from yester.dates.reading import Reading, read_phrase
+from yester.dates.reading import Reading, read_period, read_phrase
 
 __all__ = [
     "Anchor",
@@ -11,6 +11,7 @@ __all__ = [
     "Reading",
     "find_dates",
     "find_durations",
+    "read_period",
     "read_phrase",
     "spot_phrases",
 ]

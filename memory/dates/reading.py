@@ -11,6 +11,7 @@ from yester.dates.periods import Context, Meaning, Period, one_day
 from yester.dates.scanning import Match, scan
 from yester.dates.tokens import tokenise
 from yester.dates.words import listed
+from yester.errors import InputError
 from yester.spans import DateOrder, Precision, Span, Tense
 
 _LONGEST_PHRASE_CHARS = 200
@@ -58,6 +59,16 @@ def read_phrase(
         return Reading(Span(), "open", anchor=Anchor(event, waiting.move))
     except (ValueError, OverflowError):
         return None
+
+
+def read_period(
+    phrase: str, *, today: date, date_order: DateOrder, tense: Tense = "past"
+) -> Span:
+    """The days that a caller means by some words; "since May" runs to today."""
+    reading = read_phrase(phrase, said_on=today, tense=tense, date_order=date_order)
+    if reading is None or reading.span == Span():
+        raise InputError(f"{phrase[:80]!r} is not a date or a period, such as 2024-03-09 or last May.")
+    return Span.of(reading.span.first, today) if reading.ongoing else reading.span
 
 
 def _best_match(phrase: str) -> Match | None:

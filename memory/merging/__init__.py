@@ -6,13 +6,9 @@ from duckdb import DuckDBPyConnection
 
 from yester.mentions import Mention
 from yester.merging.reading import read_events, read_facts
-from yester.merging.tables import create_tables
 from yester.spans import DateOrder
 
-__all__ = ["VERSION", "create_tables", "read_events", "read_facts", "update"]
-
-VERSION = "1"
-"""Changes when the same mentions would merge differently."""
+__all__ = ["read_events", "read_facts", "update"]
 
 
 def update(

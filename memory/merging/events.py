@@ -6,8 +6,9 @@ from datetime import date
 from yester.dates import Reading, read_phrase
 from yester.merging.likeness import likeness, near_twins
 from yester.merging.pairing import dates_fit, may_follow
-from yester.merging.tables import Record
-from yester.merging.tellings import Telling, date_columns, digest
+from yester.store.tables import Record
+from yester.merging.tellings import Telling, date_columns
+from yester.digests import digest
 from yester.resolving import Dating
 from yester.rows import Status
 from yester.spans import DateOrder, Span

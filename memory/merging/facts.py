@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import pairwise
 
-from yester.merging.tables import Record
-from yester.merging.tellings import FactTelling, digest, value_terms
+from yester.store.tables import Record
+from yester.merging.tellings import FactTelling, value_terms
+from yester.digests import digest
 
 
 @dataclass(slots=True)

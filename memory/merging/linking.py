@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from duckdb import DuckDBPyConnection
 
 from yester.merging.pairing import Score, anchor_score, parent_score
-from yester.merging.tables import among, listed
+from yester.store.tables import among, listed
 from yester.merging.tellings import Link, Telling, load_tellings
 
 REACH = 16

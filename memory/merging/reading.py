@@ -7,7 +7,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from yester.merging.tables import among, listed
+from yester.store.tables import among, fetch, listed
 from yester.results import Event, Fact, Receipt
 from yester.rows import Status
 from yester.spans import Span
@@ -21,6 +21,7 @@ _EVENT_FILTERS = {
     "since": "coalesce(last_day, first_day) >= $since",
     "until": "coalesce(first_day, last_day) <= $until",
     "about": _ABOUT,
+    "subject": "contains(lower(subject), lower($subject))",
     "status": "status = $status",
 }
 _FACT_FILTERS = {
@@ -54,12 +55,13 @@ def read_events(
     since: date | None = None,
     until: date | None = None,
     about: str | None = None,
+    subject: str | None = None,
     status: Status | None = None,
     limit: int | None = None,
     offset: int = 0,
 ) -> list[Event]:
     """The events that pass every filter given, earliest first and undated ones last."""
-    given = {**_naming(ids, about), "since": since, "until": until, "status": status}
+    given = {**_naming(ids, about), "since": since, "until": until, "status": status, "subject": subject}
     rows = _select(connection, _EVENTS, _EVENT_FILTERS, given, limit, offset)
     receipts = _receipts(connection, rows)
     return [_event(row, receipts[row["id"]]) for row in rows]
@@ -87,7 +89,7 @@ def _naming(ids: Collection[str] | None, about: str | None) -> _Row:
 
 def _sought(about: str) -> list[str]:
     from yester.language.terms import content_words, plain_words
-    from yester.merging.stems import stems
+    from yester.language.stems import stems
 
     return stems(content_words(about) or plain_words(about) or [about])
 
@@ -102,20 +104,14 @@ def _select(
 ) -> list[_Row]:
     used = {name: value for name, value in given.items() if value is not None}
     condition = " AND ".join(filters[name] for name in used) or "true"
-    return _fetch(connection, query.format(condition), {**used, "limit": limit, "offset": offset})
-
-
-def _fetch(connection: DuckDBPyConnection, sql: str, parameters: _Row) -> list[_Row]:
-    result = connection.execute(sql, parameters)
-    names = [column[0] for column in result.description]
-    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+    return fetch(connection, query.format(condition), {**used, "limit": limit, "offset": offset})
 
 
 def _receipts(connection: DuckDBPyConnection, rows: list[_Row]) -> dict[str, dict[str, Receipt]]:
     """Each row's receipts by mention, in the order said."""
     receipts: dict[str, dict[str, Receipt]] = defaultdict(dict)
     if rows:
-        for found in _fetch(connection, _RECEIPTS, {"ids": listed(row["id"] for row in rows)}):
+        for found in fetch(connection, _RECEIPTS, {"ids": listed(row["id"] for row in rows)}):
             receipts[found["row_id"]][found["id"]] = Receipt(**found)
     return receipts
 

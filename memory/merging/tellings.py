@@ -1,6 +1,5 @@
 """A mention as merging sees it, and its row in the mentions table."""
 
-import hashlib
 import json
 import zlib
 from dataclasses import dataclass
@@ -12,8 +11,9 @@ from duckdb import DuckDBPyConnection
 from yester.language.terms import plain_words, term, terms
 from yester.mentions import Mention
 from yester.merging.gist import Gist, gist_of, weigh
-from yester.merging.stems import stems
-from yester.merging.tables import Record, among, listed
+from yester.language.stems import stems
+from yester.digests import digest
+from yester.store.tables import Record, among, listed
 from yester.resolving import Dating, date_row
 from yester.results import Dated
 from yester.rows import EventRow, FactKind, FactRow, Status
@@ -83,10 +83,6 @@ class FactTelling(NamedTuple):
     ongoing: bool
     row_id: str | None
     thread: str
-
-
-def digest(*parts: object) -> str:
-    return hashlib.blake2b(json.dumps(parts).encode(), digest_size=8).hexdigest()
 
 
 def value_terms(value: str) -> frozenset[str]:

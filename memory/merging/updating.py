@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 from yester.mentions import Mention
 from yester.merging import events, facts
 from yester.merging.linking import neighbours_of, relink
-from yester.merging.tables import Record, among, execute_over, insert, listed
+from yester.store.tables import Record, among, delete, execute_over, insert, listed
 from yester.merging.tellings import (
     Link,
     Placing,
@@ -50,8 +50,7 @@ def apply_changes(
     links, relinked = relink(connection, set(records), unsettled)
     threads |= relinked | {str(record["thread"]) for record in records.values()}
     for table in ("events", "facts"):
-        statement = f"DELETE FROM {table} WHERE {among('thread', 'threads')}"
-        connection.execute(statement, {"threads": listed(threads)})
+        delete(connection, table, "thread", threads)
     moved = _remake_events(connection, threads, links, date_order)
     moved |= _remake_facts(connection, threads)
     execute_over(connection, _PLACE, [_placing_record(*each) for each in moved.items()])
@@ -66,8 +65,7 @@ def _remove(
     if not thread_of:
         return set(), set()
     unsettled = neighbours_of(connection, set(thread_of)) - set(thread_of)
-    statement = f"DELETE FROM mentions WHERE {among('id', 'ids')}"
-    connection.execute(statement, {"ids": listed(thread_of)})
+    delete(connection, "mentions", "id", thread_of)
     return set(thread_of.values()), unsettled
 
 

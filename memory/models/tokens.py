@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from yester.errors import InputError, RunStoppedError
+from yester.errors import InputError, TokenCapError
 
 BYTES_A_TOKEN = 4
 # What tokenizers seldom merge with its neighbour: a word, three digits, two ideographs, marks.
@@ -44,7 +44,7 @@ class TokenBudget:
         with self._changed:
             self._changed.wait_for(lambda: self._fits(self._held + tokens) or not self._held)
             if not self._fits(tokens):
-                raise RunStoppedError(
+                raise TokenCapError(
                     f"The token cap of {self._cap:,} is reached: {self.spent:,} are spent, and "
                     f"the next call needs about {tokens:,}. Run again to go on."
                 )

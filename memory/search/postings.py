@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from yester.language.lexicon import readings
-from yester.merging.stems import stems
+from yester.language.stems import stems
 
 Positions = NDArray[np.int32]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.merging.tables import among, insert, listed
-from yester.store.digests import digest
+from yester.store.tables import among, insert, listed
+from yester.digests import digest
 from yester.store.meta import read_meta
 
 

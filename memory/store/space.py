@@ -48,7 +48,7 @@ class Space:
             )
         self.name = name
         self.folder = home / "spaces" / name
-        self.index = Index(self, (embedder or LocalEmbedder()).name)
+        self.index = Index(self.folder, (embedder or LocalEmbedder()).name)
         self._held = _Held()
         self._cache: dict[Callable[[Space], Any], Any] = {}
         self._cache_generation = ""
@@ -80,14 +80,14 @@ class Space:
         except FileNotFoundError:
             return ""
 
-    def create(self, timezone: str, date_order: DateOrder) -> None:
+    def create(self, **meta: str) -> None:
         """Make the space unless it exists. Its file appears whole or not at all."""
         with self._explained():
             for folder in (self.folder.parent.parent, self.folder.parent, self.folder):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with locked(self.folder, exclusive=True):
                 if not self.exists:
-                    self._write_first_record(timezone, date_order)
+                    self._write_first_record(meta)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -117,6 +117,20 @@ class Space:
             # Before the commit: a kill in between then costs a reload, not a stale cache.
             self._new_generation()
             connection.commit()
+
+    def rewrite(self, **meta: str) -> None:
+        """Copy the record to a new file, since deleted text stays in the bytes of the old one."""
+        record = str(self.folder / RECORD).replace("'", "''")
+        with self._explained(), locked(self.folder, exclusive=True), self._drafting() as draft:
+            draft.execute(f"ATTACH '{record}' AS old; CHECKPOINT old")
+            draft.execute("COPY FROM DATABASE old TO draft; DETACH old")
+            write_meta(draft, **meta)
+
+    @contextmanager
+    def unchanging(self) -> Iterator[None]:
+        """Keep writers out, without the cost of opening the record."""
+        with self._explained(), locked(self.folder, exclusive=False):
+            yield
 
     def cached(self, load: Callable[["Space"], T]) -> T:
         """What `load` gave, kept until the next write. Call it outside `reading`."""
@@ -161,18 +175,22 @@ class Space:
         except (OSError, duckdb.IOException, duckdb.TransactionException) as error:
             raise StoreError(f"Cannot use the space in {self.folder}: {error}") from error
 
-    def _write_first_record(self, timezone: str, date_order: DateOrder) -> None:
+    def _write_first_record(self, meta: dict[str, str]) -> None:
+        with self._drafting() as connection:
+            connection.begin()
+            create_meta(connection)
+            write_meta(connection, **{"salt": secrets.token_hex(16), **meta})
+            migrations.migrate(connection)
+            connection.commit()
+
+    @contextmanager
+    def _drafting(self) -> Iterator[Connection]:
+        """A new file that takes the record's place once it is whole."""
         for leftover in self.folder.glob("draft.duckdb*"):
             leftover.unlink()
         draft = self.folder / "draft.duckdb"
         with closing(_connect(draft, read_only=False)) as connection:
-            connection.begin()
-            create_meta(connection)
-            salt = secrets.token_hex(16)
-            write_meta(connection, timezone=timezone, date_order=date_order, salt=salt)
-            migrations.migrate(connection)
-            create_derived_tables(connection)
-            connection.commit()
+            yield connection
             connection.checkpoint()
         draft.chmod(0o600)
         self._new_generation()
@@ -182,13 +200,6 @@ class Space:
         draft = self.folder / "generation.draft"
         draft.write_text(secrets.token_hex(8))
         draft.replace(self.folder / "generation")
-
-
-def create_derived_tables(connection: Connection) -> None:
-    from yester import merging
-
-    merging.create_tables(connection)
-    write_meta(connection, merging=str(merging.VERSION))
 
 
 def _connect(path: Path, *, read_only: bool) -> Connection:

@@ -7,9 +7,12 @@ from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.merging.tables import among, listed
+from yester.store.tables import among, listed
 from yester.store.meta import read_meta
 from yester.transcript import Turn
+
+EMBEDDED = "(role = 'user' OR name IS NOT NULL)"
+"""`Turn.is_embedded` in SQL."""
 
 _COLUMNS = "turns.id, session_id, position, role, name, said_at, wall_time, text"
 _BY_ID = f"SELECT {_COLUMNS} FROM turns WHERE {among('id', 'ids')} ORDER BY session_id, position"

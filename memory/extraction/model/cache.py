@@ -4,7 +4,6 @@ replies/KEY.json holds a reply. sessions/HASH/KEY is an empty file that ties it 
 and is written first, so that `forget` finds every reply, even a half-written one.
 """
 
-import hashlib
 import os
 import shutil
 import tempfile
@@ -15,6 +14,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from yester.digests import digest
 from yester.errors import RunStoppedError
 from yester.rows import Rows
 
@@ -54,6 +54,10 @@ class ReplyCache:
                 self._reply(tie.name).unlink(missing_ok=True)
             shutil.rmtree(ties)
 
+    def clear(self) -> None:
+        if self.folder.exists():
+            shutil.rmtree(self.folder)
+
     def _reply(self, key: str) -> Path:
         return self.folder / "replies" / f"{key}.json"
 
@@ -67,7 +71,3 @@ class ReplyCache:
         except OSError as error:
             message = f"Cannot write the reply cache in {self.folder}: {error.strerror}."
             raise RunStoppedError(message) from error
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]

@@ -8,7 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from yester.extraction.interface import Excerpt, Extraction
-from yester.extraction.model.cache import ReplyCache, digest
+from yester.extraction.model.cache import ReplyCache
+from yester.digests import digest
 from yester.extraction.model.parts import PROMPTS, Part, parts_of
 from yester.mentions import Row
 from yester.models import ModelServer

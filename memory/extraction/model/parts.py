@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from yester.extraction.interface import CONTEXT_TURNS, Excerpt
 from yester.extraction.model.advice import GAP, without_advice
-from yester.extraction.model.cache import digest
+from yester.digests import digest
 from yester.prompts import load_prompt
 from yester.transcript import Turn
 

@@ -1,0 +1,97 @@
+"""Putting conversations into a memory."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from yester.api.base import Base, Moment
+from yester.errors import InputError
+from yester.report import OnProgress, Report, no_progress
+
+if TYPE_CHECKING:
+    from yester.consolidation.run import Run
+
+Path = str | os.PathLike[str]
+
+
+class Consolidating(Base):
+    def consolidate(
+        self,
+        paths: Path | Iterable[Path] = (),
+        *,
+        again: bool = False,
+        dry_run: bool = False,
+        max_tokens: int | None = None,
+        on_progress: OnProgress = no_progress,
+    ) -> Report:
+        """Store and extract what is new in files, folders or zips, and retry what failed before.
+
+        `again` also extracts anew the stored sessions that another extractor read.
+        """
+        from yester.consolidation.sources import read_batches
+
+        run = self.start_run("consolidate", max_tokens=max_tokens, on_progress=on_progress)
+        given = [paths] if isinstance(paths, str | os.PathLike) else paths
+        batches = read_batches(self._space, given, run.tally)
+        if dry_run:
+            return run.estimate(batches, again=again)
+        run.take_in(batches)
+        if run.tally.found_transcripts and not self._space.exists:
+            return run.tally.finished()
+        run.extract(again=again)
+        return self.finish_run(run)
+
+    def add(
+        self,
+        messages: Iterable[Mapping[str, object]],
+        *,
+        said_at: Moment | None = None,
+        session_id: str | None = None,
+    ) -> Report:
+        """Store and extract OpenAI-style messages, said now unless they or `said_at` say when.
+
+        Calls with the same `session_id` continue one conversation.
+        """
+        from yester.consolidation.identity import LIVE, identify
+        from yester.consolidation.sources import Batch
+        from yester.reading import read_messages
+        from yester.transcript import Session
+
+        said = read_messages(messages, said_at or datetime.now(UTC))
+        if not said:
+            raise InputError("The messages hold nothing that a user or an assistant said.")
+        run = self.start_run("add")
+        run.extract(only=run.take_in([Batch([identify(Session(LIVE, session_id or "", said))])]))
+        return run.finish()
+
+    def rebuild(self, *, on_progress: OnProgress = no_progress) -> Report:
+        """Remake the events, facts and index from the stored extractions."""
+        run = self.start_run("rebuild", on_progress=on_progress)
+        run.rebuild()
+        return self.finish_run(run)
+
+    def start_run(
+        self, command: str, *, max_tokens: int | None = None, on_progress: OnProgress = no_progress
+    ) -> Run:
+        """For a flow, which calls the run's stages itself and then `finish_run`."""
+        from yester.consolidation.extracting import reply_cache
+        from yester.consolidation.run import Run
+        from yester.extraction.choosing import extractor_for
+
+        # A cluster's workers share no disk with this process.
+        is_spread = command == "flow" and self._settings.dask_scheduler
+        cache = None if is_spread else reply_cache(self._space).folder
+        extractor = extractor_for(self._server, cache, max_tokens)
+        return Run(command, self._space, self._settings, self._embedder, extractor, on_progress)
+
+    def finish_run(self, run: Run) -> Report:
+        from yester.notes.outputs import refresh_outputs
+        from yester.owning.forgetting import scrub_if_due
+
+        report = run.finish()
+        scrub_if_due(self._space, self._embedder)
+        refresh_outputs(self._space)
+        return report

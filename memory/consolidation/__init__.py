@@ -1,0 +1,1 @@
+"""From transcripts to stored turns, and from those to rows."""
