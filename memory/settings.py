@@ -89,8 +89,8 @@ def load_settings(home: str | os.PathLike[str] | None = None, **arguments: objec
     return validated(Settings, home=folder, **values)
 
 
-def validated(model: type[Model], /, **values: object) -> Model:
-    """Build a model, or raise an InputError that names each bad setting."""
+def validated(model: type[Model], what: str = "setting", /, **values: object) -> Model:
+    """Build a model, or raise an InputError that names each bad value."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
@@ -98,7 +98,7 @@ def validated(model: type[Model], /, **values: object) -> Model:
             f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
             for fault in error.errors()
         )
-        raise InputError(f"Bad setting. {'; '.join(faults)}") from None
+        raise InputError(f"Bad {what}. {'; '.join(faults)}") from None
 
 
 def _read_file(path: Path) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Questions about time, answered by SQL over matched events."""

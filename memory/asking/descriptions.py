@@ -54,7 +54,7 @@ class Description:
     phase: Phase | None
 
 
-def describe(text: str, ledger: Ledger, hint: str = "") -> Description:
+def describe(text: str, ledger: Ledger, hint: str = "", *, sought: str = "", needs_sought: bool = False) -> Description:
     """`hint` is what a question says of all its options: "did I buy" in "which did I buy first"."""
     said = plain_words(f"{text} {hint}")
     named = {s: plain_words(s)[0] for s in ledger.speakers if s not in ("user", "assistant")}
@@ -64,6 +64,10 @@ def describe(text: str, ledger: Ledger, hint: str = "") -> Description:
     hints = _terms(hint, ledger, skipped | {term.word for term in terms})
     if terms:
         hints = [replace(term, weight=term.weight * _HINT_SHARE, is_hint=True) for term in hints]
+    sort = plain_words(sought)
+    if not needs_sought or any(term.word not in sort for term in terms):
+        # A row names the thing, and seldom its sort: "a blender", not "an appliance".
+        terms = [replace(term, is_hint=True, weight=term.weight * _HINT_SHARE) if term.word in sort else term for term in terms]
     ordinals = [int(table("ordinals")[word]) for word in said if word in table("ordinals")]
     wording = " ".join([*(term.word for term in hints if term.is_verb), _LEAD.sub("", text)])
     return Description(

@@ -44,7 +44,7 @@ def parse(question: str) -> Plan:
     for pattern, build in _RULES:
         found = pattern.search(text)
         parts = found and {name: part or "" for name, part in found.groupdict().items()}
-        if found and (plan := build({"question": text, **(parts or {})})):
+        if found and (plan := build({"question": text, **(parts or {})})) and plan.is_complete:
             return plan
     return Plan(operation="other", about=plain(text))
 
@@ -132,7 +132,8 @@ def _which_of_these(parts: Parts) -> Plan | None:
 )
 def _before_or_after(parts: Parts) -> Plan:
     events = [plain(parts["one"]), plain(parts["other"])]
-    return Plan(operation="order", events=events, sought=parts.get("side", "side").lower())
+    side: Any = parts.get("side", "either").lower()
+    return Plan(operation="order", events=events, side=side)
 
 
 @_rule(

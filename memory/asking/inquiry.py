@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import combinations
+from itertools import combinations, zip_longest
 from typing import Literal
 
 import numpy as np
@@ -13,17 +13,16 @@ from yester.asking.ledger import Ledger, Telling
 from yester.asking.matching import Match, Matcher
 from yester.asking.phrasing import split_period
 from yester.asking.wording import told
-from yester.dates import read_phrase
-from yester.errors import InputError
+from yester.dates import read_period
 from yester.results import Answer
-from yester.spans import Span
+from yester.spans import Span, Tense
 
 Chooser = Callable[[str, Sequence[Telling]], list[int]]
 """Says which of some rows are what a description means."""
 
 AS_GOOD = 0.1
 """Rows that score within this of the best are other occurrences of the same thing."""
-_EVIDENCE = 3
+EVIDENCE = 3
 _EVENT_STATUSES = ("happened", "planned", "denied", "cancelled")
 _NOT_SO = {"planned": "was only planned", "denied": "was denied", "cancelled": "was cancelled"}
 
@@ -52,32 +51,32 @@ class Inquiry:
         facts = self.ledger.facts([t.row_id for t in tellings if t.type == "fact"])
         return Answer.model_validate({"status": "answered", **fields, "events": events, "facts": facts})
 
-    def span_of(self, period: str | None, *, planned: bool = False) -> Span | None:
+    def span_of(self, period: str | None, *, planned: bool = False) -> Span:
         if period is None:
-            return None
-        order = self.ledger.date_order
-        tense: Literal["future", "past"] = "future" if planned else "past"
-        reading = read_phrase(period, said_on=self.today, tense=tense, date_order=order)
-        if reading is None or reading.span == Span():
-            raise InputError(f"{period!r} is not a date or a period.")
-        return Span.of(reading.span.first, self.today) if reading.ongoing else reading.span
+            return Span()
+        tense: Tense = "future" if planned else "past"
+        return read_period(period, today=self.today, date_order=self.ledger.date_order, tense=tense)
 
-    def within(self, span: Span | None) -> np.ndarray:
+    def told_by(self, description: Description) -> np.ndarray:
+        people = description.people
+        return self.ledger.said_by(people[0]) if people else np.ones(self.ledger.size, bool)
+
+    def within(self, span: Span) -> np.ndarray:
         """The tellings of rows that overlap the span; an open one counts on its one known day."""
         ledger = self.ledger
         inside = np.ones(ledger.size, bool)
-        if span and span.first:
+        if span.first:
             inside &= np.fmax(ledger.last_day, ledger.first_day) >= np.datetime64(span.first)
-        if span and span.last:
+        if span.last:
             inside &= np.fmin(ledger.first_day, ledger.last_day) <= np.datetime64(span.last)
         return inside
 
     def find(self, text: str, *, planned: bool = False, phase: Phase | None = None) -> Match:
         return self.candidates(text, planned=planned, phase=phase)[0]
 
-    def find_each(self, texts: Sequence[str], hint: str = "", period: str | None = None) -> list[Match]:
+    def find_each(self, texts: Sequence[str], hint: str = "", period: str | None = None, phases: Sequence[Phase | None] = ()) -> list[Match]:
         """A row of its own for each text. Where two want one row, the better fit keeps it."""
-        options = [self.candidates(text, hint=hint, period=period) for text in texts]
+        options = [self.candidates(text, hint=hint, period=period, phase=phase) for text, phase in zip_longest(texts, phases)]
         for _ in texts:
             for one, other in combinations(options, 2):
                 if one[0].telling.row == other[0].telling.row:
@@ -107,7 +106,7 @@ class Inquiry:
         if planned:
             wanted = wanted or [m for m in fitting if m.telling.status == "happened"]
         if not wanted or fitting[0].score - wanted[0].score > AS_GOOD:
-            raise _not_found(description, fitting, matches)
+            raise not_found(description, fitting, matches, span)
         return _nth_first(wanted, description.nth)
 
     def fitting(self, description: Description, matches: list[Match]) -> list[Match]:
@@ -116,8 +115,13 @@ class Inquiry:
             return [match for index, match in enumerate(matches) if index in chosen]
         return [match for match in matches if match.fits]
 
-    def dated(self, match: Match) -> Telling:
-        """The row; if it has no date, the dated one that it was told with."""
+    def dated_each(self, matches: Sequence[Match]) -> list[Telling]:
+        """The rows; for one that has no date, the dated one that it was told with."""
+        tellings = [self._dated(match) for match in matches]
+        is_distinct = len({telling.row for telling in tellings}) == len(tellings)
+        return tellings if is_distinct else [match.telling for match in matches]
+
+    def _dated(self, match: Match) -> Telling:
         telling = match.telling
         if telling.best_day:
             return telling
@@ -138,12 +142,13 @@ def _give_way(one: list[Match], other: list[Match], texts: Sequence[str]) -> Non
     del loser[0]
 
 
-def _not_found(description: Description, fitting: list[Match], matches: list[Match]) -> UnansweredError:
-    evidence = [match.telling for match in (fitting or matches)[:_EVIDENCE]]
+def not_found(description: Description, fitting: list[Match], matches: list[Match], span: Span | None = None) -> UnansweredError:
+    evidence = [match.telling for match in (fitting or matches)[:EVIDENCE]]
     if fitting:
         best = fitting[0].telling
         return UnansweredError(f'"{description.text}" {_NOT_SO[best.status]}: {told(best)}.', evidence)
-    return UnansweredError(f'I found no event for "{description.text}".', evidence)
+    within = f" ({span})" if span and span != Span() else ""
+    return UnansweredError(f'I found no event for "{description.text}"{within}.', evidence)
 
 
 def _nth_first(matches: list[Match], nth: int | None) -> list[Match]:

@@ -13,6 +13,7 @@ from yester.merging import read_events, read_facts
 from yester.results import Event, Fact
 from yester.search.postings import Postings
 from yester.store import Space
+from yester.store.index import load_library
 
 _SENTENCE_REACH = 300
 _TURNS = """
@@ -27,7 +28,7 @@ _TELLINGS = f"""
         coalesce(e.status, 'fact') AS status, coalesce(e.dated, f.dated) AS dated,
         coalesce(e.first_day, f.first_day) AS first_day,
         coalesce(e.last_day, f.last_day) AS last_day,
-        e.best_day, e.precision, coalesce(e.ongoing, false) AS ongoing,
+        e.best_day, e.precision, coalesce(e.ongoing, false) AS ongoing, f.kind, f.thread,
         regexp_extract(t.text[greatest(1, quote_start - {_SENTENCE_REACH}):quote_start],
             '(?s)(?:.*(?:[.!?] |\\n))?(.*)', 1) || m.quote
         || regexp_extract(t.text[quote_end + 1:quote_end + {_SENTENCE_REACH}],
@@ -69,6 +70,8 @@ class Telling(NamedTuple):
     best_day: date | None
     precision: str | None
     ongoing: bool
+    kind: str | None
+    thread: str | None
     sentence: str
 
 
@@ -76,19 +79,19 @@ class Ledger:
     """Arrays have one entry for each telling; tellings of one row stand together."""
 
     def __init__(self, space: Space) -> None:
-        space.index.load_library()
+        load_library()
         self._memory = duckdb.connect(config={"threads": 1})
         with space.reading() as record:
             self.zone, self.date_order = space.timezone, space.date_order
-            ids, vectors = space.index.vectors("rows")
-            table = record.execute(_TELLINGS).to_arrow_table().combine_chunks()
-            turns = record.execute(f"{_TURNS} ORDER BY turn").to_arrow_table()
+            ids, vectors = space.index.vectors(record, "rows")
+            table = record.sql(_TELLINGS).to_arrow_table().combine_chunks()
+            turns = record.sql(f"{_TURNS} ORDER BY turn").to_arrow_table()
             for name, columns in _COPIED.items():
-                copied = record.execute(f"SELECT {columns} FROM {name}").to_arrow_table()
+                copied = record.sql(f"SELECT {columns} FROM {name}").to_arrow_table()
                 self._memory.from_arrow(copied).create(name)
         self._memory.execute("SET GLOBAL TimeZone = ?", [self.zone.key])
         self._table, self._turn_texts = table, turns["text"]
-        self._vector_of = pc.index_in(table["id"], pa.array(ids, "string")).to_numpy()
+        self._vector_of = pc.index_in(table["id"], ids).to_numpy()
         self._vectors = vectors
         self.size = len(table)
         self.row, self.turn = table["row"].to_numpy(), table["turn"].to_numpy()
@@ -120,6 +123,18 @@ class Ledger:
     def tellings(self, positions: np.ndarray) -> list[Telling]:
         columns = self._table.take(pa.array(positions, pa.int64())).columns
         return list(map(Telling._make, zip(*(c.to_pylist() for c in columns), strict=True)))
+
+    def in_rows(self, rows: Sequence[int]) -> np.ndarray:
+        return np.isin(self.row, rows)
+
+    def one_of_each_row(self, chosen: np.ndarray) -> list[Telling]:
+        positions = np.flatnonzero(chosen)
+        return self.tellings(positions[np.unique(self.row[positions], return_index=True)[1]])
+
+    def values_of(self, fact: Telling) -> list[Telling]:
+        """Every value that the fact's attribute has had."""
+        same = pc.fill_null(pc.equal(self._table["thread"], fact.thread), False)
+        return self.one_of_each_row(same.to_numpy())
 
     def turn_text(self, turn: int) -> str:
         text: str = self._turn_texts[turn].as_py()

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from yester.asking.descriptions import Description, Term, phase_of
+from yester.asking.descriptions import Description, Phase, Term, phase_of
 from yester.asking.ledger import Ledger, Telling
-from yester.asking.synonyms import Synonyms
-from yester.embedding import Embedder
+from yester.asking.synonyms import credited
+from yester.search.words import WordVectors
 from yester.language.terms import plain_words
 
 # The credit for a word, by where it stands.
@@ -39,26 +39,31 @@ class Match:
 
     @property
     def fits(self) -> bool:
-        if any(term.is_name for term in self.lacks):
-            return False
-        return self.coverage >= LEAST_COVERAGE and self.score >= LEAST_SCORE
+        return self.coverage >= LEAST_COVERAGE and self.is_near(LEAST_SCORE)
+
+    @property
+    def phase(self) -> Phase | None:
+        return _phase(self.telling)
+
+    def is_near(self, least: float) -> bool:
+        return self.score >= least and not any(term.is_name for term in self.lacks)
 
 
 class Matcher:
-    def __init__(self, ledger: Ledger, embedder: Embedder, synonyms: Synonyms) -> None:
-        self._ledger, self._embedder, self._synonyms = ledger, embedder, synonyms
+    def __init__(self, ledger: Ledger, words: WordVectors) -> None:
+        self._ledger, self._words = ledger, words
 
     def matches(self, description: Description, allowed: np.ndarray, limit: int = 8) -> list[Match]:
         """The best telling of each of the likeliest rows among `allowed`, the best first."""
         ledger, terms = self._ledger, description.terms
         if not allowed.any():
             return []
-        closeness = ledger.closeness(self._embedder.embed([description.embedded])[0])
+        closeness = ledger.closeness(self._words.embedder.embed([description.embedded])[0])
         credits = np.array([self._credits(term) for term in terms]).reshape(-1, ledger.size)
         rough = _blend(_coverage(terms, credits), closeness) - self._strangeness(description)
         best = _best_of_each_row(np.where(allowed, rough, -np.inf), ledger.row, limit)
         tellings = ledger.tellings(best)
-        refined = self._synonyms.credited(terms, tellings, credits[:, best])
+        refined = credited(self._words, terms, tellings, credits[:, best])
         rough = _blend(_coverage(terms, refined), closeness[best])
         rough -= self._strangeness(description)[best]
         matches = [
@@ -133,7 +138,7 @@ def _match(
 def _leaning(description: Description, telling: Telling) -> float:
     """What speaks for a row, apart from its words."""
     leaning = DATED_BONUS if telling.best_day else 0.0
-    phase = "starting" if telling.ongoing else phase_of(plain_words(telling.predicate)[:3])
+    phase = _phase(telling)
     if description.phase and phase:
         leaning += PHASE_BONUS if phase == description.phase else -2 * PHASE_BONUS
     elif telling.ongoing:
@@ -141,3 +146,7 @@ def _leaning(description: Description, telling: Telling) -> float:
     if description.own and telling.subject != telling.speaker:
         leaning -= OTHER_ACTOR_COST / 2
     return leaning
+
+
+def _phase(telling: Telling) -> Phase | None:
+    return "starting" if telling.ongoing else phase_of(plain_words(telling.predicate)[:3])

@@ -4,6 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from yester.errors import InputError
+
+LONGEST_QUESTION = 2000
+
 Operation = Literal[
     "order", "between", "ago", "when", "during", "count", "latest", "duration", "value", "other"
 ]
@@ -24,6 +28,8 @@ class Plan(BaseModel):
     # The sort of thing that answers: "city", "version", "who".
     sought: str | None = None
     pick: Pick | None = None
+    # For "did this come before that".
+    side: Literal["before", "after", "either"] | None = None
     newest_first: bool = False
     unit: TimeUnit | None = None
     # Time words that limit the question: "in March", "last week".
@@ -32,3 +38,20 @@ class Plan(BaseModel):
     before: str | None = None
     after: str | None = None
     planned: bool = False
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it names what its operation needs."""
+        named = len(self.events)
+        if self.operation == "order":
+            return named > 1 or (not named and bool(self.about) and not self.side)
+        needed = {"between": 2, "ago": 1, "when": 1, "duration": 1}.get(self.operation)
+        return named == needed if needed else bool(self.about or self.period or self.before or self.after)
+
+
+def checked_text(text: str) -> str:
+    if not isinstance(text, str) or not text.strip():
+        raise InputError("The question is empty.")
+    if len(text) > LONGEST_QUESTION:
+        raise InputError(f"The question has {len(text):,} characters, over the limit of {LONGEST_QUESTION:,}.")
+    return text.encode(errors="replace").decode()

@@ -1,6 +1,5 @@
 """Credit for a word that a row says in another way: "purchased" for "bought"."""
 
-import threading
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from yester.asking.descriptions import Term
 from yester.asking.ledger import Telling
 from yester.asking.words import listed
-from yester.embedding import Embedder
+from yester.search.words import WordVectors
 from yester.language.lexicon import lemma
 from yester.language.terms import content_words, term
 from yester.merging.gist import verbs_alike
@@ -19,50 +18,32 @@ MOST_CREDIT = 0.9
 
 _COMPARED_ROWS = 5
 _COMPARED_WORDS = 8
-_KEPT_WORDS = 20_000
 
 
-class Synonyms:
-    """Keeps the vectors of the words that it has met."""
+def credited(
+    vectors: WordVectors, terms: Sequence[Term], tellings: Sequence[Telling], credits: np.ndarray
+) -> np.ndarray:
+    """`credits` has a line for each term and a column for each telling, the best first."""
+    credits = credits.copy()
+    asked = {term(each.word) for each in terms}
+    is_settled = bool(tellings) and bool((credits[:, 0] >= MOST_CREDIT).all())
+    for column, telling in enumerate(tellings):
+        spare = [lemma(w) for w in content_words(telling.text) if term(w) not in asked]
+        for line, each in enumerate(terms):
+            if credits[line, column] >= MOST_CREDIT or each.is_name or not spare:
+                continue
+            if each.is_verb and any(verbs_alike(term(each.word), term(w)) for w in spare[:3]):
+                credits[line, column] = MOST_CREDIT
+            elif column < _COMPARED_ROWS and not is_settled and _has_meaning(each):
+                credit = _credit(vectors.of([lemma(each.word), *spare[:_COMPARED_WORDS]]))
+                credits[line, column] = max(credits[line, column], credit)
+    return credits
 
-    def __init__(self, embedder: Embedder) -> None:
-        self._embedder = embedder
-        self._vectors: dict[str, np.ndarray] = {}
-        self._lock = threading.Lock()
 
-    def credited(
-        self, terms: Sequence[Term], tellings: Sequence[Telling], credits: np.ndarray
-    ) -> np.ndarray:
-        """`credits` has a line for each term and a column for each telling, the best first."""
-        credits = credits.copy()
-        asked = {term(each.word) for each in terms}
-        is_settled = bool(tellings) and bool((credits[:, 0] >= MOST_CREDIT).all())
-        for column, telling in enumerate(tellings):
-            spare = [lemma(w) for w in content_words(telling.text) if term(w) not in asked]
-            for line, each in enumerate(terms):
-                if credits[line, column] >= MOST_CREDIT or each.is_name or not spare:
-                    continue
-                if each.is_verb and any(verbs_alike(term(each.word), term(w)) for w in spare[:3]):
-                    credits[line, column] = MOST_CREDIT
-                elif column < _COMPARED_ROWS and not is_settled and _has_meaning(each):
-                    credit = self._credit(lemma(each.word), spare[:_COMPARED_WORDS])
-                    credits[line, column] = max(credits[line, column], credit)
-        return credits
-
-    def _credit(self, word: str, others: list[str]) -> float:
-        vectors = self._vectors_of([word, *others])
-        cosine = float((vectors[1:] @ vectors[0]).max())
-        return MOST_CREDIT * min(1.0, max(0.0, (cosine - UNRELATED) / (SAME - UNRELATED)))
-
-    def _vectors_of(self, words: list[str]) -> np.ndarray:
-        with self._lock:
-            if len(self._vectors) > _KEPT_WORDS:
-                self._vectors = {}
-            known = self._vectors
-        new = [word for word in dict.fromkeys(words) if word not in known]
-        if new:
-            known.update(zip(new, self._embedder.embed(new), strict=True))
-        return np.array([known[word] for word in words])
+def _credit(vectors: np.ndarray) -> float:
+    """For the first word, by the closest of the others."""
+    cosine = float((vectors[1:] @ vectors[0]).max())
+    return MOST_CREDIT * min(1.0, max(0.0, (cosine - UNRELATED) / (SAME - UNRELATED)))
 
 
 def _has_meaning(each: Term) -> bool:

@@ -1,11 +1,19 @@
 """Rows and numbers as an answer says them."""
 
+import re
 from collections.abc import Sequence
 
 from yester.asking.ledger import Telling
 from yester.spans import Span
 
 LONGEST_VALUE = 200
+DAY = "coalesce(best_day, last_day, first_day)"
+"""The day by which an event is sorted, in SQL."""
+_NAME = re.compile(r"(?<![\w'’])(?!I\b)[A-ZÀ-Þ][\w&-]+(?: [A-ZÀ-Þ][\w&-]+)*")
+
+
+def names_in(text: str) -> list[str]:
+    return _NAME.findall(text)
 
 
 def span_of(telling: Telling) -> Span:
@@ -21,6 +29,8 @@ def clause(telling: Telling) -> str:
 
 def told(telling: Telling) -> str:
     days = f"about {telling.best_day}" if telling.precision == "about" else str(span_of(telling))
+    if telling.type == "fact":
+        return f'"{clause(telling)}" ({days})'
     lead = "planned for " if telling.status == "planned" and telling.best_day else ""
     return f'"{clause(telling)}" ({"since " if telling.ongoing else lead}{days})'
 

@@ -20,6 +20,8 @@ class Embedder(Protocol):
     def name(self) -> str:
         """Vectors can be compared only if they were made under the same name."""
 
+    def __hash__(self) -> int: ...
+
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector a text, shaped [texts, dimensions]."""
 

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import cache
 
 from yester.embedding.interface import EMBEDDED_CHARACTERS, Vectors, unit_vectors
@@ -20,6 +21,7 @@ MAX_THREADS = 8
 _loading = threading.Lock()
 
 
+@dataclass(frozen=True)
 class LocalEmbedder:
     """Holds no state: all instances in a process share one model, loaded when first needed."""
 

@@ -69,7 +69,7 @@ class Index:
         import numpy as np
         import pyarrow.compute as pc
 
-        recorded = connection.execute(RECORDED[name]).to_arrow_table()["id"]
+        recorded = connection.sql(RECORDED[name]).to_arrow_table()["id"]
         with self.opened(name) as table:
             entries = table.search().select(["id", "vector"]).limit(None).to_arrow()
         entries = entries.filter(pc.is_in(entries["id"], recorded))

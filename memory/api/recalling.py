@@ -1,0 +1,3 @@
+from yester.api.base import Base
+from yester.api.consolidating import Consolidating
+class Recalling(Base): ...
