@@ -6,6 +6,8 @@ from yester.asking import elapsed, listing, ordering, values
 from yester.asking.descriptions import describe
 from yester.asking.inquiry import EVIDENCE, Inquiry, UnansweredError
 from yester.asking.plans import Operation, Plan
+from yester.asking.words import listed
+from yester.language.terms import plain_words
 from yester.errors import InputError
 from yester.results import Answer
 
@@ -33,7 +35,7 @@ def _value_or_event(inquiry: Inquiry, plan: Plan) -> Answer:
     try:
         return values.value(inquiry, plan)
     except UnansweredError:
-        if not plan.period:
+        if not plan.period or not listed("amount").isdisjoint(plain_words(plan.sought or "")):
             raise
     return listing.during(inquiry, plan)
 

@@ -59,12 +59,14 @@ def describe(text: str, ledger: Ledger, hint: str = "", *, sought: str = "", nee
     said = plain_words(f"{text} {hint}")
     named = {s: plain_words(s)[0] for s in ledger.speakers if s not in ("user", "assistant")}
     people = sorted((s for s in named if named[s] in said), key=lambda s: said.index(named[s]))
-    skipped = {word for person in people[:1] for word in plain_words(person)}
+    skipped = {word for person in people for word in plain_words(person)}
     terms = _terms(text, ledger, skipped)
     hints = _terms(hint, ledger, skipped | {term.word for term in terms})
     if terms:
         hints = [replace(term, weight=term.weight * _HINT_SHARE, is_hint=True) for term in hints]
     sort = plain_words(sought)
+    if needs_sought:
+        sort = [word for word in sort if word in listed("amount") | listed("person") | listed("place")]
     if not needs_sought or any(term.word not in sort for term in terms):
         # A row names the thing, and seldom its sort: "a blender", not "an appliance".
         terms = [replace(term, is_hint=True, weight=term.weight * _HINT_SHARE) if term.word in sort else term for term in terms]
@@ -77,7 +79,7 @@ def describe(text: str, ledger: Ledger, hint: str = "", *, sought: str = "", nee
         people=tuple(people) or (("assistant",) if "you" in said else ()),
         own=not {"i", "we"}.isdisjoint(said),
         nth=ordinals[0] if ordinals else None,
-        phase=phase_of(said),
+        phase=phase_of(plain_words(text)) or phase_of(plain_words(hint)[:4]),
     )
 
 
@@ -93,7 +95,7 @@ def _terms(text: str, ledger: Ledger, skipped: set[str]) -> list[Term]:
     terms: dict[str, Term] = {}
     for index, spelling in enumerate(spellings):
         word = "".join(plain_words(spelling))
-        is_name = spelling[0].isupper() and (index > 0 or not readings(word)) and word != "i"
+        is_name = spelling[0].isupper() and not (spelling.isupper() and len(word) < 5) and (index > 0 or not readings(word)) and word != "i"
         frames = word in listed("framing") or lemma(word) in listed("framing") | listed("planning")
         if word and word not in skipped and word not in words("function") and (is_name or not frames):
             before = [each.lower() for each in spellings[:index]]

@@ -6,7 +6,7 @@ from typing import Any
 
 from yester.asking.phrasing import plain, split_list, split_pair, split_period, tidied
 from yester.asking.plans import Pick, Plan
-from yester.asking.words import any_of, listed
+from yester.asking.words import any_of, listed, table
 from yester.language.lexicon import is_past, lemma, words
 from yester.language.terms import plain_words
 
@@ -35,6 +35,7 @@ _SOUGHT = re.compile(
     r"|are|am|have|has|had|will|that|i|we|of|in|on|for|with|at)\b)[\w'-]+ ?){1,3}))",
     re.I,
 )
+_SHARED_VERB = re.compile(r"(?:i|we) \w+ (?:(?:to|at|with|for|in) )?(?=\S)", re.I)
 _RULES: list[tuple[re.Pattern[str], Build]] = []
 
 
@@ -62,10 +63,13 @@ def _rule(*patterns: str) -> Callable[[Build], Build]:
 @_rule(
     r"HOW_LONG.*? (?:between|apart(?: AUX)?|separated?) (?P<pair>.+)",
     r"\b(?:gap|time|difference|interval)(?: in (?P<unit>day|week|month|year)s)? between (?P<pair>.+)",
-    r"HOW_LONG(?: \w+){0,5}? from (?P<route>.+)",
+    r"HOW_LONG(?: \w+){0,5}?,? from (?P<route>.+)",
 )
 def _between_a_pair(parts: Parts) -> Plan | None:
     pair = split_pair(parts.get("pair", ""), "and|&")
+    if pair and pair[0].split()[-1].lower() in table("ordinals") and pair[1].split()[1:]:
+        # "The first and second visit".
+        pair = [f"{pair[0]} {pair[1].split(maxsplit=1)[1]}", f"{pair[0].rpartition(' ')[0]} {pair[1]}".strip()]
     pair = pair or split_pair(parts.get("route", ""), "to|until|till")
     return Plan(operation="between", events=pair, unit=_unit(parts)) if pair else None
 
@@ -78,7 +82,7 @@ def _between_a_pair(parts: Parts) -> Plan | None:
     r"HOW_LONG(?: \w+){0,2}? after (?P<one>.+?),? (?:before|until|till) (?P<other>.+)",
 )
 def _between_two_clauses(parts: Parts) -> Plan:
-    events = [plain(parts["one"]), plain(parts["other"])]
+    events = [plain(parts["one"]), plain(re.sub(r",? in \w+s$", "", parts["other"]))]
     return Plan(operation="between", events=events, unit=_unit(parts))
 
 
@@ -150,6 +154,11 @@ def _order(parts: Parts) -> Plan:
     text = _DIRECTION.sub("", parts["items"])
     items = split_list(re.sub(r"^(?:did|were|was) | (?:happen|occur)(?: in)?$", "", text))
     if len(items) > 1:
+        # In "I visited Oslo, Riga and Bern", the verb is said once for all.
+        shared = _SHARED_VERB.match(items[0])
+        if shared and all(item[0].isupper() or len(item.split()) == 1 for item in items[1:]):
+            about, items[0] = shared[0].strip(), items[0][shared.end() :]
+            return Plan(operation="order", events=items, about=about, newest_first=newest_first)
         return Plan(operation="order", events=items, newest_first=newest_first)
     return Plan(operation="order", newest_first=newest_first, **_limits(text))
 

@@ -11,8 +11,10 @@ import numpy as np
 from yester.asking.descriptions import Description, Phase, describe
 from yester.asking.ledger import Ledger, Telling
 from yester.asking.matching import Match, Matcher
-from yester.asking.phrasing import split_period
+from yester.asking.phrasing import split_aside, split_period
 from yester.asking.wording import told
+from yester.asking.words import listed
+from yester.language.terms import plain_words
 from yester.dates import read_period
 from yester.results import Answer
 from yester.spans import Span, Tense
@@ -23,6 +25,10 @@ Chooser = Callable[[str, Sequence[Telling]], list[int]]
 AS_GOOD = 0.1
 """Rows that score within this of the best are other occurrences of the same thing."""
 EVIDENCE = 3
+_STORY_TURNS = 2
+_PLAN_SLIPS = 14
+_OUTCOME_THINGS = 0.3
+_RETOLD_GAP = 0.22
 _EVENT_STATUSES = ("happened", "planned", "denied", "cancelled")
 _NOT_SO = {"planned": "was only planned", "denied": "was denied", "cancelled": "was cancelled"}
 
@@ -94,10 +100,12 @@ class Inquiry:
     ) -> list[Match]:
         """The rows that the text may mean, the likeliest first, and never none."""
         bare, own_period = split_period(text)
-        description = describe(bare, self.ledger, hint)
+        core, aside = split_aside(bare)
+        description = describe(core, self.ledger, f"{hint} {aside}")
         if not description.terms:
             description, own_period = describe(text, self.ledger, hint), None
         description = replace(description, phase=description.phase or phase)
+        planned = planned or not listed("planning").isdisjoint(plain_words(bare))
         span = self.span_of(own_period or period, planned=planned)
         allowed = self.ledger.with_status(_EVENT_STATUSES) & self.within(span)
         matches = self.matcher.matches(description, allowed)
@@ -105,9 +113,11 @@ class Inquiry:
         wanted = [m for m in fitting if m.telling.status == ("planned" if planned else "happened")]
         if planned:
             wanted = wanted or [m for m in fitting if m.telling.status == "happened"]
+        elif fitting and (outcome := _outcome(fitting[0], matches)):
+            return [outcome]
         if not wanted or fitting[0].score - wanted[0].score > AS_GOOD:
             raise not_found(description, fitting, matches, span)
-        return _nth_first(wanted, description.nth)
+        return _nth_first(_dated_first(wanted), description.nth)
 
     def fitting(self, description: Description, matches: list[Match]) -> list[Match]:
         if self.chooser and matches:
@@ -122,13 +132,40 @@ class Inquiry:
         return tellings if is_distinct else [match.telling for match in matches]
 
     def _dated(self, match: Match) -> Telling:
-        telling = match.telling
+        telling, ledger = match.telling, self.ledger
         if telling.best_day:
             return telling
-        beside = self.ledger.tellings(np.flatnonzero(self.ledger.turn == telling.turn))
-        dated = {t.row: t for t in beside if t.best_day and t.status == telling.status}
-        told_with = [t for t in dated.values() if not t.ongoing]
-        return told_with[0] if len(told_with) == 1 else telling
+        session = ledger.session_of_turn[ledger.turn] == ledger.session_of_turn[telling.turn]
+        near = session & (ledger.turn <= telling.turn) & (ledger.turn >= telling.turn - _STORY_TURNS)
+        beside = ledger.one_of_each_row(near & ledger.said_by(telling.speaker) & ledger.with_status([telling.status]))
+        dated = [each for each in beside if each.best_day and not each.ongoing]
+        latest = [each for each in dated if each.turn == max(each.turn for each in dated)]
+        is_one_time = len({each.best_day for each in latest}) == 1
+        return latest[0] if is_one_time else telling
+
+
+def _outcome(plan: Match, matches: list[Match]) -> Match | None:
+    """What came of a plan is often told in fewer words: "we went on the 24th instead"."""
+    day, told_on = plan.telling.best_day, plan.telling.said_on
+    if plan.telling.status != "planned" or not day or not told_on:
+        return None
+    for match in matches:
+        later = match.telling
+        if later.status == "happened" and later.best_day and later.said_on and later.said_on > told_on:
+            is_due = told_on <= later.best_day and abs(later.best_day - day).days <= _PLAN_SLIPS
+            if is_due and match.is_near(plan.score / 2) and match.things >= _OUTCOME_THINGS:
+                return match
+    return None
+
+
+def _dated_first(matches: list[Match]) -> list[Match]:
+    """A retelling with no date gives way to a telling of the same thing that has one."""
+    best = matches[0]
+    for match in matches:
+        covers = best.things - match.things <= _RETOLD_GAP and best.score - match.score <= _RETOLD_GAP
+        if match.telling.best_day and covers and match.telling.best_day <= (best.telling.last_day or date.max):
+            return [match, *(other for other in matches if other is not match)]
+    return matches
 
 
 def _give_way(one: list[Match], other: list[Match], texts: Sequence[str]) -> None:

@@ -2,23 +2,38 @@
 
 from yester.asking.descriptions import describe
 from yester.asking.inquiry import AS_GOOD, Inquiry, UnansweredError, not_found
+from yester.asking.ledger import Telling
 from yester.asking.occurrences import limits, occurrences
 from yester.asking.ordering import sorted_in_time
 from yester.asking.plans import Plan
-from yester.asking.wording import clause, shortened, sql_ids, told
+from yester.asking.wording import clause, shortened, span_of, sql_ids, told
+from yester.asking.words import table
+from yester.language.terms import plain_words
 from yester.results import Answer
+from yester.spans import Span
 
 MOST_LISTED = 20
+_CANDIDATES = 16
+_WITHIN_BONUS = 0.2
 LEAST_SCORE = 0.3
 """Few events lie in a period, so a looser match than elsewhere is still the one that is meant."""
 
 
 def count(inquiry: Inquiry, plan: Plan) -> Answer:
     tellings = sorted_in_time(inquiry, occurrences(inquiry, plan))[0]
-    sql = f"SELECT count(*) FROM events WHERE id IN ({sql_ids(tellings)})"
+    is_limited = plan.period or plan.before or plan.after
+    told_of = 0 if is_limited else max(map(_least_count, tellings))
+    total = "count(*)" if told_of <= len(tellings) else f"greatest(count(*), {told_of})"
+    sql = f"SELECT {total} FROM events WHERE id IN ({sql_ids(tellings)})"
     [(number,)] = inquiry.ledger.query(sql)
     text = f"{number}: {_listed([told(each) for each in tellings])}."
     return inquiry.answer(tellings, value=number, unit="count", text=text, sql=sql)
+
+
+def _least_count(telling: Telling) -> int:
+    """A "third visit" means three, even if the first two were never told."""
+    counts = table("counts")
+    return max((int(counts[word]) for word in plain_words(telling.text) if word in counts), default=1)
 
 
 def latest(inquiry: Inquiry, plan: Plan) -> Answer:
@@ -39,11 +54,15 @@ def during(inquiry: Inquiry, plan: Plan) -> Answer:
     allowed = ledger.with_status(["planned" if plan.planned else "happened"])
     allowed &= inquiry.within(span) & ~ledger.in_rows([bound.row for bound in bounds])
     if description.terms:
-        matches = inquiry.matcher.matches(description, allowed)
-        near = inquiry.fitting(description, matches) or [m for m in matches if m.is_near(LEAST_SCORE)]
+        matches = inquiry.matcher.matches(description, allowed, _CANDIDATES)
+        names_a_thing = any(not term.is_verb and not term.is_hint for term in description.terms)
+        near = [m for m in matches if m.is_near(LEAST_SCORE if names_a_thing else LEAST_SCORE / 2)]
+        near = inquiry.fitting(description, matches) if inquiry.chooser else near
         if not near:
             raise not_found(description, [], matches, span)
-        tellings = [match.telling for match in near if near[0].score - match.score <= AS_GOOD / 2]
+        scores = {match.telling: match.score + _WITHIN_BONUS * _share_within(match.telling, span) for match in near}
+        best = max(scores.values())
+        tellings = sorted((t for t in scores if best - scores[t] <= AS_GOOD / 2), key=lambda t: -scores[t])
     else:
         tellings = ledger.one_of_each_row(allowed & inquiry.told_by(description))
         tellings = [telling for telling in tellings if telling.best_day] or tellings
@@ -52,6 +71,14 @@ def during(inquiry: Inquiry, plan: Plan) -> Answer:
     ranked, sql = sorted_in_time(inquiry, tellings)
     value = shortened("; ".join(map(clause, tellings if description.terms else ranked)))
     return inquiry.answer(ranked, value=value, text=f"{_listed([told(t) for t in ranked])}.", sql=sql)
+
+
+def _share_within(telling: Telling, span: Span) -> float:
+    """How much of an event's span lies in the period; none, if the span is open."""
+    own = span_of(telling)
+    if not own.days or not own.first or not own.last:
+        return 0.0
+    return ((min(own.last, span.last or own.last) - max(own.first, span.first or own.first)).days + 1) / own.days
 
 
 def _listed(items: list[str]) -> str:

@@ -13,6 +13,8 @@ from yester.asking.descriptions import Description, Phase, Term, phase_of
 from yester.asking.ledger import Ledger, Telling
 from yester.asking.synonyms import credited
 from yester.search.words import WordVectors
+from yester.asking.wording import names_in
+from yester.language.lexicon import is_unknown
 from yester.language.terms import plain_words
 
 # The credit for a word, by where it stands.
@@ -20,7 +22,9 @@ IN_ROW, IN_RETELLING, IN_SENTENCE, IN_TURN, NEARBY = 1.0, 0.9, 0.75, 0.55, 0.35
 NEARBY_TURNS = (-2, -1, 1, 2)
 COVERAGE_SHARE = 0.6
 LEAST_COVERAGE = 0.5
-LEAST_SCORE = 0.5
+LEAST_THINGS = 0.4
+LEAST_SCORE = 0.45
+REWORDED_THINGS, REWORDED_CLOSENESS = 0.72, 0.42
 DATED_BONUS = 0.06
 PHASE_BONUS = 0.08
 OTHER_ACTOR_COST = 0.08
@@ -30,23 +34,26 @@ OTHER_SPEAKER_COST = 0.25
 @dataclass(frozen=True, slots=True)
 class Match:
     telling: Telling
-    position: int
     score: float
-    coverage: float
     closeness: float
-    lacks: tuple[Term, ...]
-    """The description's words that are nowhere near the row."""
+    coverage: float
+    things: float
+    """The coverage of the description's words other than verbs, which people vary far less."""
+    is_other: bool
+    """It is about another person or name than the one asked about."""
 
     @property
     def fits(self) -> bool:
-        return self.coverage >= LEAST_COVERAGE and self.is_near(LEAST_SCORE)
+        is_covered = self.coverage >= LEAST_COVERAGE and self.things >= LEAST_THINGS
+        is_reworded = self.things >= REWORDED_THINGS and self.closeness >= REWORDED_CLOSENESS
+        return self.is_near(LEAST_SCORE) if is_covered else is_reworded and not self.is_other
 
     @property
     def phase(self) -> Phase | None:
         return _phase(self.telling)
 
     def is_near(self, least: float) -> bool:
-        return self.score >= least and not any(term.is_name for term in self.lacks)
+        return self.score >= least and not self.is_other
 
 
 class Matcher:
@@ -67,7 +74,7 @@ class Matcher:
         rough = _blend(_coverage(terms, refined), closeness[best])
         rough -= self._strangeness(description)[best]
         matches = [
-            _match(description, telling, int(at), refined[:, i], float(rough[i]), float(closeness[at]))
+            _match(description, telling, refined[:, i], float(rough[i]), float(closeness[at]))
             for i, (telling, at) in enumerate(zip(tellings, best, strict=True))
         ]
         return sorted(matches, key=lambda match: (-match.score, match.telling.id))
@@ -95,7 +102,7 @@ class Matcher:
         ledger = self._ledger
         cost = np.zeros(ledger.size, np.float32)
         for person in description.people[:1]:
-            cost[~ledger.said_by(person)] = OTHER_SPEAKER_COST
+            cost[~np.any([ledger.said_by(each) for each in description.people], 0)] = OTHER_SPEAKER_COST
             cost[ledger.own_words.holding(plain_words(person)[:1])] *= 0.5
         return cost
 
@@ -123,7 +130,6 @@ def _best_of_each_row(scores: np.ndarray, rows: np.ndarray, limit: int) -> np.nd
 def _match(
     description: Description,
     telling: Telling,
-    position: int,
     credits: np.ndarray,
     score: float,
     closeness: float,
@@ -131,13 +137,39 @@ def _match(
     needed = [index for index, term in enumerate(description.terms) if not term.is_hint]
     terms = [description.terms[index] for index in needed]
     coverage = float(_coverage(terms, credits[needed, None])[0])
-    lacks = tuple(term for term, credit in zip(terms, credits[needed], strict=True) if not credit)
-    return Match(telling, position, score + _leaning(description, telling), coverage, closeness, lacks)
+    things = [i for i in needed if not description.terms[i].is_verb]
+    of_things = float(_coverage([description.terms[i] for i in things], credits[things, None])[0])
+    names = [credit for term, credit in zip(terms, credits[needed], strict=True) if term.is_name]
+    is_other = _lacks_a_name(description, telling, names) or _is_anothers(description, telling)
+    score += _leaning(description, telling)
+    return Match(telling, score, closeness, coverage, of_things if things else coverage, is_other)
+
+
+def _lacks_a_name(description: Description, telling: Telling, credits: list[float]) -> bool:
+    """A name from around the row counts, unless the row has a name of its own instead."""
+    if not credits or min(credits) >= IN_SENTENCE:
+        return False
+    asked = {term.word for term in description.terms}
+    named = plain_words(" ".join(names_in(telling.predicate)))
+    if telling.sentence[:1].islower():
+        named += filter(is_unknown, plain_words(telling.text))
+    is_rival = not asked.issuperset(named)
+    missing = sum(not credit for credit in credits)
+    return (is_rival and max(credits) < IN_SENTENCE) or 4 * missing > len(credits)
+
+
+def _is_anothers(description: Description, telling: Telling) -> bool:
+    """One speaker's own deed is not the other's."""
+    if not description.people or telling.speaker in description.people:
+        return False
+    shared = {"we", "you", "us", "our", "your", *plain_words(description.people[0])}
+    is_persons = description.people[0] != "assistant"
+    return is_persons and shared.isdisjoint(plain_words(telling.sentence))
 
 
 def _leaning(description: Description, telling: Telling) -> float:
     """What speaks for a row, apart from its words."""
-    leaning = DATED_BONUS if telling.best_day else 0.0
+    leaning = DATED_BONUS * (bool(telling.best_day) + (telling.precision == "day") / 3)
     phase = _phase(telling)
     if description.phase and phase:
         leaning += PHASE_BONUS if phase == description.phase else -2 * PHASE_BONUS

@@ -1,5 +1,8 @@
 """All the events of one kind within a question's limits, each once."""
 
+import re
+from yester.asking.words import listed
+from yester.language.lexicon import lemma
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -14,11 +17,12 @@ from yester.spans import Span
 SAME_KIND = 0.17
 """Rows that score within this of the best are of the kind that was asked about."""
 _FIRST_LOOK = 32
+_BEFORE_THE_VERB = re.compile(r" (?=(?:did|have|has|had|i|we) )", re.IGNORECASE)
 
 
 def occurrences(inquiry: Inquiry, plan: Plan) -> list[Telling]:
     """Never none: a kind that nothing matches is unknown, not zero."""
-    description = describe(plan.about or "", inquiry.ledger)
+    description = describe(plan.about or "", inquiry.ledger, sought=_sort_counted(plan, inquiry))
     span, bounds = limits(inquiry, plan)
     allowed = inquiry.ledger.with_status(["planned" if plan.planned else "happened"])
     allowed &= inquiry.within(span) & ~inquiry.ledger.in_rows([bound.row for bound in bounds])
@@ -26,13 +30,24 @@ def occurrences(inquiry: Inquiry, plan: Plan) -> list[Telling]:
     while True:
         matches = inquiry.matcher.matches(description, allowed, limit)
         fitting = inquiry.fitting(description, matches)
-        alike = [m for m in fitting if inquiry.chooser or fitting[0].score - m.score <= SAME_KIND]
+        alike = [m for m in fitting if inquiry.chooser or _is_alike(m, fitting[0])]
         if len(alike) < limit:
             break
         limit *= 8
     if not alike:
         raise not_found(description, [], matches, span)
     return distinct(alike)
+
+
+def _is_alike(match: Match, best: Match) -> bool:
+    return best.score - match.score <= SAME_KIND and best.coverage - match.coverage <= 2 * SAME_KIND
+
+
+def _sort_counted(plan: Plan, inquiry: Inquiry) -> str:
+    """In "companies did I apply to", rows have the verb and name each company, not the sort."""
+    sort, *rest = _BEFORE_THE_VERB.split(plan.about or "", maxsplit=1)
+    verbs = describe(rest[0], inquiry.ledger).terms if rest else ()
+    return sort if any(lemma(term.word) not in listed("light") for term in verbs) else ""
 
 
 def limits(inquiry: Inquiry, plan: Plan) -> tuple[Span, list[Telling]]:

@@ -13,6 +13,9 @@ _WORD = re.compile(r"[\w']+")
 _TITLE = re.compile(r"""(?<!\w)(?:"[^"]{1,200}"|'(?:[^']|(?<=\w)'(?=\w)){1,200}')(?!\w)""")
 _HIDDEN_SPACE = "\u00a0"
 _LEAD = re.compile(r"\b(?:(?:as of|back in|in|on|during|for|over|at|around) )$", re.I)
+_DETERMINER = re.compile(r"\b(?:the|my|our|an?) (?:[A-Z]\w+ )?$")
+_DAY_NAME = re.compile(r".*(?:day|night|weekend|morning|evening|summer|winter|spring|fall)", re.I)
+_ASIDE = re.compile(r",? (?:after|before|while|where|which|when|because) (?=\S+ \S)", re.I)
 _OPENS_AN_EVENT = (
     r"(?:the (?:day|time|date|moment)|when)\b",
     r"(?:\w+ing|i|we)\b",
@@ -37,10 +40,18 @@ def split_period(text: str) -> tuple[str, str | None]:
     """The text without its time words, and those words."""
     for start, end in spot_phrases(text):
         reading = read_phrase(text[start:end], said_on=None, tense="past")
-        if reading and reading.stated and not reading.anchor and text[end : end + 2] != "'s":
+        # In "the Sunday market", the day is part of a name.
+        is_name = _DETERMINER.search(text, 0, start) and _DAY_NAME.fullmatch(text[start:end]) and text[end:].strip()
+        if reading and reading.stated and not reading.anchor and text[end : end + 2] != "'s" and not is_name:
             before = _LEAD.sub("", text[:start])
             return " ".join(f"{before} {text[end:]}".split()), text[start:end]
     return text, None
+
+
+def split_aside(text: str) -> tuple[str, str]:
+    """The event itself, and what the question adds about its circumstances."""
+    found = _ASIDE.search(text, len("did I do that"))
+    return (text[: found.start()], text[found.end() :]) if found else (text, "")
 
 
 def split_pair(text: str, word: str) -> list[str]:

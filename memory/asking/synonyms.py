@@ -8,13 +8,15 @@ from yester.asking.descriptions import Term
 from yester.asking.ledger import Telling
 from yester.asking.words import listed
 from yester.search.words import WordVectors
-from yester.language.lexicon import lemma
+from yester.language.lexicon import lemma, readings
+from yester.language.synonyms import related
 from yester.language.terms import content_words, term
 from yester.merging.gist import verbs_alike
 
 UNRELATED, SAME = 0.45, 0.75
 """Cosines of two words at which the credit starts, and at which it is whole."""
 MOST_CREDIT = 0.9
+LISTED_CREDIT = 0.75
 
 _COMPARED_ROWS = 5
 _COMPARED_WORDS = 8
@@ -32,17 +34,31 @@ def credited(
         for line, each in enumerate(terms):
             if credits[line, column] >= MOST_CREDIT or each.is_name or not spare:
                 continue
-            if each.is_verb and any(verbs_alike(term(each.word), term(w)) for w in spare[:3]):
-                credits[line, column] = MOST_CREDIT
-            elif column < _COMPARED_ROWS and not is_settled and _has_meaning(each):
-                credit = _credit(vectors.of([lemma(each.word), *spare[:_COMPARED_WORDS]]))
-                credits[line, column] = max(credits[line, column], credit)
+            credit = _listed_credit(each, spare)
+            if not credit and column < _COMPARED_ROWS and not is_settled and _has_meaning(each):
+                credit = _credit(vectors.of([lemma(each.word), *_comparable(each, spare)]))
+            credits[line, column] = max(credits[line, column], credit)
     return credits
+
+
+def _listed_credit(each: Term, spare: list[str]) -> float:
+    own, others = term(each.word), [term(word) for word in spare]
+    if each.is_verb and any(verbs_alike(own, other) for other in others[:3]):
+        return MOST_CREDIT
+    is_clipped = any(len(word) > 4 and each.word.startswith(word) and not readings(word) for word in spare)
+    near = related("groups").get(own, frozenset()) - {term(word) for word in listed("light")}
+    return LISTED_CREDIT if is_clipped or not near.isdisjoint(others) else 0.0
+
+
+def _comparable(each: Term, spare: list[str]) -> list[str]:
+    """An embedder finds opposites close: "buy" and "sell"."""
+    opposites = related("opposites").get(term(each.word), frozenset())
+    return [word for word in spare[:_COMPARED_WORDS] if term(word) not in opposites]
 
 
 def _credit(vectors: np.ndarray) -> float:
     """For the first word, by the closest of the others."""
-    cosine = float((vectors[1:] @ vectors[0]).max())
+    cosine = float((vectors[1:] @ vectors[0]).max(initial=0))
     return MOST_CREDIT * min(1.0, max(0.0, (cosine - UNRELATED) / (SAME - UNRELATED)))
 
 

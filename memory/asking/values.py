@@ -2,14 +2,18 @@
 
 import re
 
+import numpy as np
+
 from yester.asking.descriptions import Description, describe
 from yester.asking.inquiry import Inquiry, UnansweredError, not_found
 from yester.asking.ledger import Telling
+from yester.asking.matching import Match
+from yester.search.postings import forms
 from yester.asking.occurrences import limits
 from yester.asking.plans import Plan
 from yester.asking.wording import clause, names_in, shortened, sql_ids, told
 from yester.asking.words import listed
-from yester.language.terms import plain_words
+from yester.language.terms import plain_words, terms
 from yester.results import Answer
 
 SAME_MATTER = 0.2
@@ -26,13 +30,7 @@ def value(inquiry: Inquiry, plan: Plan) -> Answer:
     description = describe(plan.about or "", ledger, sought=plan.sought or "", needs_sought=True)
     span, _ = limits(inquiry, plan)
     matches = inquiry.matcher.matches(description, ledger.with_status(["fact", "happened"]), _CANDIDATES)
-    valued = [m for m in inquiry.fitting(description, matches) if _item(m.telling, description, plan)]
-    if not valued:
-        raise not_found(description, [], matches)
-    best = valued[0]
-    tellings = [match.telling for match in valued if best.score - match.score <= SAME_MATTER]
-    if fact := next((telling for telling in tellings if telling.kind == "current"), None):
-        tellings = ledger.values_of(fact)
+    tellings = _whereabouts(inquiry, description, plan) or _values(inquiry, description, plan, matches)
     day = span.best or span.last
     sql = _latest_by(tellings, f"DATE '{day}'" if day else "DATE 'infinity'")
     if not (found := ledger.query(sql)):
@@ -40,6 +38,41 @@ def value(inquiry: Inquiry, plan: Plan) -> Answer:
     chosen = next(telling for telling in tellings if telling.row_id == found[0][0])
     item = _item(chosen, description, plan) or chosen.predicate
     return inquiry.answer([chosen], value=shortened(item), text=f"{item}: {told(chosen)}.", sql=sql)
+
+
+def _values(inquiry: Inquiry, description: Description, plan: Plan, matches: list[Match]) -> list[Telling]:
+    valued = [m for m in inquiry.fitting(description, matches) if _item(m.telling, description, plan)]
+    if not valued:
+        raise not_found(description, [], matches)
+    tellings = [match.telling for match in valued if valued[0].score - match.score <= SAME_MATTER]
+    fact = next((telling for telling in tellings if telling.kind == "current"), None)
+    if fact is None:
+        return tellings
+    # A change may also have been told in words that gave an event, or a fact of another name.
+    values = inquiry.ledger.values_of(fact)
+    turns = {telling.turn for telling in values}
+    others = (match.telling for match in matches if match.telling.turn not in turns)
+    return values + [t for t in others if _is_like(t, fact) and _item(t, description, plan)]
+
+
+def _whereabouts(inquiry: Inquiry, description: Description, plan: Plan) -> list[Telling]:
+    """For a bare "where was I", each arrival at a named place."""
+    if listed("place").isdisjoint(plain_words(plan.sought or "")):
+        return []
+    if any(term.word not in listed("place") for term in description.terms):
+        return []
+    ledger = inquiry.ledger
+    arrives = np.zeros(ledger.size, bool)
+    arrives[ledger.own_words.holding(stem for verb in listed("arriving") for stem in forms(verb))] = True
+    tellings = ledger.one_of_each_row(arrives & ledger.with_status(["happened"]) & inquiry.told_by(description))
+    return [t for t in tellings if t.subject == t.speaker and t.best_day and _item(t, description, plan)]
+
+
+def _is_like(event: Telling, fact: Telling) -> bool:
+    """It names the fact's attribute, and has a number if the fact has one."""
+    own, others = set(terms(fact.attribute or "")), set(terms(event.text))
+    names_it = own <= others or bool(event.kind and len((own | set(terms(fact.predicate))) & others) > 1)
+    return names_it and bool(_AMOUNT.search(event.text)) == bool(_AMOUNT.search(fact.predicate))
 
 
 def _latest_by(tellings: list[Telling], day: str) -> str:
@@ -53,13 +86,13 @@ def _latest_by(tellings: list[Telling], day: str) -> str:
 
 def _item(telling: Telling, description: Description, plan: Plan) -> str | None:
     """The part of a row that is of the sort sought, such as its number. None if it has none."""
-    if telling.kind == "current":
-        return telling.predicate
-    sought = set(plain_words(plan.sought or ""))
-    text = _FORMER.sub("", clause(telling))
+    sought = set(plain_words(plan.sought or "")) | (set(plain_words(plan.about or "")) & {"weigh", "cost"})
+    text = telling.predicate if telling.kind == "current" else _FORMER.sub("", clause(telling))
     if not sought.isdisjoint(listed("amount")):
         amounts = _AMOUNT.findall(text)
-        return str(amounts[-1]) if amounts else None
+        return (text if telling.kind == "current" else str(amounts[-1])) if amounts else None
+    if telling.kind == "current":
+        return None if sought & listed("person") and _AMOUNT.match(text) else text
     if not sought.isdisjoint(listed("person") | listed("place")):
         asked = {term.word for term in description.terms} | set(plain_words(telling.speaker))
         return ", ".join(name for name in names_in(text) if asked.isdisjoint(plain_words(name))) or None

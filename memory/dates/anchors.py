@@ -82,7 +82,7 @@ def _in_story(context: Context, move: Move) -> Period:
 
 
 @rule("STORY", "AMOUNT STORY_DIRECTION", guard=guards.ends_phrase)
-@rule("STORY", "AMOUNT DIRECTION that|this|then", guard=guards.is_day_ending)
+@rule("STORY", "AMOUNT DIRECTION that|this|then|it", guard=guards.is_day_ending)
 def story_offset(context: Context, amount: Amount, sign: int) -> Period:
     return _in_story(context, lambda base: shifted(base, amount, sign))
 
@@ -93,6 +93,7 @@ def story_step(context: Context, sign: int, repeating: Meaning) -> Period:
 
 
 @rule("STORY", "the ADJACENT STORY_DIRECTION", guard=guards.ends_phrase)
+@rule("STORY", "the ADJACENT DIRECTION it")
 @rule("STORY", "the ADJACENT DIRECTION that", guard=guards.is_day_ending)
 def story_step_after(context: Context, repeating: Meaning, sign: int) -> Period:
     return story_step(context, sign, repeating)
@@ -120,6 +121,7 @@ def event_offset(_: Context, amount: Amount, sign: int, words: int) -> Period:
 
 
 @rule("ANCHORED", "the ADJACENT DIRECTION EVENT")
+@rule("ANCHORED", "DAY_OF DIRECTION EVENT", guard=guards.opens_a_sentence)
 def event_step(context: Context, repeating: Meaning, sign: int, words: int) -> Period:
     raise UnanchoredError(_step(repeating, context, sign), words)
 

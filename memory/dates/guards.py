@@ -65,7 +65,7 @@ def _dated_words() -> frozenset[str]:
 
 def is_month_with_day(site: Site) -> bool:
     """Not "you may first", "we march 5 miles" or "these 2 may fail"."""
-    if not is_not_counted(site):
+    if not is_not_counted(site) or (site.inside[-1].word == "one" and site.before().word in ("the", "that")):
         return False
     doubtful = any(t.word in listed("verbs_too") and not t.capital for t in site.inside)
     if not doubtful or any(t.shape in ("NTH", "THOUSANDS") or t.word == "of" for t in site.inside):
@@ -118,8 +118,19 @@ def is_weekday(site: Site) -> bool:
     if before in listed("weekday_cues") and before not in ("to", "for", "-", "from", "by"):
         return True
     timed = site.after().word in head_words("DAY_PART") or site.after().shape == "CLOCK"
+    if site.purpose == "dating" and token.word != "sun" and _closes_a_clause(site):
+        return True
     cued = token.capital and before in listed("weekday_cues") and not site.after().capital
     return (timed and before != "the") or cued or _in_series(site, "WEEKDAY")
+
+
+def _closes_a_clause(site: Site) -> bool:
+    """ "It broke wed," and "moved to sat", but not "we sat." or "to wed in May"."""
+    before = site.before().word
+    if before in listed("subjects") or before in listed("owners") or before in ("and", "just", ""):
+        return False
+    is_led = site.inside[0].word != "wed" and before in listed("weekday_cues")
+    return is_led or site.after().shape != "WORD"
 
 
 def is_season(site: Site) -> bool:
@@ -360,3 +371,8 @@ def is_story_step(site: Site) -> bool:
     if site.inside[0].word == "that" and (named or site.inside[-1].shape != "WORD"):
         return site.inside[-1].capital and site.after().shape == "MARK"
     return is_not_a_clause(site) and site.inside[-1].word not in ("may", "fall", "sun", "sat")
+
+
+def opens_a_sentence(site: Site) -> bool:
+    """Where chat drops its "the": "day after the expo, we signed"."""
+    return site.before().word in _SENTENCE_ENDS or site.before().word == ","

@@ -5,7 +5,9 @@ from functools import cached_property
 from yester.grounding.passages import Passage
 from yester.grounding.verdicts import Reason, Rejection
 from yester.grounding.vocabulary import Vocabulary
-from yester.grounding.words import Word, has, read_words, related
+from yester.grounding.words import Word, has, read_words
+from yester.language.synonyms import related
+from yester.language.lexicon import is_past
 from yester.rows import EventRow, FactRow
 
 
@@ -50,8 +52,12 @@ class Claim:
 
     @cached_property
     def copies_verb(self) -> bool:
-        """Whether the row's verb is the source's own, so that it has the same doer."""
-        return self.head is not None and self.passage.words[self.anchor].term == self.head.term
+        """Whether the row's verb is the source's own or its like, so that it has the same doer."""
+        said, head = self.passage.words[self.anchor], self.head
+        if head is None or said.term == head.term:
+            return head is not None
+        is_like = said.term in related("groups").get(head.term, ()) and is_past(said.plain)
+        return is_like and "deed" in head.classes and "receiving" not in head.classes
 
     @cached_property
     def lead(self) -> list[Word]:

@@ -1,6 +1,7 @@
 """Times, names and numbers, which a row may only copy."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from math import prod
 
 from yester.dates import spot_phrases
@@ -141,10 +142,10 @@ def _is_figure(words: Sequence[Word], at: int) -> bool:
     return "loose_number" not in words[at].classes
 
 
-def _unit(words: Sequence[Word], at: int) -> str | None:
-    following = [word for word in words[at + 1 : at + 3] if word.plain not in _ORDINAL_ENDINGS]
-    is_unit = following and following[0].is_content and following[0].value is None
-    return following[0].term if is_unit else None
+def _units(words: Sequence[Word], at: int) -> set[str]:
+    """What a number counts: the run of plain words after it."""
+    following = [word for word in words[at + 1 : at + 4] if word.plain not in _ORDINAL_ENDINGS]
+    return {word.term for word in takewhile(lambda w: w.is_content and w.value is None, following[:2])}
 
 
 def _displaces(claim: Claim, at: int) -> bool:
@@ -158,7 +159,7 @@ def _counts_another(
     claim: Claim, at: int, values: set[float | str], said: dict[int, set[float | str]]
 ) -> bool:
     """ "5 likes" from "20 likes and 5 comments"."""
-    unit, words = _unit(claim.words, at), claim.passage.words
-    counts = [others for place, others in said.items() if unit and _unit(words, place) == unit]
-    own_units = [_unit(words, place) for place, others in said.items() if others & values]
+    units, words = _units(claim.words, at), claim.passage.words
+    counts = [others for place, others in said.items() if units & _units(words, place)]
+    own_units = [_units(words, place) for place, others in said.items() if others & values]
     return bool(counts) and all(map(values.isdisjoint, counts)) and all(own_units)

@@ -1,6 +1,7 @@
 """Whether a row is about the people that its quote is about."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from yester.grounding.claims import Claim
@@ -37,7 +38,7 @@ def check_people(claim: Claim) -> Rejection | None:
         fits = True
     if not fits:
         return claim.reject("speaker", "the source says this of someone else", named)
-    swapped = _swapped(claim)
+    swapped = _swapped(claim) or _wrong_owners(claim)
     return claim.reject("speaker", "the quote names someone else", swapped) if swapped else None
 
 
@@ -63,6 +64,8 @@ def _doer(claim: Claim) -> _Doer:
     while True:
         clause = passage.clause_at(min(end, len(passage.words) - 1))
         lead = passage.words[clause.start : end + (end != claim.anchor)]
+        if [word.plain for word in lead] == ["who"]:
+            return _Doer("pronoun", (lead[0],))
         doer = _subject_in(lead)
         continues = lead and lead[0].plain in ("and", "but", "then")
         if doer.who != "unsaid" or not continues or not clause.start or has(lead, "determiner"):
@@ -89,23 +92,50 @@ def _subject_in(lead: list[Word]) -> _Doer:
 
 
 def _fits_speaker(claim: Claim) -> bool:
-    doer, lead = _doer(claim), claim.lead
+    doer = _doer(claim)
     if doer.who in ("speaker", "unsaid"):
-        owned = [word for word in lead[-2:] if word.plain in ("her", "his", "your") or _owns(word)]
-        is_theirs = owned and not has(claim.clause, *_SPEAKER) and not claim.says("person", *_THIRD)
-        return not (is_theirs and doer.who == "unsaid" and claim.omits(owned[0]) and claim.passage.quoted.start >= claim.anchor - 2 and owned[0].plain != "your")
-    if doer.who == "person" and not all(map(claim.omits, doer.words)):
-        return True
-    if doer.who == "pronoun" and (doer.words[0].plain.startswith("they") and not claim.copies_verb):
-        return True
-    if doer.who == "pronoun" and not claim.is_event and any(map(_is_person, claim.label + claim.body)):
+        return doer.who == "speaker" or not _is_anothers_thing(claim)
+    if claim.kind == "instruction" or _keeps_the_doer(claim, doer):
         return True
     is_passive = has(claim.body[:1], "auxiliary") or claim.body[0].plain == "got"
-    is_involved = has(claim.clause, "first_person", "first_person_object")
     if claim.is_event and claim.copies_verb and not is_passive:
-        return has(lead, "first_person_object")
+        return has(claim.lead, "first_person_object")
+    is_reworded = not claim.copies_verb and doer.who == "listener"
+    # A fact about a thing is its speaker's, whoever changed it.
+    is_of_a_thing = bool(claim.label) and any(map(claim.passage.vocabulary.resembles, claim.label))
     is_thing = doer.who == "person" and not has(doer.words, "person") and not claim.copies_verb
-    return is_involved or doer.who == "listener" and not claim.copies_verb or (is_thing and not claim.is_event)
+    is_involved = has(claim.clause, "first_person", "first_person_object")
+    return is_involved or is_reworded or is_of_a_thing or (is_thing and not claim.is_event)
+
+
+def _is_anothers_thing(claim: Claim) -> bool:
+    """ "Her graduation" and "Ada's move" are not the speaker's."""
+    owned = [word for word in claim.lead[-2:] if word.plain in ("her", "his") or _owns(word)]
+    is_involved = has(claim.clause, *_SPEAKER) or claim.says("person", *_THIRD)
+    opens_quote = claim.passage.quoted.start >= claim.anchor - 2
+    return bool(owned) and not is_involved and opens_quote and claim.omits(owned[0])
+
+
+def _keeps_the_doer(claim: Claim, doer: _Doer) -> bool:
+    """The row is about the speaker, but still says who acted."""
+    if doer.who == "person":
+        return not all(map(claim.omits, doer.words))
+    if doer.who != "pronoun":
+        return False
+    is_impersonal = doer.words[0].plain.startswith("they") and not claim.copies_verb
+    return is_impersonal or (not claim.is_event and any(map(_is_person, claim.label + claim.body)))
+
+
+def _wrong_owners(claim: Claim) -> list[Word]:
+    """What the speaker calls "my slipper" is not the other speaker's."""
+    passage = claim.passage
+    mine = {thing.term for owner, thing in pairwise(passage.quote_words) if owner.plain == "my"}
+    return [
+        owner
+        for owner, thing in pairwise(claim.body)
+        if "possessive" in owner.classes and thing.term in mine
+        if _is_party(owner, passage) and not _is_speaker(owner, passage)
+    ]
 
 
 def _owns(word: Word) -> bool:
@@ -193,7 +223,7 @@ def _agrees(pronoun: Word, people: list[Word]) -> bool:
 def _has_nearer(claim: Claim, pronoun: Word, subject: Vocabulary) -> bool:
     """Whether "he" or "she" has a likely meaning in its own turn, and the subject is not there."""
     own = read_words(claim.passage.nearby)
-    if pronoun.plain.startswith("they") or any(w in subject for w in own if w.is_content):
+    if pronoun.plain.startswith(("they", "who")) or any(w in subject for w in own if w.is_content):
         return False
     lead_up = own[: own.index(pronoun)] if pronoun in own else []
     people = [word for word in lead_up if _is_person(word) and _agrees(pronoun, [word])]
@@ -213,14 +243,22 @@ def _swapped(claim: Claim) -> list[Word]:
         return []
     dropped = [w for w in claim.clause if _is_named(w, passage.words) and claim.omits(w) and not _is_party(w, passage)]
     refers = has(passage.words, *_THIRD, "second_person", "pointing") or any(w.plain == "we" for w in passage.words)
+    present = [word for word in passage.words if _is_named(word, passage.words)]
     return [
         word
         for word in strangers
         if "possessive" not in word.classes
-        and not any(_are_one(passage, word, Vocabulary([each])) for each in passage.words if _is_named(each, passage.words))
-        and (any(_same_slot(word, claim.body, each, passage.words) for each in dropped)
-        or (not refers and (word.plain in passage.source.speakers or "person" in word.classes and not dropped and passage.has_in_context(word) and not _mentions(read_words(passage.nearby), word))))
+        if not any(_are_one(passage, word, Vocabulary([each])) for each in present)
+        if any(_same_slot(word, claim.body, each, passage.words) for each in dropped)
+        or (not refers and _is_from_elsewhere(word, passage, bool(dropped)))
     ]
+
+
+def _is_from_elsewhere(word: Word, passage: Passage, names_another: bool) -> bool:
+    if word.plain in passage.source.speakers:
+        return True
+    is_far = passage.has_in_context(word) and not _mentions(read_words(passage.nearby), word)
+    return "person" in word.classes and is_far and not names_another
 
 
 def _is_named(word: Word, words: list[Word]) -> bool:

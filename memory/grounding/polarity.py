@@ -1,6 +1,7 @@
 """Whether the source asserts what the row does, or denies, supposes or merely plans it."""
 
 import re
+from itertools import pairwise
 
 from yester.grounding.claims import Claim
 from yester.grounding.verdicts import Rejection
@@ -15,15 +16,16 @@ _FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
 def check_negation(claim: Claim) -> Rejection | None:
     passage = claim.passage
     if claim.kind in _UNDONE:
-        if has(passage.words, "negator", "negative", "near_miss", "failed_to", "intending"):
+        if has(passage.words, "negator", "negative", "undoing_particle", "near_miss", "failed_to", "intending"):
             return None
         return claim.reject("negation", f"nothing in the source says that this was {claim.kind}")
-    if _is_denied(claim) and not claim.says("negator", "negative", "failed_to"):
+    is_put_off = claim.kind == "planned" and claim.row.time_phrase and getattr(claim.row, "revises", False)
+    if _is_denied(claim) and not is_put_off and not claim.says("negator", "negative", "failed_to"):
         return claim.reject("negation", "the source denies this")
     if _is_called_off(claim) and claim.is_event and not claim.says("negator", "negative"):
         return claim.reject("negation", "the source says that this was called off")
     added = [word for word in claim.body if "negator" in word.classes]
-    if added and not has(passage.words, "negator", "negative", "failed_to", "limiting"):
+    if added and not has(passage.words, "negator", "negative", "undoing_particle", "failed_to", "limiting"):
         return claim.reject("negation", "the source does not deny this", added)
     if _dislikes_what_is_liked(claim):
         return claim.reject("negation", "the source says the opposite of liking or disliking")
@@ -60,7 +62,7 @@ def _is_idiom(claim: Claim, at: int) -> bool:
     words, place = claim.passage.words, clause.start + at
     following = words[place + 1 : place + 1 + _IDIOM_REACH]
     verb = next((word for word in following if word.is_content or "negation_idiom" in word.classes), None)
-    if verb and "negation_idiom" in verb.classes:
+    if verb and ("negation_idiom" in verb.classes or ("perceiving" in verb.classes and claim.omits(verb))):
         return True
     if words[place].plain == "no" and at == 0 and has(following[:1], "first_person", "pointing"):
         return True
@@ -105,6 +107,8 @@ def _unreal(claim: Claim) -> Word | None:
     if _names_a_real_thing(claim) or claim.says("intending", "modal", "near_miss", "deciding"):
         return None
     is_done = is_past(anchor.plain) and not has(lead[-2:], "auxiliary")
+    # "The jab I had" is real, whatever is asked or planned about it.
+    is_done |= any(has([one], "first_person") and is_past(other.plain) and other.plain != "was" for one, other in pairwise(claim.passage.words[claim.anchor : claim.passage.quoted.stop]))
     for at, word in enumerate(lead):
         after = claim.clause[at + 1]
         if "near_miss" in word.classes and after is anchor and is_past(anchor.plain):

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from yester.embedding import Embedder
 from yester.grounding.claims import Claim
 from yester.grounding.verdicts import Rejection
-from yester.grounding.words import Word, has, related
-from yester.language.lexicon import lemma, readings
+from yester.grounding.words import Word, has
+from yester.language.synonyms import related
+from yester.language.lexicon import is_past, lemma
 
-CLOSE = 0.5
-NEAR = 0.3
+CLOSE, NEAR = 0.5, 0.35
+"""A word this close to one of the source's rewords it. One word a row need only be near."""
 _MOST_COMPARED = 60
 
 
@@ -17,30 +18,18 @@ def check_support(claim: Claim, embedder: Embedder) -> Rejection | None:
     passage = claim.passage
     told = [word for word in claim.subject + claim.body if _tells(word, claim)]
     absent = [word for word in told if not passage.vocabulary.resembles(word)]
-    if not absent:
-        return None
     if opposed := [word for word in absent if _is_opposed(word, claim)]:
         return claim.reject("predicate", "the source says the opposite", opposed)
     loose = [word for word in absent if not passage.vocabulary.has_synonym(word)]
-    if deeds := [word for word in loose if _is_other_deed(word, claim)]:
-        return claim.reject("predicate", "the source tells of another deed", deeds)
-    new = [word for word in loose if not passage.resembles_in_context(word)]
-    new = [w for w in new if not any(each.has_synonym(w) for each in passage.context())]
+    new = [word for word in loose if _replaces_the_verb(word, claim) or not _is_in_context(word, claim)]
     if not new:
         return None
-    closeness = _closeness(new, claim, embedder)
-    far = [word for word, score in zip(new, closeness, strict=True) if score < CLOSE]
-    if DEBUG is not None: DEBUG.append([(w.text, round(s, 2)) for w, s in zip(new, closeness)])
-    if _too_many(far, new, closeness, told, claim):
+    closeness = dict(zip(new, _closeness(new, claim, embedder), strict=True))
+    far = [word for word in new if closeness[word] < CLOSE and not _supplies_the_verb(word, claim)]
+    is_stretch = any(closeness[word] < NEAR or _replaces_the_verb(word, claim) for word in far)
+    if is_stretch or far[1:] or (far and len(told) == 1):
         return claim.reject("predicate", "the source does not say this", far)
     return None
-
-DEBUG = None
-
-def _too_many(far, new, closeness, told, claim):
-    if len(far) > 1 or (far and len(far) == len(told)):
-        return True
-    return any(score < NEAR for score in closeness)
 
 
 def _tells(word: Word, claim: Claim) -> bool:
@@ -57,8 +46,22 @@ def _is_opposed(word: Word, claim: Claim) -> bool:
     return not is_denied and any(each not in claim.vocabulary for each in said)
 
 
-def _is_other_deed(word: Word, claim: Claim) -> bool:
-    return "deed" in word.classes and word is claim.head and not claim.passage.has_in_context(word)
+def _is_in_context(word: Word, claim: Claim) -> bool:
+    return any(each.resembles(word) or each.has_synonym(word) for each in claim.passage.context())
+
+
+def _replaces_the_verb(word: Word, claim: Claim) -> bool:
+    """The row's verb stands where the quote has a deed of its own, which the row drops."""
+    own = [each for each in claim.passage.quote_words if each.is_content and is_past(each.plain)]
+    is_dropped = all(claim.omits(each) and "framing" not in each.classes for each in own)
+    is_verb = word is claim.head and claim.is_event
+    return is_verb and (("deed" in word.classes and not claim.passage.has_in_context(word)) or (bool(own) and is_dropped))
+
+
+def _supplies_the_verb(word: Word, claim: Claim) -> bool:
+    """ "My grocery haul" has no verb, and a row needs one."""
+    has_verb = any(is_past(each.plain) for each in claim.passage.quote_words)
+    return word is claim.head and claim.is_event and not has_verb and "plain_deed" in word.classes
 
 
 def _closeness(words: Sequence[Word], claim: Claim, embedder: Embedder) -> list[float]:

@@ -7,7 +7,8 @@ from itertools import pairwise
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from yester.grounding.words import Word, related
+from yester.grounding.words import Word
+from yester.language.synonyms import related
 from yester.language.lexicon import readings
 
 _SHORTEST_CLIPPING = 3

@@ -35,17 +35,6 @@ def _classes() -> dict[str, frozenset[str]]:
     return classes
 
 
-@cache
-def related(relation: str) -> dict[str, frozenset[str]]:
-    """For "groups" or "opposites": the terms that share a line of that list with each term."""
-    partners: dict[str, frozenset[str]] = {}
-    for line in _data()["synonyms"][relation]:
-        members = frozenset(term(word) for word in line.split())
-        for member in members:
-            partners[member] = partners.get(member, frozenset()) | (members - {member})
-    return partners
-
-
 @dataclass(frozen=True, slots=True)
 class Word:
     """A word, number or punctuation mark. `classes` names the lists in words.toml that hold it."""

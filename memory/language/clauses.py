@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
-from yester.language.lexicon import is_past, words
+from yester.language.lexicon import is_past, lemma, words
 from yester.language.tokens import TIME, Token
 from yester.language.verbs import Verb, find_verb, is_adverb, read_verb
 
 _BREAKS = frozenset({",", ";", ":", "-", "–", "—", "(", ")", "!", "?", "…"})
 _LONGEST_NOUN_PHRASE = 7
+_REPORTED_REACH = 6
 
 
 @dataclass(slots=True)
@@ -21,6 +23,8 @@ class Clause:
     verb: Verb | None = None
     antecedent: list[Token] = field(default_factory=list)
     """The thing that a relative clause is about: "the lens" in "the lens I got"."""
+    interrupts: bool = False
+    """The antecedent still waits for its own verb: "the lens I got | is broken"."""
 
     @property
     def times(self) -> list[Token]:
@@ -78,7 +82,7 @@ def _stretches(tokens: Sequence[Token]) -> Iterator[tuple[str, list[Token], list
     stretch: list[Token] = []
     for index, token in enumerate(tokens):
         joins = token.word in _BREAKS or _is_conjunction(tokens, index)
-        if stretch and (joins or _starts_bare_clause(tokens, index)):
+        if stretch and (joins or _starts_bare_clause(tokens, index, stretch)):
             yield link, joint, stretch
             link, joint, stretch = "", [], []
         if joins:
@@ -111,13 +115,20 @@ def _may_be_in_subject(token: Token) -> bool:
     return token.word in ("my", "our", "the") or (token.is_content and not is_past(token.word))
 
 
-def _starts_bare_clause(tokens: Sequence[Token], index: int) -> bool:
-    """A clause with no word to introduce it: "the lens | I got", "I think | we shipped"."""
-    if tokens[index].word not in ("i", "we"):
+def _starts_bare_clause(tokens: Sequence[Token], index: int, stretch: list[Token]) -> bool:
+    """A clause with no word to introduce it: "the lens | I got", "it says | the job ran"."""
+    word, before = tokens[index].word, tokens[index - 1]
+    if word in ("i", "we", "he", "she", "they"):
+        opener = before.word in words("filler") or is_adverb(before.word)
+        return (before.is_content or before.word == TIME) and not opener
+    if before.word == TIME and word in words("auxiliary"):
+        return find_verb(stretch, _skip_openers(stretch), may_lack_subject=False) is not None
+    telling = stretch[-2] if before.word in ("you", "me") and stretch[1:] else before
+    if lemma(telling.word) not in words("reporting") or not stretch[1:]:
         return False
-    before = tokens[index - 1]
-    opener = before.word in words("filler") or is_adverb(before.word)
-    return (before.is_content or before.word == TIME) and not opener
+    ahead = list(takewhile(lambda token: not token.is_mark, tokens[index : index + _REPORTED_REACH]))
+    opens = word in words("definite") or tokens[index].is_content
+    return opens and find_verb(ahead, 0, may_lack_subject=False) is not None
 
 
 def _skip_openers(tokens: Sequence[Token]) -> int:
@@ -125,8 +136,10 @@ def _skip_openers(tokens: Sequence[Token]) -> int:
     index = 0
     for at, token in enumerate(tokens):
         word = token.word
-        leads_to_time = word in words("preposition") and TIME in [t.word for t in tokens[at:][1:2]]
-        skipped = word == TIME or word in words("filler") or token.is_mark or leads_to_time
+        leads_to_time = word in words("time_hedge") or word in words("preposition")
+        leads_to_time = leads_to_time and TIME in [t.word for t in tokens[at + 1 : at + 2 + (word == "sometime")]]
+        is_retort = word == "no" and any(t.word in words("subject_pronoun") for t in tokens[at + 1 : at + 2])
+        skipped = is_retort or word == TIME or word in words("filler") or token.is_mark or leads_to_time
         if not (skipped or (is_adverb(word) and not token.is_rare_name)):
             break
         index = at + 1
@@ -140,9 +153,16 @@ def _parse(link: str, tokens: list[Token], previous: Clause | None) -> Clause:
         return Clause(link, tokens)
     subject = [t for t in tokens[start:at] if t.word != TIME and t.word not in words("adverb")]
     clause = Clause(link, tokens, subject, read_verb(tokens, at))
-    if previous and link in ("", "that", "which", "who") and previous.tokens[-1].is_content:
+    is_relative = link in ("that", "which", "who", "whom") or (not link and bool(subject))
+    if previous and is_relative and _ends_in_a_thing(previous):
         clause.antecedent = (noun_phrases(previous.complement) or [[]])[-1]
+        clause.interrupts = previous.verb is None
     return clause
+
+
+def _ends_in_a_thing(clause: Clause) -> bool:
+    last = clause.tokens[-1]
+    return last.is_content and lemma(last.word) not in words("reporting") - {"show"}
 
 
 def _is_tail(clause: Clause, previous: Clause) -> bool:
@@ -151,7 +171,8 @@ def _is_tail(clause: Clause, previous: Clause) -> bool:
         return not (clause.times and previous.times and said_more and previous.verb)
     # "…, helping to sort books" and "… and pack them" go on with what was said.
     dependent = not clause.subject and clause.verb.tense == "present" and not clause.verb.finite
-    return dependent and previous.verb is not None and not (clause.times and previous.times)
+    is_request = clause.link == "," and not clause.verb.progressive
+    return dependent and not is_request and previous.verb is not None and not (clause.times and previous.times)
 
 
 def _is_head(previous: Clause, clause: Clause) -> bool:
@@ -159,4 +180,7 @@ def _is_head(previous: Clause, clause: Clause) -> bool:
     if previous.verb or clause.subject or not clause.verb or previous.times:
         return False
     body = previous.body
-    return bool(body) and body[0].word in ("my", "our") and clause.link in (",", ")")
+    is_owned = bool(body) and body[0].word in ("my", "our")
+    # "Offer from the bank, came on Monday" has no other thing for its verb to be about.
+    is_alone = body[1:] and clause.times and not any(t.is_content for t in clause.complement)
+    return bool(is_owned or is_alone) and clause.link in (",", ")")

@@ -53,3 +53,8 @@ def rarity(word: str) -> float:
     import wordfreq
 
     return min(1.0, max(0.0, (6.5 - wordfreq.zipf_frequency(word, "en", "small")) / 3.5))
+
+
+def is_unknown(word: str) -> bool:
+    """Whether a lower-case word is in no dictionary, and so most likely a name."""
+    return word.isalpha() and len(word) > 3 and not readings(word) and rarity(word) == 1

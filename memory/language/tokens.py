@@ -11,7 +11,7 @@ TITLE = "<title>"
 
 _TOKEN = re.compile(
     r"""(?P<title>["“][^"“”]{1,70}["”]|(?<!\w)['‘][A-Z][^‘"]{1,70}?['’](?!\w)|`[^`]{1,120}`)"""
-    r"|[$€£#@]?\w+(?:(?:[-'’./+&@_]|(?<=\d)[,:](?=\d))\w+)*[%+#]{0,2}|->|[^\w\s*]"
+    r"|\bw/(?= )|[$€£#@]?\w+(?:(?:[-'’./+&@_]|(?<=\d)[,:](?=\d))\w+)*[%+#]{0,2}|->|[^\w\s*]"
 )
 _CLITIC = re.compile(r"(.+?)(n't|'m|'re|'ve|'ll|'d|'s)")
 _NO_SPACE_BEFORE = frozenset(",.;:!?)")
@@ -67,7 +67,7 @@ def render(tokens: Sequence[Token]) -> str:
     inner = [index for index, token in enumerate(tokens) if not token.is_mark]
     kept = tokens[inner[0] : inner[-1] + 1] if inner else ()
     text = "".join(t.text if t.word in _NO_SPACE_BEFORE else f" {t.text}" for t in kept)
-    text = text.replace("( ", "(").replace(",,", ",").strip()
+    text = text.replace(" ' s ", "'s ").replace("( ", "(").replace(",,", ",").strip()
     return text + ")" * (text.count("(") > text.count(")"))
 
 

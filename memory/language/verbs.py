@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from yester.language.lexicon import is_past, lemma, readings, words
@@ -120,7 +121,12 @@ def _opens_without_subject(tokens: Sequence[Token], start: int) -> bool:
 def _is_finite(tokens: Sequence[Token], index: int, start: int) -> bool:
     token = tokens[index]
     word = token.word
-    earlier = [t.word for t in tokens[start:index] if t.word != TIME and not is_adverb(t.word)]
+    earlier = [
+        each.word
+        for each, following in pairwise(tokens[start : index + 1])
+        if each.word != TIME and not is_adverb(each.word)
+        if not (following.word == TIME and each.word in words("preposition"))
+    ]
     before = earlier[-1] if earlier else ""
     if before in words("subject_pronoun") and (before not in ("this", "that") or _is_helper(word)):
         return not is_adverb(word) and (token.is_content or _is_helper(word) or word == "never")

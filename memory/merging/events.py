@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from yester.dates import Reading, read_phrase
+from yester.merging.gist import word_list
 from yester.merging.likeness import likeness, near_twins
 from yester.merging.pairing import dates_fit, may_follow
 from yester.store.tables import Record
@@ -60,7 +61,8 @@ class Occurrence:
             self._redate(telling)
         elif not telling.amends and not any(self._fits(each, telling) for each in self._others()):
             return False
-        self.status = telling.status
+        is_undone = self.status == "planned" and telling.gist.verb in word_list("undoing") - {self.lead.gist.verb}
+        self.status = "cancelled" if is_undone else telling.status
         self.tellings.append(telling)
         self.lead = max(self.lead, telling, key=_fullness)
         return True
@@ -86,7 +88,7 @@ class Occurrence:
         return not likeness(lead, gist) or near_twins(lead, gist)
 
     def _fits(self, dating: Dating, telling: Telling) -> bool:
-        first_told = next(each for each in self.tellings if each.status == self.status)
+        first_told = next((each for each in self.tellings if each.status == self.status), self.tellings[-1])
         return dates_fit(self.status, dating, first_told.said_on, telling)
 
     def _revise(self, telling: Telling, date_order: DateOrder) -> None:

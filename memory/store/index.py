@@ -7,6 +7,7 @@ at least what the record does. Methods are called under the space's lock.
 from __future__ import annotations
 
 import shutil
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -37,6 +38,9 @@ MAX_UNINDEXED = 64
 MAX_VERSIONS = 16
 # Full fragments are never rewritten, so compacting does not slow down as the space grows.
 FRAGMENT_ROWS = 4096
+
+# It warns of readers on older versions, which the space's lock keeps out.
+warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than=0\)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,7 +144,6 @@ class Index:
             with self.opened(name) as table:
                 unindexed = name == "turns" and table.index_stats("text_idx").num_unindexed_rows
                 if unindexed > MAX_UNINDEXED or len(table.list_versions()) > MAX_VERSIONS:
-                    # Only the writer is in the space, so no older version is in use.
                     table.optimize(
                         cleanup_older_than=timedelta(0),
                         delete_unverified=True,

@@ -1,12 +1,14 @@
 """Which statements tell of events, and whether each happened, is planned, denied or cancelled."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from yester.extraction.builtin.prose import PASTED_CHARACTERS
 from yester.extraction.builtin.referents import is_person
 from yester.extraction.builtin.statements import Statement
-from yester.extraction.builtin.timing import destination, is_disowned, without_times
+from yester.extraction.builtin.timing import When, destination, is_disowned, without_times
 from yester.language.clauses import noun_phrases
 from yester.language.lexicon import lemma, words
 from yester.language.tokens import TIME, Token, render
@@ -14,6 +16,8 @@ from yester.language.verbs import is_gerund
 from yester.rows import EventRow, Status
 
 _SHORT_REPORT = 400
+_LONGEST_SUBJECT = 8
+_BY_THE_WAY = re.compile(r",? by the way\b", re.IGNORECASE)
 _NO_VERB = {"happened": "happened", "planned": "is planned"}
 
 
@@ -36,7 +40,7 @@ def _counts(statement: Statement) -> bool:
     """An assistant tells only of its own work, and a pasted document is no one's history."""
     sentence, subject = statement.sentence, statement.subject
     opening = subject[0].word if subject else ""
-    if opening in words("nobody") or _is_near_miss(statement):
+    if opening in words("nobody") or _was_only_meant(statement) or _is_near_miss(statement):
         return False
     if sentence.is_agents:
         return not subject and statement.is_past and _is_report(statement)
@@ -46,6 +50,13 @@ def _counts(statement: Statement) -> bool:
     return (
         not pasted or opening in ("my", "our") or (not subject and bool(statement.clause.subject))
     )
+
+
+def _was_only_meant(statement: Statement) -> bool:
+    """ "I was going to apply", "we were supposed to meet"."""
+    said = [token.word for token in statement.verb_words + statement.complement[:2]]
+    is_ahead = "gonna" in said or "supposed" in said or _is_intention(statement)
+    return said[:1] in (["was"], ["were"]) and is_ahead and not (statement.when and statement.when.direction == "future")
 
 
 def _is_near_miss(statement: Statement) -> bool:
@@ -76,7 +87,8 @@ def _only_dates(statement: Statement) -> bool:
 
 def _dated_afterwards(row: EventRow, source: Statement, dating: Statement) -> EventRow | None:
     revises = source.when is not None and source.when.stated
-    if dating.when is None or (revises and source.sentence is not dating.sentence):
+    is_correction = source.sentence is dating.sentence or _corrects(dating) or dating.clause.has("nobody")
+    if dating.when is None or (revises and not is_correction):
         return None
     quote = source.sentence.turn.text[source.extent[0] : dating.extent[1]]
     changes = {"quote": quote, "time_phrase": dating.when.token.text, "revises": revises}
@@ -85,13 +97,21 @@ def _dated_afterwards(row: EventRow, source: Statement, dating: Statement) -> Ev
 
 def _moved(statement: Statement) -> Iterator[EventRow]:
     """ "The kickoff moved to the 9th", "now it's on the 9th"."""
-    if statement.base in words("moving") and statement.verb and not statement.verb.negated:
+    verb, said = statement.verb, [token.word for token in statement.clause.tokens]
+    if verb and (verb.negated or verb.tense == "modal"):
+        return
+    rest = statement.complement
+    inner = next((i for i in range(1, len(rest)) if rest[i - 1].word == "to" and rest[i].word in words("moving")), 0)
+    is_chatter = statement.sentence.is_agents and not any(token.is_content for token in rest)
+    if (statement.base in words("moving") or inner) and not is_chatter:
         when = destination(statement.clause.complement, statement.said_on)
-        if when and statement.verb.tense != "modal":
+        if when and inner:
+            statement = replace(statement, subject=[], verb_words=[rest[inner]], complement=rest[inner + 1 :])
+        if when and when.direction != "past":
             yield _row(replace(statement, when=when), "planned", revises=True)
-    elif statement.base == "be" and not statement.is_past and statement.when:
-        ahead = statement.when.direction in ("future", "either")
-        if ahead and any(token.word == "now" for token in statement.clause.tokens):
+    elif statement.when and statement.when.direction in ("future", "either") and not statement.is_past:
+        is_reset = "now" in said and (statement.base == "be" or "its" in said)
+        if is_reset or any(pair == ("will", "say") or pair == ("lets", "say") for pair in pairwise(said)):
             yield _row(statement, "planned", revises=True)
 
 
@@ -103,7 +123,8 @@ def _called_off(statement: Statement) -> Iterator[EventRow]:
     is_off = phrasal == "be off" and statement.subject and not is_person(statement.subject)
     forced = verb.base == "have" and rest[:2] == ["to", "cancel"]
     cancelled = verb.base in words("cancelling") or phrasal in words("cancelling") or forced
-    if (is_off and len(without_times(statement.complement)) <= 2) or (
+    is_off = is_off and (len(rest) < 2 or statement.complement[1].word in (",", "for", "now", TIME))
+    if is_off or (
         cancelled and (statement.is_past or verb.passive)
     ):
         ahead = statement.when and statement.when.direction == "future"
@@ -126,6 +147,8 @@ def _happened(statement: Statement) -> Iterator[EventRow]:
     verb, when = statement.verb, statement.when
     if verb is None or verb.negated or _is_intention(statement):
         return
+    if when and when.is_label and _is_state(statement):
+        return
     if when and when.direction == "onset" and verb.tense not in ("modal", "future"):
         yield _row(statement, "happened")
     elif statement.is_past and when and _is_booking(statement):
@@ -142,12 +165,23 @@ def _happened(statement: Statement) -> Iterator[EventRow]:
         own = not statement.subject and bool(statement.clause.subject)
         if own and not (verb.progressive or _is_state(statement) or verb.base == "have"):
             yield _row(statement, "happened")
+        elif when.direction == "today" and _is_under_way(statement):
+            yield _row(statement, "happened")
+
+
+def _is_under_way(statement: Statement) -> bool:
+    """ "I'm baking right now", "raising my rate as of today"."""
+    said = f" {' '.join(token.text.lower() for token in statement.clause.tokens)} "
+    is_now = any(f" {cue} " in said for cue in words("under_way"))
+    return is_now and not statement.subject and not _is_mood(statement)
 
 
 def _planned(statement: Statement) -> Iterator[EventRow]:
     verb, when = statement.verb, statement.when
     ahead = when is not None and when.direction in ("future", "either", "today")
     if verb is None or verb.negated or verb.tense == "modal" or statement.is_past:
+        return
+    if (when and when.is_label) or (verb.progressive and statement.clause.link in ("after", "since")):
         return
     if _is_intention(statement):
         if ahead or verb.base in ("plan", "gonna"):
@@ -159,26 +193,43 @@ def _planned(statement: Statement) -> Iterator[EventRow]:
 
 
 def _named_by_a_noun(statement: Statement) -> Iterator[EventRow]:
-    """ "Write up the outage last Thursday", "third lesson today"."""
-    when = statement.when
-    if when is None or not when.stated or when.token not in statement.clause.tokens:
+    """Time words that date no verb date what stands beside them: "write up the outage last week"."""
+    when, verb = statement.when, statement.verb
+    if when is None or not when.stated or when.token not in statement.complement:
         return
-    verb = statement.verb
-    bare = verb is None and when.direction in ("today", "future")
-    if not (when.direction == "past" or bare) or (verb and verb.tense == "modal"):
+    topic = _topic(statement)
+    named = topic or statement.complement
+    if when.is_label:
+        named = statement.complement[statement.complement.index(when.token) - 1 :]
+        named = named[:2] + list(takewhile(lambda token: token.is_content, named[2:]))
+    status = _status_of_a_noun(statement, when, bool(topic))
+    if not status or (verb and verb.negated and not topic) or not any(t.is_content for t in named):
         return
-    named = _topic(statement) or statement.complement
-    status: Status = "planned" if when.direction == "future" else "happened"
-    if not any(token.is_content for token in named) or (
-        verb and verb.negated and not _topic(statement)
-    ):
-        return
-    if is_gerund(named[0].word) or not noun_phrases(named[: _time_at(named)]):
-        yield _row(replace(statement, subject=[], verb_words=[], complement=named), status)
+    head = named if when.is_label else without_times(named[: _time_at(named) + 1])
+    rest = [] if when.is_label else named[_time_at(named) + 1 :]
+    is_thing = head and noun_phrases(head) and not is_gerund(head[0].word) and head[0].word != "to"
+    if is_thing and len(head) <= _LONGEST_SUBJECT and (topic or not verb or when.is_label):
+        yield _row(replace(statement, subject=head, verb_words=[], complement=rest), status)
     else:
-        subject, rest = named[: _time_at(named)], named[_time_at(named) :]
-        subject = without_times([*subject, when.token])
-        yield _row(replace(statement, subject=subject, verb_words=[], complement=rest), status)
+        subject = [] if topic else statement.subject
+        yield _row(replace(statement, subject=subject, verb_words=[], complement=named), status)
+
+
+def _status_of_a_noun(statement: Statement, when: When, is_topic: bool) -> Status | None:
+    """With no tense of its own, it goes by the time words and by what leads up to it."""
+    verb, clause = statement.verb, statement.clause
+    said = {token.word for token in clause.tokens}
+    if when.direction == "onset" or not said.isdisjoint(words("doubting")):
+        return None
+    if when.direction == "past":
+        is_remote = not when.token.text[-1].isalpha() or when.token.text.endswith("0s")
+        return None if is_remote and verb and not said & {"my", "our"} else "happened"
+    is_coming = when.direction == "future" or not said.isdisjoint(words("coming"))
+    looks_back = clause.link in ("after", "since") or (is_topic and not said.isdisjoint(("from", "after", "since")))
+    if not is_coming and (looks_back or (when.is_label and "that" in said) or (verb is None and when.direction == "today")):
+        return "happened"
+    is_firm = is_coming or (when.direction == "either" and not when.is_label and not statement.is_past)
+    return "planned" if is_firm and not statement.sentence.is_question and not _is_mood(statement) else None
 
 
 _RULES = (_moved, _called_off, _denied, _happened, _planned, _named_by_a_noun)
@@ -187,7 +238,8 @@ _RULES = (_moved, _called_off, _denied, _happened, _planned, _named_by_a_noun)
 def _with_deed(row: EventRow, statement: Statement) -> list[EventRow]:
     """To cancel or book something is an event too, at a time of its own."""
     when = statement.when
-    if row.status == "cancelled" and when and when.direction != "future" and statement.is_past:
+    is_dated = when and when.direction != "future" and not when.is_label
+    if row.status == "cancelled" and is_dated and statement.is_past:
         return [row, _row(statement, "happened")]
     return [row]
 
@@ -258,14 +310,17 @@ def _is_booking(statement: Statement) -> bool:
     if when is None or when.direction == "past" or when.token not in tokens:
         return False
     follows_for = tokens[tokens.index(when.token) - 1].word == "for"
-    return when.direction == "future" or (follows_for and statement.base in words("booking"))
+    is_for = any(token.word == "for" for token in tokens[: tokens.index(when.token)])
+    is_ahead = when.direction == "future" or (when.is_soon and (is_for or statement.base == "get"))
+    return is_ahead or (follows_for and statement.base in words("booking"))
 
 
 def _is_worth_keeping(statement: Statement) -> bool:
     """With no date, a clause must say who did what; remarks such as "which helped" do not."""
-    if statement.when and statement.when.stated:
-        return True
     subject, verb = statement.subject, statement.verb
+    if statement.when and statement.when.stated:
+        is_borrowed = statement.when.token not in statement.clause.tokens
+        return not is_borrowed or bool(subject) or any(token.is_content for token in statement.complement)
     if statement.clause.link == "which" or statement.has_bare_pronoun:
         return False
     if subject and not any(token.is_content for token in subject) and subject[0].word != "you":
@@ -313,11 +368,8 @@ def _predicate(statement: Statement, status: Status) -> str:
         verb = (
             verb[-2:] if statement.base != "be" and "been" in [t.word for t in verb] else verb[-1:]
         )
-    if (
-        not any(token.is_content for token in verb + rest)
-        and statement.base in ("be", "")
-        or not verb + rest
-    ):
+    is_bare = statement.base in ("be", "") or not verb
+    if is_bare and not any(token.is_content for token in verb + rest):
         is_off = status == "cancelled"
         return render(verb + rest) if is_off else _NO_VERB.get(status, "happened")
-    return render(verb + rest)
+    return _BY_THE_WAY.sub("", render(verb + rest))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from yester.extraction.builtin.prose import PASTED_CHARACTERS, Sentence
@@ -14,7 +15,7 @@ from yester.rows import FactKind, FactRow
 
 _LONGEST_ATTRIBUTE = 5
 _NAME = r"(?P<value>[A-ZÀ-Þ][\w'’.&-]*(?:(?:,? | & )[A-ZÀ-Þ][\w'’.&-]*)*)"
-_PHRASE = r"(?P<value>[^,(]+?)(?= (?:and|as|at|in|for|with|to|on)\b|[,(]|$)"
+_PHRASE = r"(?P<value>(?:[^,(]|,(?=\d))+?)(?= (?:and|as|at|in|for|with|to|on)\b|,(?!\d)|\(|$)"
 _ALL = r"(?P<value>.+)"
 _ADVERBS = r"(?:(?:currently|now|still|back|over|here|down|up) )?"
 
@@ -56,10 +57,10 @@ _OF_A_PERSON = (
     _rule("goal", "goal", rf"{_any('wanting')} to (?!{_any('request_verb')}\b){_ALL}"),
 )
 _CHANGE = re.compile(
-    rf"{_any('changing')} (?:(?:my|our|the) )?(?P<attribute>[^,]+?) (?:from [^,]+ )?to {_PHRASE}"
+    rf"{_any('changing')} (?:(?:my|our|the) )?(?P<attribute>[^,]+?) (?:(?:over|up|down|back) )?(?:from [^,]+ )?to {_PHRASE}"
 )
 _SUCCESSION = re.compile(
-    r"(?:take over|replace|step in)\b.*? as (?:(?:my|our|the) )?(?:new )?(?P<role>[^,]+)"
+    r"(?:take over|replace|step in)\b.*? as (?:(?:my|our|the) )?(?:new )?(?P<role>[^,]+?)(?= from\b|,|$)"
 )
 _STANDING = re.compile(
     r"(?:^|[,:;-] )(?:(?:please|pls|and|also|btw),? )*(?:(?:I(?: want|'d like) you to|you (?:should|must)) )?"
@@ -109,7 +110,7 @@ def _facts(statement: Statement) -> list[FactRow]:
         return []
     if when and when.direction in ("future", "either") and not statement.is_past:
         return []
-    rest = without_times(statement.complement)
+    rest = [token for token in without_times(statement.complement) if token.word not in words("aside")]
     said = f"{verb.base} {render(rest)}"
     if verb.negated:
         liked = verb.base in words("liking") and not statement.subject and not statement.is_past
@@ -174,22 +175,27 @@ def _equated(statement: Statement, rest: list[Token]) -> Iterator[FactRow]:
         is_owned and "favo" in label[0].word
     ):
         several = is_kin(label) and label[-1].word not in words("sole_kin")
-        yield _row(statement, render(label), render(rest), "lasting" if several else "current")
+        value = render(list(takewhile(lambda token: token.word != ",", rest)) or rest)
+        yield _row(statement, render(label), value, "lasting" if several else "current")
 
 
 def _described(statement: Statement, rest: list[Token]) -> Iterator[FactRow]:
-    """What a person is, has or regularly does."""
-    verb = statement.verb
-    if verb is None or verb.tense != "present" or not rest or statement.when:
+    """What a person is, has or regularly does, and what is so of a name or a number."""
+    verb, subject = statement.verb, statement.subject
+    if verb is None or verb.tense != "present" or not rest or statement.when or rest[0].word == "to":
         return
-    if not (is_person(statement.subject) if statement.subject else statement.clause.subject):
-        return
+    is_someone = is_person(subject) if subject else bool(statement.clause.subject)
     specific = any(token.is_capitalised or token.has_digit for token in rest)
     is_trait = verb.base in ("be", "have", "own") and rest[0].word in words("trait_lead")
-    is_habit = specific and verb.base not in words("state_verb") - {"use"} and not verb.progressive
-    if (is_trait or is_habit) and rest[0].word != "to":
-        value = render(statement.verb_words + rest)
-        yield _row(statement, "about", value, "lasting", statement.subject)
+    is_state = verb.base in words("state_verb") - {"use", "ask", "be"} or verb.base in words("intending")
+    is_so = specific and not is_state and (verb.finite or verb.progressive or is_someone)
+    is_about_something = any(token.is_content for token in subject) or not subject
+    if (is_trait and is_someone) or (is_so and is_about_something and not _is_request(statement)):
+        yield _row(statement, "about", render(statement.verb_words + rest), "lasting", subject)
+
+
+def _is_request(statement: Statement) -> bool:
+    return statement.base in words("request_verb") - {"use", "ask"} or statement.base == "look"
 
 
 def _is_specific(value: str) -> bool:

@@ -71,7 +71,8 @@ def sentences_of(turn: Turn, index: int) -> list[Sentence]:
 
 
 def _is_agent(turn: Turn) -> bool:
-    return turn.role == "assistant"
+    """A named speaker in the assistant's role is a person."""
+    return turn.role == "assistant" and turn.name is None
 
 
 def _adjoins(previous: Sentence, start: int) -> bool:

@@ -14,7 +14,7 @@ _LONGEST_REFERENT = 8
 @dataclass(slots=True)
 class Referents:
     thing: list[Token] = field(default_factory=list)
-    person: list[Token] = field(default_factory=list)
+    people: list[list[Token]] = field(default_factory=list)
     _turn: int = 0
     _thing_turn: int = 0
     _person_turn: int = 0
@@ -24,12 +24,16 @@ class Referents:
         if index - self._thing_turn > min(reach, 2):
             self.thing = []
         if index - self._person_turn > reach:
-            self.person = []
+            self.people = []
 
     def of(self, pronoun: Token) -> list[Token]:
         """What a pronoun stands for; the pronoun itself if that is unknown."""
         if pronoun.word in _PERSONAL:
-            return self.person or [pronoun]
+            other = words("male" if pronoun.word == "she" else "female")
+            fitting = (each for each in reversed(self.people) if other.isdisjoint(t.word for t in each))
+            return _by_name(next(fitting, [pronoun]))
+        if pronoun.word == "they":
+            return self.thing if self.thing and self.thing[-1].word.endswith("s") else [pronoun]
         return (self.thing if pronoun.word in ("it", "that", "this") else []) or [pronoun]
 
     def replace(self, tokens: Sequence[Token]) -> list[Token]:
@@ -46,7 +50,7 @@ class Referents:
         phrases = [*noun_phrases(clause.subject), *noun_phrases(clause.complement)]
         people = [phrase for phrase in phrases if is_person(phrase)]
         if people and not any(token.word in _PERSONAL for token in clause.subject):
-            self.person, self._person_turn = _by_name(people[0]), self._turn
+            self.people, self._person_turn = [*self.people[-2:], people[0]], self._turn
         things = [p for p in phrases if _is_thing(p) and not _is_only_a_subject(p, clause)]
         if things and not any(token.word == "it" for token in clause.tokens):
             self.thing, self._thing_turn = things[0][:_LONGEST_REFERENT], self._turn
@@ -59,8 +63,8 @@ def is_person(phrase: Sequence[Token]) -> bool:
 
 
 def is_kin(phrase: Sequence[Token]) -> bool:
-    common = [token.word for token in phrase if not token.is_capitalised]
-    return bool(common) and common[-1].removesuffix("s") in words("kin")
+    common = [token.word for token in phrase if not token.is_capitalised] or [t.word for t in phrase]
+    return bool(common) and not words("kin").isdisjoint((common[-1], common[-1].removesuffix("s")))
 
 
 def _may_be_a_name(token: Token) -> bool:

@@ -77,7 +77,8 @@ def statements_of(sentence: Sentence, referents: Referents) -> list[Statement]:
     supposed = False
     for clause in split_clauses(sentence.tokens):
         supposed = supposed or clause.link in words("supposing")
-        dangles = previous is None and clause is not None and _goes_on(clause, sentence)
+        # What goes on from a clause that asserts nothing asserts nothing either.
+        dangles = previous is None and not clause.subject and clause.link in ("and", "or", "&")
         asserted = not (supposed or _is_asked(clause, sentence) or (dangles and statements))
         previous = _statement(sentence, clause, previous, referents) if asserted else None
         statements += [previous] if previous else []
@@ -86,10 +87,6 @@ def statements_of(sentence: Sentence, referents: Referents) -> list[Statement]:
             referents.note(clause)
     _share_times(statements)
     return statements
-
-
-def _goes_on(clause: Clause, sentence: Sentence) -> bool:
-    return not clause.subject and clause.link in ("and", "or", "&")
 
 
 def _opens_supposition(clause: Clause) -> bool:
@@ -110,8 +107,10 @@ def _is_asked(clause: Clause, sentence: Sentence) -> bool:
         )
     if opening[0] in ("is", "are", "does", "can", "could", "would", "should"):
         return not clause.subject and clause.link not in ("and", "but", "which", "who", "that")
-    own = opening[0] in ("i", "we", "my", "our")
-    return sentence.is_question and not (own or (clause.link and clause.times and clause.subject))
+    tells = not clause.subject and clause.verb is not None and clause.verb.tense == "past" and not is_helper
+    own = tells or opening[0] in ("i", "we", "my", "our")
+    is_aside = clause.link and clause.subject and (clause.times or clause.link == "that")
+    return sentence.is_question and not (own or is_aside)
 
 
 def _statement(
@@ -122,7 +121,7 @@ def _statement(
     subject, company = _subject(clause, referents)
     complement = _with_antecedent(clause, referents) + company
     statement = Statement(sentence, clause, verb, subject, verb_words, complement, None)
-    if previous and previous.verb and not clause.subject:
+    if previous and not clause.subject:
         _continue(statement, previous, referents)
     statement.when = choose(clause.tokens, statement.said_on, past=statement.is_past)
     return statement
@@ -153,6 +152,8 @@ def _with_antecedent(clause: Clause, referents: Referents) -> list[Token]:
             stranded = not after or after.text.split()[0].lower() in ("on", "in", "last", "at")
             if stranded and token.word not in words("time_lead") - {"to", "for"}:
                 return [*tokens[: index + 1], *clause.antecedent, *tokens[index + 1 :]]
+    if tokens and tokens[0].word in ("them", "him", "her", "you") and not any(t.is_content for t in tokens[1:2]):
+        return [tokens[0], *clause.antecedent, *tokens[1:]]
     has_object = bool(tokens) and (tokens[0].word in words("determiner") or tokens[0].word == "it")
     return referents.replace(tokens) if has_object else [*clause.antecedent, *tokens]
 
@@ -161,8 +162,12 @@ def _continue(statement: Statement, previous: Statement, referents: Referents) -
     """Fill in what a clause with no subject, or no verb, takes from the one before it."""
     clause = statement.clause
     if clause.link in ("which", "that", "who"):
-        meant = referents.person if clause.link == "who" else referents.thing
-        statement.subject = clause.antecedent or meant or previous.subject
+        meant = referents.people[-1:] if clause.link == "who" else [referents.thing]
+        statement.subject = clause.antecedent or next(filter(None, meant), previous.subject)
+    elif previous.clause.interrupts and clause.verb:
+        statement.subject = previous.clause.antecedent
+    elif previous.verb is None:
+        return
     elif clause.verb is None and clause.times and previous.when:
         body = clause.body
         statement.verb, statement.verb_words = previous.verb, previous.verb_words
@@ -186,6 +191,10 @@ def _share_times(statements: list[Statement]) -> None:
             ):
                 other.when = one.when
     for one, other in reversed(list(pairwise(statements))):
+        describes = other.clause.antecedent and other.verb and other.base in words("state_verb")
+        if describes and one.is_past and not other.is_past and not _is_dated(one) and _is_dated(other):
+            # In "saw a house that I love on Monday", the seeing is on Monday.
+            one.when, other.when = other.when, None
         joined = other.shares_subject and other.clause.link in ("and", "&")
         if joined and one.is_past and other.is_past and not _is_dated(one) and _is_dated(other):
             one.when = other.when if other.when and other.when.direction != "onset" else one.when
@@ -213,7 +222,7 @@ def _hangs_on(statement: Statement, earlier: Statement) -> bool:
     link = statement.clause.link
     if earlier.when is None or earlier.when.direction in ("onset", "future"):
         return False
-    if statement.verb and statement.verb.tense == "perfect":
+    if statement.verb and (statement.verb.tense == "perfect" or statement.verb.negated):
         return False
     in_front = earlier.when.token.start <= earlier.clause.tokens[0].start
     together = link in ("and", "&", ",") and (statement.shares_subject or in_front)
