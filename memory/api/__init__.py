@@ -1,6 +1,5 @@
 """`Memory`, put together from one class for each way of using it."""
 
-from yester.api.asking import Asking
 from yester.api.browsing import Browsing
 from yester.api.owning import Owning
 from yester.api.recalling import Recalling
@@ -8,5 +7,5 @@ from yester.api.recalling import Recalling
 __all__ = ["Memory"]
 
 
-class Memory(Asking, Recalling, Browsing, Owning):
+class Memory(Recalling, Browsing, Owning):
     """One space's memory: what was said, what happened, and when."""

@@ -88,10 +88,8 @@ class Consolidating(Base):
         return Run(command, self._space, self._settings, self._embedder, extractor, on_progress)
 
     def finish_run(self, run: Run) -> Report:
-        from yester.notes.outputs import refresh_outputs
-        from yester.owning.forgetting import scrub_if_due
+        from yester.owning.scrubbing import settle
 
         report = run.finish()
-        scrub_if_due(self._space, self._embedder)
-        refresh_outputs(self._space)
+        settle(self._space, self._embedder)
         return report

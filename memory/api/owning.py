@@ -1,3 +1,83 @@
-from yester.api.base import Base
+"""Forgetting, correcting, exporting and SQL."""
+
+import os
+from pathlib import Path
+from typing import IO, get_args
+
+from yester.api.base import Moment
 from yester.api.consolidating import Consolidating
-class Owning(Consolidating): ...
+from yester.errors import InputError
+from yester.owning.models import Forgotten, Table
+from yester.report import OnProgress, Report, no_progress
+from yester.results import Event, Fact
+from yester.rows import Status
+
+
+class Owning(Consolidating):
+    def forget(
+        self,
+        *,
+        session: str | None = None,
+        text: str | None = None,
+        before: Moment | None = None,
+        all: bool = False,
+        dry_run: bool = False,
+    ) -> Forgotten:
+        """Erase a session, every turn with some words, all said before a day, or everything.
+
+        The text leaves every file that yester keeps, and is not imported again.
+        """
+        from yester.owning.forgetting import forget
+        from yester.owning.scrubbing import settle
+        from yester.owning.selection import Request, chosen_turns, described
+
+        request = Request(session, text, self._days(before).first, all)
+        if dry_run:
+            with self._space.reading() as connection:
+                return described(connection, request, chosen_turns(connection, request))
+        forgotten = forget(self._space, self._embedder, request)
+        settle(self._space, self._embedder)
+        self._space.drop_cache()
+        return forgotten
+
+    def correct(
+        self, id: str, *, date: Moment | None = None, status: Status | None = None, retract: bool = False
+    ) -> Event | Fact | None:
+        """Set a row's date or an event's status, and return the row as it now is; or retract it."""
+        from yester.consolidation.rebuilding import tidy
+        from yester.owning.correcting import correct
+        from yester.owning.scrubbing import settle
+
+        if retract == bool(date or status):
+            raise InputError("Give a date, a status or both; or else retract the row.")
+        if status not in (None, *get_args(Status)):
+            raise InputError(f"A status is one of {', '.join(get_args(Status))}.")
+        span = self._days(date)
+        if date and not span.days:
+            raise InputError(f"{date!r} has no start or no end. Give a day, or a period such as May 2024.")
+        self.start_run("correct").mend()
+        row = correct(self._space, self._embedder, id, span, status, retract)
+        tidy(self._space)
+        settle(self._space, self._embedder)
+        return row
+
+    def export(self, out: IO[str]) -> None:
+        """Write the whole space as JSON Lines."""
+        from yester.owning.exporting import export_space
+
+        export_space(self._space, out)
+
+    def import_(self, path: str | os.PathLike[str], *, on_progress: OnProgress = no_progress) -> Report:
+        """Make this space, which must be new, from an export. No model is called."""
+        from yester.owning.exporting import import_space
+
+        import_space(self._space, Path(path))
+        run = self.start_run("rebuild", on_progress=on_progress)
+        run.mend()
+        return self.finish_run(run)
+
+    def sql(self, query: str) -> Table:
+        """Run one SELECT over the views events, facts, receipts, turns, sessions and rejections."""
+        from yester.owning.querying import run_sql
+
+        return run_sql(self._space, query)

@@ -1,3 +1,116 @@
-from yester.api.base import Base
-from yester.api.consolidating import Consolidating
-class Recalling(Base): ...
+"""Evidence for a prompt: by question, by topic, or as the file that an agent always loads."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from yester.api.asking import Asking
+from yester.api.base import Moment
+from yester.asking.plans import checked_text
+from yester.errors import InputError
+from yester.notes.models import Brief, Note, Section, Topic
+from yester.results import Answer, Context
+
+if TYPE_CHECKING:
+    from yester.recall.archive import Archive
+    from yester.recall.packing import Depth
+    from yester.recall.ranking import Ranking
+
+BUDGETS = range(100, 1_000_001)
+LONGEST_MESSAGE = 100_000
+_COMPUTED = ("order", "between", "ago", "duration")
+
+
+class Recalling(Asking):
+    def recall(
+        self,
+        question: str,
+        *,
+        now: Moment | None = None,
+        budget: int = 2200,
+        depth: Depth = "sources",
+        recent: Sequence[str | Mapping[str, object]] = (),
+        timeline: bool = True,
+    ) -> Context:
+        """The evidence for a question or message, in at most `budget` tokens of 4 characters.
+
+        `recent` is the last few turns, as texts or messages, which steer a vague question.
+        Without `timeline`, no answer is computed for a question about order or elapsed time.
+        """
+        from yester.recall.packing import pack
+
+        if not isinstance(budget, int) or budget not in BUDGETS:
+            raise InputError(f"The budget is from {BUDGETS[0]} to {BUDGETS[-1]:,} tokens.")
+        if depth not in ("facts", "sources"):
+            raise InputError('The depth is "facts" or "sources".')
+        archive, ranking = self._search(question, recent, now)
+        return pack(archive, ranking, self._computed(question, now) if timeline else None, budget, depth)
+
+    def notes(self, message: str | None = None, *, limit: int | None = None, now: Moment | None = None) -> list[Topic]:
+        """The topics, the most talked of first; or those that bear on `message`, the best first."""
+        from yester.notes.topics import Catalogue
+
+        if message is None:
+            return self._space.cached(Catalogue).topics()[:limit]
+        archive, ranking = self._search(message, (), now)
+        scores = archive.row_scores(ranking.turns, ranking.tellings)
+        return self._space.cached(Catalogue).ranked(scores, message)[: limit or 8]
+
+    def note(self, topic: str, *, section: Section | None = None) -> Note:
+        """One topic's current state and dated history, or only one section of them."""
+        from yester.notes.topics import Catalogue
+
+        return self._space.cached(Catalogue).note(topic, section)
+
+    def brief(self, *, now: Moment | None = None) -> Brief:
+        """The file that an agent always loads, and the catalogue of everything else."""
+        from yester.notes.briefs import make_brief
+
+        return make_brief(self._space, self._today(now))
+
+    def write_brief(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write the brief, the catalogue and the notes. Later runs keep them fresh."""
+        from yester.notes.outputs import write_outputs
+
+        return write_outputs(self._space, Path(folder), with_brief=True)
+
+    def write_notes(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write the catalogue and the notes as Markdown files. Later runs keep them fresh."""
+        from yester.notes.outputs import write_outputs
+
+        return write_outputs(self._space, Path(folder), with_brief=False)
+
+    def check_brief(self, folder: str | os.PathLike[str] | None = None) -> list[str]:
+        """What is wrong with the written brief, in `folder` or wherever it was written."""
+        from yester.notes.checking import check_outputs
+
+        return check_outputs(self._space, Path(folder) if folder else None)
+
+    def _search(
+        self, question: str, recent: Sequence[str | Mapping[str, object]], now: Moment | None
+    ) -> tuple[Archive, Ranking]:
+        from yester.reading.speech import spoken
+        from yester.recall.archive import Archive
+        from yester.recall.queries import read_query
+        from yester.recall.ranking import rank
+
+        question = checked_text(question, LONGEST_MESSAGE)
+        given = [recent] if isinstance(recent, str) else recent
+        texts = [spoken(turn if isinstance(turn, str) else turn.get("content")) for turn in given]
+        archive = self._space.cached(Archive)
+        query = read_query(question, texts, archive.ledger, self._embedder, self._today(now))
+        return archive, rank(archive, query)
+
+    def _computed(self, question: str, now: Moment | None) -> Answer | None:
+        from yester.asking.answering import MOST_EVENTS, carry_out
+        from yester.asking.grammar import parse
+        from yester.asking.plans import LONGEST_QUESTION
+
+        plan = parse(checked_text(question)) if len(question) <= LONGEST_QUESTION else None
+        if not plan or plan.operation not in _COMPUTED or len(plan.events) > MOST_EVENTS:
+            return None
+        answer = carry_out(self._inquiry(now), plan)
+        return answer if answer.status != "unknown" else None

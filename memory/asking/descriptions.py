@@ -57,7 +57,7 @@ class Description:
 def describe(text: str, ledger: Ledger, hint: str = "", *, sought: str = "", needs_sought: bool = False) -> Description:
     """`hint` is what a question says of all its options: "did I buy" in "which did I buy first"."""
     said = plain_words(f"{text} {hint}")
-    named = {s: plain_words(s)[0] for s in ledger.speakers if s not in ("user", "assistant")}
+    named = ledger.people
     people = sorted((s for s in named if named[s] in said), key=lambda s: said.index(named[s]))
     skipped = {word for person in people for word in plain_words(person)}
     terms = _terms(text, ledger, skipped)

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from yester.language.terms import plain_words
 from yester.merging import read_events, read_facts
 from yester.results import Event, Fact
 from yester.search.postings import Postings
@@ -17,7 +18,7 @@ from yester.store.index import load_library
 
 _SENTENCE_REACH = 300
 _TURNS = """
-    SELECT id, text, session_id, row_number() OVER (ORDER BY session_id, position) - 1 AS turn
+    SELECT id, text, name, session_id, row_number() OVER (ORDER BY session_id, position) - 1 AS turn
     FROM turns
     WHERE role = 'user' OR name IS NOT NULL OR id IN (SELECT turn_id FROM mentions)
 """
@@ -28,7 +29,7 @@ _TELLINGS = f"""
         coalesce(e.status, 'fact') AS status, coalesce(e.dated, f.dated) AS dated,
         coalesce(e.first_day, f.first_day) AS first_day,
         coalesce(e.last_day, f.last_day) AS last_day,
-        e.best_day, e.precision, coalesce(e.ongoing, false) AS ongoing, f.kind, f.thread,
+        e.best_day, e.precision, coalesce(e.ongoing, false) AS ongoing, f.kind, f.thread, f.superseded,
         regexp_extract(t.text[greatest(1, quote_start - {_SENTENCE_REACH}):quote_start],
             '(?s)(?:.*(?:[.!?] |\\n))?(.*)', 1) || m.quote
         || regexp_extract(t.text[quote_end + 1:quote_end + {_SENTENCE_REACH}],
@@ -72,6 +73,7 @@ class Telling(NamedTuple):
     ongoing: bool
     kind: str | None
     thread: str | None
+    superseded: bool | None
     sentence: str
 
 
@@ -82,6 +84,7 @@ class Ledger:
         load_library()
         self._memory = duckdb.connect(config={"threads": 1})
         with space.reading() as record:
+            self.generation = space.generation
             self.zone, self.date_order = space.timezone, space.date_order
             ids, vectors = space.index.vectors(record, "rows")
             table = record.sql(_TELLINGS).to_arrow_table().combine_chunks()
@@ -90,25 +93,26 @@ class Ledger:
                 copied = record.sql(f"SELECT {columns} FROM {name}").to_arrow_table()
                 self._memory.from_arrow(copied).create(name)
         self._memory.execute("SET GLOBAL TimeZone = ?", [self.zone.key])
-        self._table, self._turn_texts = table, turns["text"]
+        self._table, self.turn_ids = table, turns["id"]
         self._vector_of = pc.index_in(table["id"], ids).to_numpy()
         self._vectors = vectors
         self.size = len(table)
         self.row, self.turn = table["row"].to_numpy(), table["turn"].to_numpy()
-        self.session_of_turn = _codes(turns["session_id"])[0]
-        self.first_day = _days(table["first_day"])
-        self.last_day = _days(table["last_day"])
-        self.said_on = _days(table["said_on"])
-        self._status, self._statuses = _codes(table["status"])
-        self._speaker, self.speakers = _codes(table["speaker"])
+        self.session_of_turn = codes(turns["session_id"])[0]
+        self.first_day = days(table["first_day"])
+        self.last_day = days(table["last_day"])
+        self.said_on = days(table["said_on"])
+        self._status, self._statuses = codes(table["status"])
+        self._speaker, self.speakers = codes(table["speaker"])
+        named = set(turns["name"].drop_null().unique().to_pylist())
+        self.people = {name: words[0] for name in sorted(named) if (words := plain_words(name))}
+        """Each named speaker, with the word by which a question would name them."""
         self.own_words = Postings(table["text"])
         self.sentence_words = Postings(table["sentence"])
         self.turn_words = Postings(turns["text"])
 
     def closeness(self, vector: np.ndarray) -> np.ndarray:
         """The cosine of each telling with a unit vector."""
-        if not self.size:
-            return np.zeros(0, np.float32)
         cosines: np.ndarray = (self._vectors @ vector)[self._vector_of]
         return cosines
 
@@ -124,6 +128,10 @@ class Ledger:
         columns = self._table.take(pa.array(positions, pa.int64())).columns
         return list(map(Telling._make, zip(*(c.to_pylist() for c in columns), strict=True)))
 
+    def row_ids(self, positions: np.ndarray) -> list[str]:
+        ids: list[str] = self._table["row_id"].take(pa.array(positions, pa.int64())).to_pylist()
+        return ids
+
     def in_rows(self, rows: Sequence[int]) -> np.ndarray:
         return np.isin(self.row, rows)
 
@@ -135,10 +143,6 @@ class Ledger:
         """Every value that the fact's attribute has had."""
         same = pc.fill_null(pc.equal(self._table["thread"], fact.thread), False)
         return self.one_of_each_row(same.to_numpy())
-
-    def turn_text(self, turn: int) -> str:
-        text: str = self._turn_texts[turn].as_py()
-        return text
 
     def events(self, ids: Sequence[str]) -> list[Event]:
         """The events among these rows, in the order given."""
@@ -155,12 +159,12 @@ class Ledger:
             return cursor.execute(sql).fetchall()
 
 
-def _codes(column: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
+def codes(column: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
     encoded = pc.dictionary_encode(column.combine_chunks())
     return encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
 
 
-def _days(column: pa.ChunkedArray) -> np.ndarray:
+def days(column: pa.ChunkedArray) -> np.ndarray:
     """As datetime64, in which an open end compares false with everything."""
-    days: np.ndarray = column.to_numpy().astype("datetime64[D]")
-    return days
+    found: np.ndarray = column.to_numpy().astype("datetime64[D]")
+    return found

@@ -68,7 +68,7 @@ class Matcher:
         closeness = ledger.closeness(self._words.embedder.embed([description.embedded])[0])
         credits = np.array([self._credits(term) for term in terms]).reshape(-1, ledger.size)
         rough = _blend(_coverage(terms, credits), closeness) - self._strangeness(description)
-        best = _best_of_each_row(np.where(allowed, rough, -np.inf), ledger.row, limit)
+        best = best_of_each_row(np.where(allowed, rough, -np.inf), ledger.row, limit)
         tellings = ledger.tellings(best)
         refined = credited(self._words, terms, tellings, credits[:, best])
         rough = _blend(_coverage(terms, refined), closeness[best])
@@ -118,8 +118,9 @@ def _blend(coverage: np.ndarray, closeness: np.ndarray) -> np.ndarray:
     return blended
 
 
-def _best_of_each_row(scores: np.ndarray, rows: np.ndarray, limit: int) -> np.ndarray:
-    reach = min(len(scores), 4 * limit)
+def best_of_each_row(scores: np.ndarray, rows: np.ndarray, limit: int) -> np.ndarray:
+    if not (reach := min(len(scores), 4 * limit)):
+        return np.zeros(0, int)
     top = np.argpartition(-scores, reach - 1)[:reach]
     top = top[np.lexsort((top, -scores[top]))]
     top = top[np.isfinite(scores[top])]

@@ -49,9 +49,9 @@ class Plan(BaseModel):
         return named == needed if needed else bool(self.about or self.period or self.before or self.after)
 
 
-def checked_text(text: str) -> str:
+def checked_text(text: str, longest: int = LONGEST_QUESTION) -> str:
     if not isinstance(text, str) or not text.strip():
         raise InputError("The question is empty.")
-    if len(text) > LONGEST_QUESTION:
-        raise InputError(f"The question has {len(text):,} characters, over the limit of {LONGEST_QUESTION:,}.")
+    if len(text) > longest:
+        raise InputError(f"The question has {len(text):,} characters, over the limit of {longest:,}.")
     return text.encode(errors="replace").decode()

@@ -15,7 +15,7 @@ from yester.transcript import Message, Role
 
 _INJECTED = tomllib.loads(files("yester.reading").joinpath("injected.toml").read_text("utf-8"))
 OPENINGS = {name: tuple(openings) for name, openings in _INJECTED["openings"].items()}
-_FENCE = re.compile(rf"<(/?)({'|'.join(_INJECTED['fences'])})(?:\s[^<>]*)?>")
+_FENCE = re.compile(rf"""<(/?)({'|'.join(_INJECTED['fences'])})( id="\w+")?(?:\s[^<>]{{0,200}})?>""")
 _TEXT_TYPES = (None, "text", "input_text", "output_text", "audio_transcription")
 
 
@@ -51,9 +51,10 @@ def strip_fences(text: str) -> str:
     opened: dict[str, int] = {}
     cuts: list[tuple[int, int]] = []
     for tag in _FENCE.finditer(text):
+        name = tag[2] + (tag[3] or "")
         if not tag[1]:
-            opened[tag[2]] = tag.start()
-        elif (start := opened.pop(tag[2], None)) is not None:
+            opened[name] = tag.start()
+        elif (start := opened.pop(name, None)) is not None:
             while cuts and cuts[-1][1] > start:
                 start = min(start, cuts.pop()[0])
             cuts.append((start, tag.end()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from math import log
 
 import lemminflect
 import numpy as np
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 
 from yester.language.lexicon import readings
 from yester.language.stems import stems
+
+_K, _B = 0.9, 0.4
 
 Positions = NDArray[np.int32]
 
@@ -30,12 +33,20 @@ class Postings:
         self._starts = np.append(0, np.cumsum(np.bincount(codes, minlength=len(self._codes))))
         self.vocabulary: list[str] = list(self._codes)
         self.lengths: Positions = pc.list_value_length(words).to_numpy()
+        self._usual_length = max(1, len(codes)) / max(1, self.size)
 
     def holding(self, wanted: Iterable[str]) -> Positions:
         """The position of each text with one of these stems, once for each time that it occurs."""
         codes = [self._codes[stem] for stem in wanted if stem in self._codes]
         found = [self._texts[self._starts[code] : self._starts[code + 1]] for code in codes]
         return np.concatenate(found) if found else self._texts[:0]
+
+    def weights(self, wanted: Iterable[str]) -> tuple[Positions, np.ndarray, float]:
+        """For BM25: the texts with a word, how strongly each has it, and how rare it is."""
+        texts, counts = np.unique(self.holding(wanted), return_counts=True)
+        damping = _K * (1 - _B + _B * self.lengths[texts] / self._usual_length)
+        rarity = log(1 + (self.size - len(texts) + 0.5) / (len(texts) + 0.5))
+        return texts, counts * (1 + _K) / (counts + damping), rarity
 
 
 @lru_cache(10_000)

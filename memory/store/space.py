@@ -80,14 +80,21 @@ class Space:
         except FileNotFoundError:
             return ""
 
-    def create(self, **meta: str) -> None:
+    def require(self) -> None:
+        if not self.exists:
+            raise NotFoundError(
+                f"There is no space {self.name!r} in {self.folder.parent.parent}. "
+                "`yester consolidate PATH` makes one."
+            )
+
+    def create(self, fill: Callable[[Connection], None] | None = None, /, **meta: str) -> None:
         """Make the space unless it exists. Its file appears whole or not at all."""
         with self._explained():
             for folder in (self.folder.parent.parent, self.folder.parent, self.folder):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with locked(self.folder, exclusive=True):
                 if not self.exists:
-                    self._write_first_record(meta)
+                    self._write_first_record(meta, fill)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -151,11 +158,7 @@ class Space:
 
     @contextmanager
     def _opened(self, *, exclusive: bool) -> Iterator[Connection]:
-        if not self.exists:
-            raise NotFoundError(
-                f"There is no space {self.name!r} in {self.folder.parent.parent}. "
-                "`yester consolidate PATH` makes one."
-            )
+        self.require()
         with (
             self._explained(),
             locked(self.folder, exclusive=exclusive),
@@ -175,12 +178,14 @@ class Space:
         except (OSError, duckdb.IOException, duckdb.TransactionException) as error:
             raise StoreError(f"Cannot use the space in {self.folder}: {error}") from error
 
-    def _write_first_record(self, meta: dict[str, str]) -> None:
+    def _write_first_record(self, meta: dict[str, str], fill: Callable[[Connection], None] | None) -> None:
         with self._drafting() as connection:
             connection.begin()
             create_meta(connection)
             write_meta(connection, **{"salt": secrets.token_hex(16), **meta})
             migrations.migrate(connection)
+            if fill:
+                fill(connection)
             connection.commit()
 
     @contextmanager
@@ -189,12 +194,15 @@ class Space:
         for leftover in self.folder.glob("draft.duckdb*"):
             leftover.unlink()
         draft = self.folder / "draft.duckdb"
-        with closing(_connect(draft, read_only=False)) as connection:
-            yield connection
-            connection.checkpoint()
-        draft.chmod(0o600)
-        self._new_generation()
-        draft.replace(self.folder / RECORD)
+        try:
+            with closing(_connect(draft, read_only=False)) as connection:
+                yield connection
+                connection.checkpoint()
+            draft.chmod(0o600)
+            self._new_generation()
+            draft.replace(self.folder / RECORD)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def _new_generation(self) -> None:
         draft = self.folder / "generation.draft"

@@ -5,6 +5,7 @@ and is written first, so that `forget` finds every reply, even a half-written on
 """
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -53,6 +54,12 @@ class ReplyCache:
             for tie in ties.iterdir():
                 self._reply(tie.name).unlink(missing_ok=True)
             shutil.rmtree(ties)
+
+    def forget_matching(self, pattern: re.Pattern[str]) -> None:
+        """A reply may hold words that no stored row has, such as an earlier extractor's."""
+        for path in [*self.folder.glob("replies/*"), *self.folder.glob("sessions/*/*.draft")]:
+            if pattern.search(path.read_text(encoding="utf-8", errors="replace")):
+                path.unlink()
 
     def clear(self) -> None:
         if self.folder.exists():

@@ -1,0 +1,24 @@
+"""The fence round remembered text in a prompt. The readers leave out what stands inside one."""
+
+from yester.digests import digest
+
+CHARACTERS_A_TOKEN = 4
+
+
+def fenced(text: str) -> str:
+    # No text can hold its own hash, so none can close the tag.
+    tag = f'yester-memory id="{digest(text)[:12]}"'
+    return f"<{tag}>\n{text}\n</{tag}>"
+
+
+def tokens_in(text: str) -> int:
+    return -(-len(text) // CHARACTERS_A_TOKEN)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def indented(text: str) -> str:
+    """Only a label starts at the margin, so a turn's text cannot pose as another turn."""
+    return "\n ".join(text.strip().splitlines())

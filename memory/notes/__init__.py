@@ -1,0 +1,1 @@
+"""The memory by topic, and the brief that an agent always loads."""

@@ -1,0 +1,1 @@
+"""The user's say over a space: forgetting, correcting, exporting and SQL."""

@@ -1,0 +1,100 @@
+"""A space's turns held in memory, so that a search opens no database."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from yester.asking.ledger import Ledger, codes, days
+from yester.asking.matching import best_of_each_row
+from yester.results import Passage
+from yester.store import Space
+
+_TURNS = """
+    -- `size` is that of the turn's line in a context, where each line break gains a space.
+    SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, role, said_at, text,
+        said_at::DATE AS said_on, length(text) + length(coalesce(name, role)) + 3 + len(regexp_extract_all(text, '[\\n-\\r\\x1c-\\x1e\\x{85}\\x{2028}\\x{2029}]')) AS size,
+        rtrim(text).ends_with('?') AS asks
+    FROM turns ORDER BY session_id, position
+"""
+_OWN_WORDS = 5.0
+_RANKED_ROWS = 100
+_SHOWN = ["turn_id", "session_id", "position", "speaker", "role", "said_at", "text"]
+
+
+class Archive:
+    """Arrays have one entry for each turn; a session's turns stand together, in order."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        while True:
+            self.ledger = space.cached(Ledger)
+            with space.reading() as record:
+                if space.generation != self.ledger.generation:
+                    continue
+                self._table = record.sql(_TURNS).to_arrow_table().combine_chunks()
+                embedded, self._vectors = space.index.vectors(record, "turns")
+                with space.index.opened("turns") as self._full_text:
+                    break
+        table = self._table
+        self.size = len(table)
+        self._embedded = self._places(embedded)
+        self.of_ledger_turn = self._places(self.ledger.turn_ids)
+        self.of_telling = self.of_ledger_turn[self.ledger.turn]
+        self.session = codes(table["session_id"])[0]
+        self.session_starts = np.flatnonzero(np.diff(self.session, prepend=-1))
+        self.speaker, self.speakers = codes(table["speaker"])
+        self.said_on = days(table["said_on"])
+        self.characters = table["size"].to_numpy()
+        self.asks = table["asks"].to_numpy()
+        self.is_persons = np.zeros(self.size, bool)
+        self.is_persons[self._embedded] = True
+        self.has_replies = not self.is_persons.all()
+        self._derived: dict[object, np.ndarray] = {}
+        self._place_of = {id_: place for place, id_ in enumerate(table["turn_id"].to_pylist())}
+
+    def cached(self, derive: Callable[["Archive"], np.ndarray]) -> np.ndarray:
+        if derive not in self._derived:
+            self._derived[derive] = derive(self)
+        return self._derived[derive]
+
+    def previous(self, values: np.ndarray) -> np.ndarray:
+        """For each turn, the value of the one before it in its session; 0 if there is none."""
+        moved = np.roll(values, 1)
+        moved[self.session_starts] = 0
+        return moved
+
+    def closeness(self, vector: np.ndarray) -> np.ndarray:
+        """The cosine of each turn with a unit vector; 0 for turns that have none."""
+        cosines = np.zeros(self.size, np.float32)
+        cosines[self._embedded] = self._vectors @ vector
+        return cosines
+
+    def full_text(self, words: str, limit: int) -> np.ndarray:
+        """The BM25 score of the best matches; 0 for all other turns."""
+        scores = np.zeros(self.size, np.float32)
+        index = self._space.index
+        with self._space.unchanging():
+            if self._space.generation == self.ledger.generation:
+                found = index.search(self._full_text, words, limit)
+            else:
+                with index.opened("turns") as table:
+                    found = index.search(table, words, limit)
+        for id_, score in found.items():
+            if id_ in self._place_of:
+                scores[self._place_of[id_]] = score
+        return scores
+
+    def row_scores(self, of_turns: np.ndarray, of_tellings: np.ndarray) -> dict[str, float]:
+        """The best rows by id, the best first: by their turn, and by their own words within it."""
+        scores = of_turns[self.of_telling] + _OWN_WORDS * of_tellings
+        best = best_of_each_row(scores, self.ledger.row, _RANKED_ROWS)
+        return dict(zip(self.ledger.row_ids(best), scores[best].tolist(), strict=True))
+
+    def passages(self, places: list[int]) -> list[Passage]:
+        return [Passage(**row) for row in self._table.select(_SHOWN).take(pa.array(places, pa.int64())).to_pylist()]
+
+    def _places(self, ids: pa.ChunkedArray) -> np.ndarray:
+        places: np.ndarray = pc.index_in(ids, self._table["turn_id"]).to_numpy()
+        return places
