@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -20,7 +21,7 @@ Phase = Literal["starting", "finishing"]
 _WORD = re.compile(r"[^\W_]+")
 _CLITIC = re.compile(r"['’](?:s|m|d|re|ve|ll|t)\b")
 _LEAD = re.compile(
-    r"^(?:(?:did|was|were|do|does|is|are|had|have|has|will|when|that|it take|for me|to|the one"
+    r"^(?:(?:did|was|were|do|does|is|are|had|have|has|will|when|that|it take|for me|me|us|to|the one"
     r"|the (?:day|time|date)|i|we|been) )+",
     re.IGNORECASE,
 )
@@ -28,6 +29,8 @@ _LEAST_WEIGHT = 0.35
 _SLIGHT_WEIGHT = 0.15
 _VERB_SHARE = 0.8
 _HINT_SHARE = 0.5
+_COMMON_HERE = 4
+_FEW_TURNS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +55,11 @@ class Description:
     """It is about what "I" or "we" did."""
     nth: int | None
     phase: Phase | None
+    is_kind: bool = False
+    """It names a sort of event, so that a row with a like thing is one of them, and no twin."""
 
 
-def describe(text: str, ledger: Ledger, hint: str = "", *, sought: str = "", needs_sought: bool = False) -> Description:
+def describe(text: str, ledger: Ledger, hint: str = "", *, sought: str = "", needs_sought: bool = False, is_kind: bool = False) -> Description:
     """`hint` is what a question says of all its options: "did I buy" in "which did I buy first"."""
     said = plain_words(f"{text} {hint}")
     named = ledger.people
@@ -79,6 +84,7 @@ def describe(text: str, ledger: Ledger, hint: str = "", *, sought: str = "", nee
         people=tuple(people) or (("assistant",) if "you" in said else ()),
         own=not {"i", "we"}.isdisjoint(said),
         nth=ordinals[0] if ordinals else None,
+        is_kind=is_kind,
         phase=phase_of(plain_words(text)) or phase_of(plain_words(hint)[:4]),
     )
 
@@ -91,7 +97,7 @@ def phase_of(said: Sequence[str]) -> Phase | None:
 
 
 def _terms(text: str, ledger: Ledger, skipped: set[str]) -> list[Term]:
-    spellings = _WORD.findall(_CLITIC.sub("", text))
+    spellings = _WORD.findall(_CLITIC.sub("", text.replace("it take ", "")))
     terms: dict[str, Term] = {}
     for index, spelling in enumerate(spellings):
         word = "".join(plain_words(spelling))
@@ -123,7 +129,10 @@ def _term(word: str, ledger: Ledger, is_name: bool, is_verb: bool) -> Term:
         weight = _SLIGHT_WEIGHT
     elif is_verb and not is_name:
         weight *= _VERB_SHARE
-    return Term(word, forms(word) | _meant(word, ledger), weight, is_name, is_verb and not is_name)
+    known = forms(word) | _meant(word, ledger)
+    # A word that this memory is full of, such as its dog's name, tells few events apart.
+    share = len(np.unique(ledger.turn_words.holding(known))) / max(_FEW_TURNS, ledger.turn_words.size)
+    return Term(word, known, weight / (1 + _COMMON_HERE * share), is_name, is_verb and not is_name)
 
 
 def _meant(word: str, ledger: Ledger) -> frozenset[str]:

@@ -18,7 +18,7 @@ AS_LIKELY = 0.15
 
 
 def when(inquiry: Inquiry, plan: Plan) -> Answer:
-    [telling] = inquiry.dated_each([inquiry.find(plan.events[0], planned=plan.planned)])
+    telling = inquiry.find(plan.events[0], planned=plan.planned).telling
     if not (telling.first_day or telling.last_day):
         raise UnansweredError(f"{told(telling)} was told with no date.", [telling])
     sql = f"SELECT first_day, last_day, best_day FROM events WHERE id = {sql_ids([telling])}"
@@ -28,12 +28,12 @@ def when(inquiry: Inquiry, plan: Plan) -> Answer:
 
 
 def ago(inquiry: Inquiry, plan: Plan) -> Answer:
-    tellings = inquiry.dated_each([inquiry.find(plan.events[0], planned=plan.planned)])
+    tellings = [inquiry.find(plan.events[0], planned=plan.planned).telling]
     return _subtracted(inquiry, tellings, plan.unit, inquiry.today)
 
 
 def between(inquiry: Inquiry, plan: Plan) -> Answer:
-    return _subtracted(inquiry, inquiry.dated_each(inquiry.find_each(plan.events)), plan.unit)
+    return _subtracted(inquiry, [m.telling for m in inquiry.find_each(plan.events)], plan.unit)
 
 
 def duration(inquiry: Inquiry, plan: Plan) -> Answer:
@@ -41,10 +41,10 @@ def duration(inquiry: Inquiry, plan: Plan) -> Answer:
     event = plan.events[0]
     if plan.before:
         matches = inquiry.find_each([event, plan.before], phases=("starting", None))
-        return _subtracted(inquiry, inquiry.dated_each(matches), plan.unit)
+        return _subtracted(inquiry, [match.telling for match in matches], plan.unit)
     if plan.period:
         end = inquiry.span_of(plan.period).last or inquiry.today
-        start = inquiry.dated_each([inquiry.find(event, phase="starting")])
+        start = [inquiry.find(event, phase="starting").telling]
         return _subtracted(inquiry, start, plan.unit, end)
     candidates = inquiry.candidates(event)
     if answer := _as_told(inquiry, candidates, plan.unit or "days"):
@@ -52,7 +52,7 @@ def duration(inquiry: Inquiry, plan: Plan) -> Answer:
     matches = inquiry.find_each([event, event], phases=("starting", "finishing"))
     if not any(match.phase for match in matches):
         raise UnansweredError(f'Nothing says how long "{event}" took.', [candidates[0].telling])
-    return _subtracted(inquiry, inquiry.dated_each(matches), plan.unit)
+    return _subtracted(inquiry, [match.telling for match in matches], plan.unit)
 
 
 def _subtracted(

@@ -19,7 +19,7 @@ _PIECES = {
     "AUX": r"(?:did|was|were|do|does|is|are|had|have|has|will)",
     "PICK": rf"(?P<pick>{any_of('first')}|{any_of('last')})",
     "SORT": any_of("sorting"),
-    "WH": r"\b(?:what|which|who|whom|where|how much)\b",
+    "WH": r"\b(?:what|which|who|whom|where|how (?:much|big|large|high|heavy))\b",
     "CALENDAR": r"(?:date|day|month|year|week|weekend)",
 }
 _DIRECTION = re.compile(
@@ -30,7 +30,7 @@ _DIRECTION = re.compile(
 )
 _BOUND = re.compile(r" (?:right |just )?(?P<side>before|prior to|after|since) (?P<event>.+)", re.I)
 _SOUGHT = re.compile(
-    r"\b(?:(?P<word>who|whom|where|how much)|(?:what|which)(?: (?:is|was|are|were))?"
+    r"\b(?:(?P<word>who|whom|where|how (?:much|big|large|high|heavy))|(?:what|which)(?: (?:is|was|are|were))?"
     r"(?: (?:kind|type|sort) of)?(?: (?:the|my|our))? (?P<noun>(?:(?!(?:did|do|does|was|were|is"
     r"|are|am|have|has|had|will|that|i|we|of|in|on|for|with|at)\b)[\w'-]+ ?){1,3}))",
     re.I,
@@ -78,7 +78,7 @@ def _between_a_pair(parts: Parts) -> Plan | None:
     r"HOW_LONG (?:before|after|since|into|ahead of|prior to) (?P<one>.+?),? "
     r"(?:did|until|till|before|(?<!\bi )(?<!\bwe )(?:was|were|is|does|do|will)) (?P<other>.+)",
     r"HOW_LONG(?: \w+){0,4}? (?:since|ago) (?P<one>.+?),? (?:when|by the time) (?P<other>.+)",
-    r"HOW_LONG AUX it take (?P<other>.+?),? (?:after|since|once) (?P<one>.+)",
+    r"HOW_LONG AUX it take (?P<other>.+?),? (?:after|since|once|from(?= the day| when)) (?P<one>.+)",
     r"HOW_LONG(?: \w+){0,2}? after (?P<one>.+?),? (?:before|until|till) (?P<other>.+)",
 )
 def _between_two_clauses(parts: Parts) -> Plan:

@@ -26,6 +26,7 @@ AS_GOOD = 0.1
 """Rows that score within this of the best are other occurrences of the same thing."""
 EVIDENCE = 3
 _STORY_TURNS = 2
+_SAME_STORY = 0.35
 _PLAN_SLIPS = 14
 _OUTCOME_THINGS = 0.3
 _RETOLD_GAP = 0.22
@@ -115,9 +116,14 @@ class Inquiry:
             wanted = wanted or [m for m in fitting if m.telling.status == "happened"]
         elif fitting and (outcome := _outcome(fitting[0], matches)):
             return [outcome]
-        if not wanted or fitting[0].score - wanted[0].score > AS_GOOD:
+        # An undated remark does not outweigh a denial that matches better.
+        if not wanted or fitting[0].score - wanted[0].score > (AS_GOOD if wanted[0].telling.best_day else 0):
             raise not_found(description, fitting, matches, span)
-        return _nth_first(_dated_first(wanted), description.nth)
+        if phase:
+            wanted_best = wanted[0].score
+            wanted.sort(key=lambda match: match.phase != phase or wanted_best - match.score > _RETOLD_GAP)
+        best, *others = _nth_first(_dated_first(wanted), description.nth)
+        return [self._dated(best, matches), *others]
 
     def fitting(self, description: Description, matches: list[Match]) -> list[Match]:
         if self.chooser and matches:
@@ -125,23 +131,21 @@ class Inquiry:
             return [match for index, match in enumerate(matches) if index in chosen]
         return [match for match in matches if match.fits]
 
-    def dated_each(self, matches: Sequence[Match]) -> list[Telling]:
-        """The rows; for one that has no date, the dated one that it was told with."""
-        tellings = [self._dated(match) for match in matches]
-        is_distinct = len({telling.row for telling in tellings}) == len(tellings)
-        return tellings if is_distinct else [match.telling for match in matches]
-
-    def _dated(self, match: Match) -> Telling:
+    def _dated(self, match: Match, matches: list[Match]) -> Match:
+        """For a row with no date, the dated one that its story began with, if that is like it."""
         telling, ledger = match.telling, self.ledger
         if telling.best_day:
-            return telling
+            return match
         session = ledger.session_of_turn[ledger.turn] == ledger.session_of_turn[telling.turn]
         near = session & (ledger.turn <= telling.turn) & (ledger.turn >= telling.turn - _STORY_TURNS)
         beside = ledger.one_of_each_row(near & ledger.said_by(telling.speaker) & ledger.with_status([telling.status]))
         dated = [each for each in beside if each.best_day and not each.ongoing]
         latest = [each for each in dated if each.turn == max(each.turn for each in dated)]
-        is_one_time = len({each.best_day for each in latest}) == 1
-        return latest[0] if is_one_time else telling
+        if len({each.best_day for each in latest}) != 1:
+            return match
+        is_like = any(m.telling.row == latest[0].row and m.is_near(_SAME_STORY) for m in matches)
+        # Friends tell one story over several turns; with an assistant, people mix their news.
+        return replace(match, telling=latest[0]) if is_like or telling.speaker in ledger.people else match
 
 
 def _outcome(plan: Match, matches: list[Match]) -> Match | None:

@@ -87,6 +87,7 @@ class Ledger:
             self.generation = space.generation
             self.zone, self.date_order = space.timezone, space.date_order
             ids, vectors = space.index.vectors(record, "rows")
+            self.embedded_turns, self._turn_vectors = space.index.vectors(record, "turns")
             table = record.sql(_TELLINGS).to_arrow_table().combine_chunks()
             turns = record.sql(f"{_TURNS} ORDER BY turn").to_arrow_table()
             for name, columns in _COPIED.items():
@@ -96,6 +97,9 @@ class Ledger:
         self._table, self.turn_ids = table, turns["id"]
         self._vector_of = pc.index_in(table["id"], ids).to_numpy()
         self._vectors = vectors
+        # A turn with no vector points past the end, at a cosine of 0.
+        embedded = pc.index_in(turns["id"], self.embedded_turns).fill_null(len(self.embedded_turns))
+        self._turn_vector_of = embedded.to_numpy()[table["turn"].to_numpy()]
         self.size = len(table)
         self.row, self.turn = table["row"].to_numpy(), table["turn"].to_numpy()
         self.session_of_turn = codes(turns["session_id"])[0]
@@ -114,6 +118,16 @@ class Ledger:
     def closeness(self, vector: np.ndarray) -> np.ndarray:
         """The cosine of each telling with a unit vector."""
         cosines: np.ndarray = (self._vectors @ vector)[self._vector_of]
+        return cosines
+
+    def turn_closeness(self, vector: np.ndarray) -> np.ndarray:
+        """The cosine of each of `embedded_turns`."""
+        cosines: np.ndarray = self._turn_vectors @ vector
+        return cosines
+
+    def setting_closeness(self, vector: np.ndarray) -> np.ndarray:
+        """The cosine of each telling's whole turn."""
+        cosines: np.ndarray = np.append(self.turn_closeness(vector), np.float32(0))[self._turn_vector_of]
         return cosines
 
     def with_status(self, statuses: Sequence[str]) -> np.ndarray:

@@ -3,7 +3,7 @@
 from yester.asking.descriptions import describe
 from yester.asking.inquiry import AS_GOOD, Inquiry, UnansweredError, not_found
 from yester.asking.ledger import Telling
-from yester.asking.occurrences import limits, occurrences
+from yester.asking.occurrences import occurrences, within_limits
 from yester.asking.ordering import sorted_in_time
 from yester.asking.plans import Plan
 from yester.asking.wording import clause, shortened, span_of, sql_ids, told
@@ -49,10 +49,8 @@ def latest(inquiry: Inquiry, plan: Plan) -> Answer:
 
 def during(inquiry: Inquiry, plan: Plan) -> Answer:
     ledger = inquiry.ledger
-    description = describe(plan.about or "", ledger, sought=plan.sought or "")
-    span, bounds = limits(inquiry, plan)
-    allowed = ledger.with_status(["planned" if plan.planned else "happened"])
-    allowed &= inquiry.within(span) & ~ledger.in_rows([bound.row for bound in bounds])
+    description = describe(plan.about or "", ledger, sought=plan.sought or "", is_kind=True)
+    span, allowed = within_limits(inquiry, plan)
     if description.terms:
         matches = inquiry.matcher.matches(description, allowed, _CANDIDATES)
         names_a_thing = any(not term.is_verb and not term.is_hint for term in description.terms)

@@ -18,35 +18,45 @@ from yester.language.lexicon import is_unknown
 from yester.language.terms import plain_words
 
 # The credit for a word, by where it stands.
-IN_ROW, IN_RETELLING, IN_SENTENCE, IN_TURN, NEARBY = 1.0, 0.9, 0.75, 0.55, 0.35
+IN_ROW = 1.0
+IN_RETELLING = 0.9
+IN_SENTENCE = 0.75
+IN_TURN = 0.55
+NEARBY = 0.35
 NEARBY_TURNS = (-2, -1, 1, 2)
+
+# A score is the coverage of the description's words, cosines, and these leanings.
 COVERAGE_SHARE = 0.6
-LEAST_COVERAGE = 0.5
-LEAST_THINGS = 0.4
-LEAST_SCORE = 0.45
-REWORDED_THINGS, REWORDED_CLOSENESS = 0.72, 0.42
+SETTING_SHARE = 0.05
 DATED_BONUS = 0.06
 PHASE_BONUS = 0.08
-OTHER_ACTOR_COST = 0.08
+OTHER_PHASE_COST = 0.25
+OTHER_ACTOR_COST = 0.04
 OTHER_SPEAKER_COST = 0.25
+TWIN_COST = 0.15
+LACKING_COST = 0.05
+"""For a description's word that is nowhere near the row, times its weight."""
+
+LEAST_SCORE = 0.45
+LEAST_THINGS = 0.4
+LEAST_OWN = 0.2
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
     telling: Telling
     score: float
-    closeness: float
     coverage: float
     things: float
     """The coverage of the description's words other than verbs, which people vary far less."""
+    own: float
+    """How well the row matches by its own sentence, without what was said around it."""
     is_other: bool
     """It is about another person or name than the one asked about."""
 
     @property
     def fits(self) -> bool:
-        is_covered = self.coverage >= LEAST_COVERAGE and self.things >= LEAST_THINGS
-        is_reworded = self.things >= REWORDED_THINGS and self.closeness >= REWORDED_CLOSENESS
-        return self.is_near(LEAST_SCORE) if is_covered else is_reworded and not self.is_other
+        return self.is_near(LEAST_SCORE) and self.things >= LEAST_THINGS and self.own >= LEAST_OWN
 
     @property
     def phase(self) -> Phase | None:
@@ -65,18 +75,19 @@ class Matcher:
         ledger, terms = self._ledger, description.terms
         if not allowed.any():
             return []
-        closeness = ledger.closeness(self._words.embedder.embed([description.embedded])[0])
+        vector = self._words.embedder.embed([description.embedded])[0]
+        closeness = ledger.closeness(vector)
+        apart_from_words = (1 - COVERAGE_SHARE) * closeness - self._strangeness(description)
+        apart_from_words += SETTING_SHARE * ledger.setting_closeness(vector)
         credits = np.array([self._credits(term) for term in terms]).reshape(-1, ledger.size)
-        rough = _blend(_coverage(terms, credits), closeness) - self._strangeness(description)
+        rough = COVERAGE_SHARE * _coverage(terms, credits) + apart_from_words
         best = best_of_each_row(np.where(allowed, rough, -np.inf), ledger.row, limit)
         tellings = ledger.tellings(best)
-        refined = credited(self._words, terms, tellings, credits[:, best])
-        rough = _blend(_coverage(terms, refined), closeness[best])
-        rough -= self._strangeness(description)[best]
-        matches = [
-            _match(description, telling, refined[:, i], float(rough[i]), float(closeness[at]))
-            for i, (telling, at) in enumerate(zip(tellings, best, strict=True))
-        ]
+        credits, twins = credited(self._words, terms, tellings, credits[:, best])
+        scores = COVERAGE_SHARE * _coverage(terms, credits) + apart_from_words[best]
+        scores -= TWIN_COST * twins * (not description.is_kind)
+        found = zip(tellings, credits.T.tolist(), scores.tolist(), closeness[best].tolist(), strict=True)
+        matches = [_match(description, *each) for each in found]
         return sorted(matches, key=lambda match: (-match.score, match.telling.id))
 
     def _credits(self, term: Term) -> np.ndarray:
@@ -113,11 +124,6 @@ def _coverage(terms: Sequence[Term], credits: np.ndarray) -> np.ndarray:
     return covered
 
 
-def _blend(coverage: np.ndarray, closeness: np.ndarray) -> np.ndarray:
-    blended: np.ndarray = COVERAGE_SHARE * coverage + (1 - COVERAGE_SHARE) * closeness
-    return blended
-
-
 def best_of_each_row(scores: np.ndarray, rows: np.ndarray, limit: int) -> np.ndarray:
     if not (reach := min(len(scores), 4 * limit)):
         return np.zeros(0, int)
@@ -129,21 +135,25 @@ def best_of_each_row(scores: np.ndarray, rows: np.ndarray, limit: int) -> np.nda
 
 
 def _match(
-    description: Description,
-    telling: Telling,
-    credits: np.ndarray,
-    score: float,
-    closeness: float,
+    description: Description, telling: Telling, credits: list[float], score: float, closeness: float
 ) -> Match:
-    needed = [index for index, term in enumerate(description.terms) if not term.is_hint]
-    terms = [description.terms[index] for index in needed]
-    coverage = float(_coverage(terms, credits[needed, None])[0])
-    things = [i for i in needed if not description.terms[i].is_verb]
-    of_things = float(_coverage([description.terms[i] for i in things], credits[things, None])[0])
-    names = [credit for term, credit in zip(terms, credits[needed], strict=True) if term.is_name]
-    is_other = _lacks_a_name(description, telling, names) or _is_anothers(description, telling)
-    score += _leaning(description, telling)
-    return Match(telling, score, closeness, coverage, of_things if things else coverage, is_other)
+    needed = [(t, credit) for t, credit in zip(description.terms, credits, strict=True) if not t.is_hint]
+    things = [(term, credit) for term, credit in needed if not term.is_verb]
+    names = [credit for term, credit in needed if term.is_name]
+    lacking = max((term.weight for term, credit in needed if not credit), default=0.0)
+    return Match(
+        telling,
+        score + _leaning(description, telling) - LACKING_COST * lacking,
+        coverage=_mean(needed),
+        things=_mean(things or needed),
+        own=max(_mean([(term, float(credit > IN_TURN)) for term, credit in needed]), closeness / 2),
+        is_other=_lacks_a_name(description, telling, names) or _is_anothers(description, telling),
+    )
+
+
+def _mean(credits: list[tuple[Term, float]]) -> float:
+    total = sum(term.weight for term, _ in credits)
+    return sum(term.weight * credit for term, credit in credits) / total if total else 1.0
 
 
 def _lacks_a_name(description: Description, telling: Telling, credits: list[float]) -> bool:
@@ -173,11 +183,11 @@ def _leaning(description: Description, telling: Telling) -> float:
     leaning = DATED_BONUS * (bool(telling.best_day) + (telling.precision == "day") / 3)
     phase = _phase(telling)
     if description.phase and phase:
-        leaning += PHASE_BONUS if phase == description.phase else -2 * PHASE_BONUS
+        leaning += PHASE_BONUS if phase == description.phase else -OTHER_PHASE_COST
     elif telling.ongoing:
         leaning -= PHASE_BONUS
     if description.own and telling.subject != telling.speaker:
-        leaning -= OTHER_ACTOR_COST / 2
+        leaning -= OTHER_ACTOR_COST
     return leaning
 
 

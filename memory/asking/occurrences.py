@@ -1,13 +1,14 @@
 """All the events of one kind within a question's limits, each once."""
 
 import re
-from yester.asking.words import listed
+import numpy as np
+from yester.asking.words import listed, table
 from yester.language.lexicon import lemma
 from collections.abc import Sequence
 from datetime import timedelta
 
 from yester.asking.descriptions import describe
-from yester.asking.inquiry import Inquiry, UnansweredError, not_found
+from yester.asking.inquiry import EVIDENCE, Inquiry, UnansweredError, not_found
 from yester.asking.ledger import Telling
 from yester.asking.matching import Match
 from yester.asking.plans import Plan
@@ -16,16 +17,20 @@ from yester.spans import Span
 
 SAME_KIND = 0.17
 """Rows that score within this of the best are of the kind that was asked about."""
+_DOUBT = 0.04
 _FIRST_LOOK = 32
+_LEAST_OF_A_KIND = 0.25
+_STANDS_OUT = 0.015
+_HOW_MANY = re.compile(rf"\b({'|'.join(table('numbers'))}|[2-9]) ", re.IGNORECASE)
 _BEFORE_THE_VERB = re.compile(r" (?=(?:did|have|has|had|i|we) )", re.IGNORECASE)
 
 
 def occurrences(inquiry: Inquiry, plan: Plan) -> list[Telling]:
     """Never none: a kind that nothing matches is unknown, not zero."""
-    description = describe(plan.about or "", inquiry.ledger, sought=_sort_counted(plan, inquiry))
-    span, bounds = limits(inquiry, plan)
-    allowed = inquiry.ledger.with_status(["planned" if plan.planned else "happened"])
-    allowed &= inquiry.within(span) & ~inquiry.ledger.in_rows([bound.row for bound in bounds])
+    stated = _HOW_MANY.search(plan.about or "") if plan.operation == "order" else None
+    about = _HOW_MANY.sub("", plan.about or "") if stated else plan.about or ""
+    description = describe(about, inquiry.ledger, sought=_sort_counted(about, inquiry), is_kind=True)
+    span, allowed = within_limits(inquiry, plan)
     limit = _FIRST_LOOK
     while True:
         matches = inquiry.matcher.matches(description, allowed, limit)
@@ -34,18 +39,45 @@ def occurrences(inquiry: Inquiry, plan: Plan) -> list[Telling]:
         if len(alike) < limit:
             break
         limit *= 8
+    if stated:
+        return _exactly(int(table("numbers").get(stated[1].lower(), stated[1])), description.text, matches)
     if not alike:
         raise not_found(description, [], matches, span)
-    return distinct(alike)
+    found = distinct(alike)
+    maybe = [m for m in matches if m.telling.best_day and m.is_near(alike[-1].score - _DOUBT) and not m.telling.ongoing]
+    if not inquiry.chooser and (doubtful := distinct([*alike, *maybe], keep_order=True)[len(distinct(alike, keep_order=True)) :]):
+        text = f'I could not tell whether {told(doubtful[0])} is also "{description.text}".'
+        raise UnansweredError(text, [*found, *doubtful[:EVIDENCE]], "undecided")
+    return found
+
+
+def _exactly(number: int, kind: str, matches: list[Match]) -> list[Telling]:
+    """For "the three trips": the likeliest three, if they stand out from the rest."""
+    dated = [m for m in matches if m.telling.best_day and not m.telling.ongoing and not m.is_other]
+    once = distinct(dated, keep_order=True)
+    scores = [next(m.score for m in dated if m.telling is telling) for telling in once] + [0.0]
+    if len(once) < number or scores[number - 1] < _LEAST_OF_A_KIND or scores[number - 1] - scores[number] < _STANDS_OUT:
+        raise UnansweredError(f'I could not tell which {number} events are "{kind}".', once[: number + 1])
+    return once[:number]
+
+
+def within_limits(inquiry: Inquiry, plan: Plan) -> tuple[Span, np.ndarray]:
+    """The days that a question is about, and the tellings in them."""
+    span, bounds = limits(inquiry, plan)
+    allowed = inquiry.ledger.with_status(["planned" if plan.planned else "happened"])
+    return span, allowed & inquiry.within(span) & ~inquiry.ledger.in_rows([bound.row for bound in bounds])
 
 
 def _is_alike(match: Match, best: Match) -> bool:
+    if best.telling.speaker != match.telling.speaker == "assistant":
+        # Writing about an outage is no outage.
+        return False
     return best.score - match.score <= SAME_KIND and best.coverage - match.coverage <= 2 * SAME_KIND
 
 
-def _sort_counted(plan: Plan, inquiry: Inquiry) -> str:
+def _sort_counted(about: str, inquiry: Inquiry) -> str:
     """In "companies did I apply to", rows have the verb and name each company, not the sort."""
-    sort, *rest = _BEFORE_THE_VERB.split(plan.about or "", maxsplit=1)
+    sort, *rest = _BEFORE_THE_VERB.split(about, maxsplit=1)
     verbs = describe(rest[0], inquiry.ledger).terms if rest else ()
     return sort if any(lemma(term.word) not in listed("light") for term in verbs) else ""
 
@@ -56,7 +88,7 @@ def limits(inquiry: Inquiry, plan: Plan) -> tuple[Span, list[Telling]]:
     firsts, lasts, bounds = [span.first], [span.last], []
     for text, is_end in ((plan.after, False), (plan.before, True)):
         if text:
-            [bound] = inquiry.dated_each([inquiry.find(text)])
+            bound = inquiry.find(text).telling
             if not bound.best_day:
                 raise UnansweredError(f"{told(bound)} has no date to go by.", [bound])
             (lasts if is_end else firsts).append(bound.best_day + timedelta(-1 if is_end else 1))
@@ -65,10 +97,11 @@ def limits(inquiry: Inquiry, plan: Plan) -> tuple[Span, list[Telling]]:
     return Span(first=first, last=last), bounds
 
 
-def distinct(matches: Sequence[Match]) -> list[Telling]:
+def distinct(matches: Sequence[Match], *, keep_order: bool = False) -> list[Telling]:
     """Tellings that merging left apart, but that may be of one occurrence, count once."""
     kept: list[Telling] = []
-    for match in sorted(matches, key=lambda each: span_of(each.telling).days or float("inf")):
+    tightest_first = sorted(matches, key=lambda each: span_of(each.telling).days or float("inf"))
+    for match in matches if keep_order else tightest_first:
         if not any(_may_be_one(match.telling, other) for other in kept):
             kept.append(match.telling)
     return kept

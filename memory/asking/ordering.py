@@ -16,12 +16,12 @@ BY_GUESS = " The spans overlap, so this goes by their best guesses."
 def order(inquiry: Inquiry, plan: Plan) -> Answer:
     if plan.events:
         matches = inquiry.find_each(plan.events, plan.about or "", plan.period)
-        tellings, labels = inquiry.dated_each(matches), plan.events
+        tellings, labels = [match.telling for match in matches], plan.events
     else:
         tellings = [each for each in occurrences(inquiry, plan) if each.best_day]
         labels = [clause(telling) for telling in tellings]
-        if not tellings:
-            raise UnansweredError(f'No event for "{plan.about}" has a date.', [])
+        if not tellings[0 if plan.pick else 1 :]:
+            raise UnansweredError(f'Too few dated events are "{plan.about}" to put in order.', tellings)
     label_of = {telling.row_id: label for telling, label in zip(tellings, labels, strict=True)}
     ranked, sql = sorted_in_time(inquiry, tellings)
     guessed = _check_decided(ranked, plan)

@@ -8,25 +8,32 @@ from yester.asking.descriptions import Term
 from yester.asking.ledger import Telling
 from yester.asking.words import listed
 from yester.search.words import WordVectors
-from yester.language.lexicon import lemma, readings
+from yester.language.lexicon import lemma, rarity, readings
 from yester.language.synonyms import related
 from yester.language.terms import content_words, term
 from yester.merging.gist import verbs_alike
 
-UNRELATED, SAME = 0.45, 0.75
+UNRELATED = 0.45
+SAME = 0.75
 """Cosines of two words at which the credit starts, and at which it is whole."""
 MOST_CREDIT = 0.9
 LISTED_CREDIT = 0.75
 
+_AKIN = 0.42
+_PARTICULAR = 0.45
 _COMPARED_ROWS = 5
 _COMPARED_WORDS = 8
 
 
 def credited(
     vectors: WordVectors, terms: Sequence[Term], tellings: Sequence[Telling], credits: np.ndarray
-) -> np.ndarray:
-    """`credits` has a line for each term and a column for each telling, the best first."""
-    credits = credits.copy()
+) -> tuple[np.ndarray, np.ndarray]:
+    """`credits` has a line for each term and a column for each telling, the best first.
+
+    Also marks the near twins: rows with a thing like the one named, such as a
+    mandolin for a banjo, where that one is nowhere near.
+    """
+    credits, twins = credits.copy(), np.zeros(len(tellings), bool)
     asked = {term(each.word) for each in terms}
     is_settled = bool(tellings) and bool((credits[:, 0] >= MOST_CREDIT).all())
     for column, telling in enumerate(tellings):
@@ -36,9 +43,13 @@ def credited(
                 continue
             credit = _listed_credit(each, spare)
             if not credit and column < _COMPARED_ROWS and not is_settled and _has_meaning(each):
-                credit = _credit(vectors.of([lemma(each.word), *_comparable(each, spare)]))
+                cosine = _closest(vectors.of([lemma(each.word), *_comparable(each, spare)]))
+                credit = MOST_CREDIT * min(1.0, max(0.0, (cosine - UNRELATED) / (SAME - UNRELATED)))
+                is_thing = not (each.is_verb or each.is_hint) and rarity(each.word) >= _PARTICULAR
+                if is_thing and not credits[line, column] and _AKIN <= cosine < SAME:
+                    twins[column] = True
             credits[line, column] = max(credits[line, column], credit)
-    return credits
+    return credits, twins
 
 
 def _listed_credit(each: Term, spare: list[str]) -> float:
@@ -46,6 +57,7 @@ def _listed_credit(each: Term, spare: list[str]) -> float:
     if each.is_verb and any(verbs_alike(own, other) for other in others[:3]):
         return MOST_CREDIT
     is_clipped = any(len(word) > 4 and each.word.startswith(word) and not readings(word) for word in spare)
+    is_clipped |= any(len(other) > 4 and (own.startswith(other) or other.startswith(own)) for other in others) and len(own) > 4
     near = related("groups").get(own, frozenset()) - {term(word) for word in listed("light")}
     return LISTED_CREDIT if is_clipped or not near.isdisjoint(others) else 0.0
 
@@ -56,10 +68,9 @@ def _comparable(each: Term, spare: list[str]) -> list[str]:
     return [word for word in spare[:_COMPARED_WORDS] if term(word) not in opposites]
 
 
-def _credit(vectors: np.ndarray) -> float:
-    """For the first word, by the closest of the others."""
-    cosine = float((vectors[1:] @ vectors[0]).max(initial=0))
-    return MOST_CREDIT * min(1.0, max(0.0, (cosine - UNRELATED) / (SAME - UNRELATED)))
+def _closest(vectors: np.ndarray) -> float:
+    """The cosine of the first word with the closest of the others."""
+    return float((vectors[1:] @ vectors[0]).max(initial=0))
 
 
 def _has_meaning(each: Term) -> bool:

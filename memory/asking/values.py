@@ -13,6 +13,7 @@ from yester.asking.occurrences import limits
 from yester.asking.plans import Plan
 from yester.asking.wording import clause, names_in, shortened, sql_ids, told
 from yester.asking.words import listed
+from yester.language.synonyms import related
 from yester.language.terms import plain_words, terms
 from yester.results import Answer
 
@@ -27,7 +28,7 @@ _FORMER = re.compile(r"\b(?:(?:up |down )?from|instead of|was|not) (?:(?! to\b)[
 
 def value(inquiry: Inquiry, plan: Plan) -> Answer:
     ledger = inquiry.ledger
-    description = describe(plan.about or "", ledger, sought=plan.sought or "", needs_sought=True)
+    description = describe(plan.about or "", ledger, sought=plan.sought or "", needs_sought=True, is_kind=True)
     span, _ = limits(inquiry, plan)
     matches = inquiry.matcher.matches(description, ledger.with_status(["fact", "happened"]), _CANDIDATES)
     tellings = _whereabouts(inquiry, description, plan) or _values(inquiry, description, plan, matches)
@@ -41,7 +42,8 @@ def value(inquiry: Inquiry, plan: Plan) -> Answer:
 
 
 def _values(inquiry: Inquiry, description: Description, plan: Plan, matches: list[Match]) -> list[Telling]:
-    valued = [m for m in inquiry.fitting(description, matches) if _item(m.telling, description, plan)]
+    near = inquiry.fitting(description, matches) or [m for m in matches if _names_the_attribute(m, description)]
+    valued = [m for m in near if _item(m.telling, description, plan)]
     if not valued:
         raise not_found(description, [], matches)
     tellings = [match.telling for match in valued if valued[0].score - match.score <= SAME_MATTER]
@@ -53,6 +55,14 @@ def _values(inquiry: Inquiry, description: Description, plan: Plan, matches: lis
     turns = {telling.turn for telling in values}
     others = (match.telling for match in matches if match.telling.turn not in turns)
     return values + [t for t in others if _is_like(t, fact) and _item(t, description, plan)]
+
+
+def _names_the_attribute(match: Match, description: Description) -> bool:
+    """ "My hourly rate" asks for the fact called "rate"."""
+    attribute = set(terms(match.telling.attribute or ""))
+    asked = set(terms(description.text))
+    asked = asked.union(*(related("groups").get(word, ()) for word in asked))
+    return match.telling.kind == "current" and not match.is_other and attribute <= asked
 
 
 def _whereabouts(inquiry: Inquiry, description: Description, plan: Plan) -> list[Telling]:
@@ -71,7 +81,7 @@ def _whereabouts(inquiry: Inquiry, description: Description, plan: Plan) -> list
 def _is_like(event: Telling, fact: Telling) -> bool:
     """It names the fact's attribute, and has a number if the fact has one."""
     own, others = set(terms(fact.attribute or "")), set(terms(event.text))
-    names_it = own <= others or bool(event.kind and len((own | set(terms(fact.predicate))) & others) > 1)
+    names_it = set(terms(fact.attribute or "")[-1:]) <= others or bool(event.kind and len((own | set(terms(fact.predicate))) & others) > 1)
     return names_it and bool(_AMOUNT.search(event.text)) == bool(_AMOUNT.search(fact.predicate))
 
 
@@ -91,6 +101,10 @@ def _item(telling: Telling, description: Description, plan: Plan) -> str | None:
     if not sought.isdisjoint(listed("amount")):
         amounts = _AMOUNT.findall(text)
         return (text if telling.kind == "current" else str(amounts[-1])) if amounts else None
+    if telling.kind == "current" and sought & listed("person") and telling.subject != telling.speaker:
+        # "Who is the lead" may be told of the person: "Ada's job is lead".
+        if set(terms(text)) <= set(terms(description.text)):
+            return telling.subject
     if telling.kind == "current":
         return None if sought & listed("person") and _AMOUNT.match(text) else text
     if not sought.isdisjoint(listed("person") | listed("place")):

@@ -98,6 +98,8 @@ def _fits_speaker(claim: Claim) -> bool:
     if claim.kind == "instruction" or _keeps_the_doer(claim, doer):
         return True
     is_passive = has(claim.body[:1], "auxiliary") or claim.body[0].plain == "got"
+    if is_passive and claim.is_event and doer.who == "pronoun" and doer.words[0].plain == "they":
+        return True
     if claim.is_event and claim.copies_verb and not is_passive:
         return has(claim.lead, "first_person_object")
     is_reworded = not claim.copies_verb and doer.who == "listener"
@@ -175,7 +177,8 @@ def _fits_owner(claim: Claim, party: list[Word], others: list[Word], is_own: boo
 def _fits_other(claim: Claim, others: list[Word]) -> bool:
     passage, doer = claim.passage, _doer(claim)
     people = [word for word in others if _is_person(word) or (word.is_capitalised and len(others) == 1)]
-    if not people or "possessive" in others[0].classes and not _is_person(others[-1]):
+    is_thing = not others[-1].is_capitalised and not _is_person(others[-1])
+    if not people or is_thing:
         return True
     subject = Vocabulary(others)
     is_here = any(_mentions(passage.words, word) for word in others)

@@ -104,7 +104,8 @@ def _is_advice(claim: Claim) -> bool:
 def _unreal(claim: Claim) -> Word | None:
     """The word before the anchor that makes it unreal, unless the row keeps that word."""
     lead, anchor = claim.lead, claim.passage.words[claim.anchor]
-    if _names_a_real_thing(claim) or claim.says("intending", "modal", "near_miss", "deciding"):
+    is_only_named = has(claim.passage.quote_words[:1], "definite") and not any(is_past(w.plain) for w in claim.passage.quote_words)
+    if (is_only_named and claim.row.time_phrase) or _names_a_real_thing(claim) or claim.says("intending", "modal", "near_miss", "deciding"):
         return None
     is_done = is_past(anchor.plain) and not has(lead[-2:], "auxiliary")
     # "The jab I had" is real, whatever is asked or planned about it.

@@ -7,7 +7,7 @@ from yester.grounding.claims import Claim
 from yester.grounding.verdicts import Rejection
 from yester.grounding.words import Word, has
 from yester.language.synonyms import related
-from yester.language.lexicon import is_past, lemma
+from yester.language.lexicon import is_past, lemma, readings
 
 CLOSE, NEAR = 0.5, 0.35
 """A word this close to one of the source's rewords it. One word a row need only be near."""
@@ -35,7 +35,7 @@ def check_support(claim: Claim, embedder: Embedder) -> Rejection | None:
 def _tells(word: Word, claim: Claim) -> bool:
     is_detail = word.value is not None or word.plain in claim.passage.source.speakers
     is_filler = has([word], "framing", "preposition", "period") or len(word.plain) < 3
-    is_name = word.is_capitalised and word is not claim.body[0]
+    is_name = word.is_capitalised and (word is not claim.body[0] or not claim.is_event)
     return word.is_content and not (is_detail or is_filler or is_name)
 
 
@@ -54,7 +54,7 @@ def _replaces_the_verb(word: Word, claim: Claim) -> bool:
     """The row's verb stands where the quote has a deed of its own, which the row drops."""
     own = [each for each in claim.passage.quote_words if each.is_content and is_past(each.plain)]
     is_dropped = all(claim.omits(each) and "framing" not in each.classes for each in own)
-    is_verb = word is claim.head and claim.is_event
+    is_verb = word is claim.head and claim.is_event and "VERB" in readings(word.plain)
     return is_verb and (("deed" in word.classes and not claim.passage.has_in_context(word)) or (bool(own) and is_dropped))
 
 

@@ -100,10 +100,12 @@ def _is_conjunction(tokens: Sequence[Token], index: int) -> bool:
     before = tokens[index - 1].word if index else ""
     after = tokens[index + 1].word if index + 1 < len(tokens) else ""
     if word == "that":
-        return bool(before) and (after in words("subject_pronoun") or after in ("my", "our", "the"))
+        is_relative = index > 0 and tokens[index - 1].is_content and is_past(after)
+        opens = after in words("subject_pronoun") or after in ("my", "our", "the")
+        return is_relative or (bool(before) and opens)
     if word in ("so", "then", "yet") and (before in words("be") or before in ("i", "we")):
         return False
-    if word == "and" and "i" in (before, after):
+    if word == "and" and ("i" in (before, after) or before == "me"):
         # "my mom and I" is one subject, where "it rained and I left" is two clauses.
         start = max((i + 1 for i in range(index) if not _may_be_in_subject(tokens[i])), default=0)
         opens = not start or tokens[start - 1].is_mark or tokens[start - 1].word in ("when", TIME)
@@ -112,7 +114,7 @@ def _is_conjunction(tokens: Sequence[Token], index: int) -> bool:
 
 
 def _may_be_in_subject(token: Token) -> bool:
-    return token.word in ("my", "our", "the") or (token.is_content and not is_past(token.word))
+    return token.word in ("me", "my", "our", "the") or (token.is_content and not is_past(token.word))
 
 
 def _starts_bare_clause(tokens: Sequence[Token], index: int, stretch: list[Token]) -> bool:
@@ -120,7 +122,8 @@ def _starts_bare_clause(tokens: Sequence[Token], index: int, stretch: list[Token
     word, before = tokens[index].word, tokens[index - 1]
     if word in ("i", "we", "he", "she", "they"):
         opener = before.word in words("filler") or is_adverb(before.word)
-        return (before.is_content or before.word == TIME) and not opener
+        is_only_opened = _skip_openers(stretch) == len(stretch)
+        return (before.is_content or before.word == TIME) and not opener and not is_only_opened
     if before.word == TIME and word in words("auxiliary"):
         return find_verb(stretch, _skip_openers(stretch), may_lack_subject=False) is not None
     telling = stretch[-2] if before.word in ("you", "me") and stretch[1:] else before

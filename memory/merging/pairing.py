@@ -11,6 +11,7 @@ from yester.rows import Status
 Score = tuple[float, ...]
 
 _PLAN_SLACK = 7
+_SLIP = 3
 _RECENT_SLACK = 45
 _CLOSE_DATING = 10
 _FRESH_DAYS = 14
@@ -46,9 +47,18 @@ def parent_score(earlier: Telling, later: Telling) -> Score | None:
         return (0.0, *earlier.order) if _may_be_it(earlier, later) else None
     score = likeness(earlier.gist, later.gist, amending=later.amends)
     if not _is_enough(score, earlier, later, close):
-        return None
+        return (SUPPORTED / 2, *earlier.order) if _corrects_in_other_words(earlier, later) else None
     # A correction is of the latest telling; a retelling goes where words and dates agree best.
     return (round(score, 1) + (close and not later.revises), *earlier.order)
+
+
+def _corrects_in_other_words(earlier: Telling, later: Telling) -> bool:
+    """ "The invites went out on Tuesday, not Monday", of "mailed the invites on Monday"."""
+    if not (later.revises and later.status == earlier.status == "happened" and _closely_dated(earlier, later)):
+        return False
+    one, other = earlier.gist, later.gist
+    is_akin = shared_weight(other.things, one) >= _UNCOMMON or (bool(one.verb) and one.verb == other.verb)
+    return is_akin and not near_twins(one, other) and 0 < earlier.dating.span.gap(later.dating.span) <= _SLIP
 
 
 def may_follow(status: Status, later: Telling) -> bool:

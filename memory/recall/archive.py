@@ -34,12 +34,11 @@ class Archive:
                 if space.generation != self.ledger.generation:
                     continue
                 self._table = record.sql(_TURNS).to_arrow_table().combine_chunks()
-                embedded, self._vectors = space.index.vectors(record, "turns")
                 with space.index.opened("turns") as self._full_text:
                     break
         table = self._table
         self.size = len(table)
-        self._embedded = self._places(embedded)
+        self._embedded = self._places(self.ledger.embedded_turns)
         self.of_ledger_turn = self._places(self.ledger.turn_ids)
         self.of_telling = self.of_ledger_turn[self.ledger.turn]
         self.session = codes(table["session_id"])[0]
@@ -68,7 +67,7 @@ class Archive:
     def closeness(self, vector: np.ndarray) -> np.ndarray:
         """The cosine of each turn with a unit vector; 0 for turns that have none."""
         cosines = np.zeros(self.size, np.float32)
-        cosines[self._embedded] = self._vectors @ vector
+        cosines[self._embedded] = self.ledger.turn_closeness(vector)
         return cosines
 
     def full_text(self, words: str, limit: int) -> np.ndarray:

@@ -10,7 +10,7 @@ from yester.extraction.builtin.referents import is_person
 from yester.extraction.builtin.statements import Statement
 from yester.extraction.builtin.timing import When, destination, is_disowned, without_times
 from yester.language.clauses import noun_phrases
-from yester.language.lexicon import lemma, words
+from yester.language.lexicon import is_past, lemma, words
 from yester.language.tokens import TIME, Token, render
 from yester.language.verbs import is_gerund
 from yester.rows import EventRow, Status
@@ -28,7 +28,8 @@ def event_rows(statements: Sequence[Statement]) -> list[EventRow]:
         if _only_dates(statement) and source and rows[-1].status == "happened":
             dated = _dated_afterwards(rows[-1], source, statement)
             if dated:
-                rows[len(rows) - (not dated.revises) :] = [dated]
+                stands = dated.revises and source.sentence is not statement.sentence
+                rows[len(rows) - (not stands) :] = [dated]
                 continue
         if found := next((row for rule in _RULES for row in rule(statement)), None):
             rows += _with_deed(found, statement)
@@ -55,7 +56,7 @@ def _counts(statement: Statement) -> bool:
 def _was_only_meant(statement: Statement) -> bool:
     """ "I was going to apply", "we were supposed to meet"."""
     said = [token.word for token in statement.verb_words + statement.complement[:2]]
-    is_ahead = "gonna" in said or "supposed" in said or _is_intention(statement)
+    is_ahead = not {"gonna", "supposed", "meant"}.isdisjoint(said) or _is_intention(statement)
     return said[:1] in (["was"], ["were"]) and is_ahead and not (statement.when and statement.when.direction == "future")
 
 
@@ -137,8 +138,13 @@ def _denied(statement: Statement) -> Iterator[EventRow]:
         return
     opening = statement.verb_words[0].word if statement.verb_words else ""
     could_not = opening == "could" and statement.when is not None
-    if verb.negated and (statement.is_past or could_not) and not _is_state(statement):
-        yield _row(statement, "denied")
+    lead, _, day = statement.when.token.text.partition(" ") if statement.when else ("", "", "")
+    if verb.negated and statement.is_past and statement.when and lead in ("until", "till"):
+        # What did not happen until Friday happened on Friday.
+        yield _row(replace(statement, when=statement.when._replace(token=replace(statement.when.token, text=day))), "happened")
+    elif verb.negated and (statement.is_past or could_not) and not _is_state(statement):
+        if any(token.is_content for token in statement.verb_words + statement.complement):
+            yield _row(statement, "denied")
     elif verb.base in words("skipping") and statement.is_past and not verb.negated:
         yield _row(statement, "denied")
 
@@ -151,7 +157,7 @@ def _happened(statement: Statement) -> Iterator[EventRow]:
         return
     if when and when.direction == "onset" and verb.tense not in ("modal", "future"):
         yield _row(statement, "happened")
-    elif statement.is_past and when and _is_booking(statement):
+    elif statement.is_past and when and (_is_booking(statement) or (when.is_soon and verb.progressive)):
         yield _row(statement, "planned")
     elif statement.is_past and not _is_state(statement) and _is_worth_keeping(statement):
         is_habit = verb.tense == "either" and when is None and statement.clause.link != ""
@@ -228,7 +234,9 @@ def _status_of_a_noun(statement: Statement, when: When, is_topic: bool) -> Statu
     looks_back = clause.link in ("after", "since") or (is_topic and not said.isdisjoint(("from", "after", "since")))
     if not is_coming and (looks_back or (when.is_label and "that" in said) or (verb is None and when.direction == "today")):
         return "happened"
-    is_firm = is_coming or (when.direction == "either" and not when.is_label and not statement.is_past)
+    if not is_coming and (verb is None or is_topic) and any(is_past(token.word) for token in statement.sentence.tokens):
+        return "happened"
+    is_firm = is_coming or (verb is None and when.direction == "either" and not when.is_label)
     return "planned" if is_firm and not statement.sentence.is_question and not _is_mood(statement) else None
 
 
@@ -309,7 +317,7 @@ def _is_booking(statement: Statement) -> bool:
     when, tokens = statement.when, statement.clause.tokens
     if when is None or when.direction == "past" or when.token not in tokens:
         return False
-    follows_for = tokens[tokens.index(when.token) - 1].word == "for"
+    follows_for = tokens[tokens.index(when.token) - 1].word in ("for", "booked", "rebooked")
     is_for = any(token.word == "for" for token in tokens[: tokens.index(when.token)])
     is_ahead = when.direction == "future" or (when.is_soon and (is_for or statement.base == "get"))
     return is_ahead or (follows_for and statement.base in words("booking"))
@@ -338,7 +346,8 @@ def _corrects(statement: Statement) -> bool:
     # "I actually ran today" is emphasis; "the run was actually on Monday" is a correction.
     actually = "actually" in said and bool(statement.subject) and not is_person(statement.subject)
     disowns = any(t.word == TIME and is_disowned(tokens, i) for i, t in enumerate(tokens))
-    return actually or disowns or any(token.word in words("correcting") for token in tokens)
+    whole = f" {' '.join(token.word for token in tokens)} "
+    return actually or disowns or any(f" {cue} " in whole for cue in words("correcting"))
 
 
 def _row(statement: Statement, status: Status, *, revises: bool = False) -> EventRow:

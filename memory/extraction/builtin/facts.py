@@ -9,7 +9,7 @@ from yester.extraction.builtin.prose import PASTED_CHARACTERS, Sentence
 from yester.extraction.builtin.referents import is_kin, is_person
 from yester.extraction.builtin.statements import Statement
 from yester.extraction.builtin.timing import without_times
-from yester.language.lexicon import words
+from yester.language.lexicon import is_unknown, words
 from yester.language.tokens import Token, render
 from yester.rows import FactKind, FactRow
 
@@ -146,6 +146,7 @@ def _changed(statement: Statement, said: str) -> Iterator[FactRow]:
     if (
         found
         and _is_specific(found["value"])
+        and found["attribute"].lower() not in words("function")
         and len(found["attribute"].split()) <= _LONGEST_ATTRIBUTE
     ):
         yield _row(statement, found["attribute"], found["value"], "current")
@@ -158,7 +159,9 @@ def _equated(statement: Statement, rest: list[Token]) -> Iterator[FactRow]:
     subject = [
         token for token in statement.subject if token.word not in ("there", "new", "current")
     ]
-    if statement.base != "be" or statement.is_past or not rest or not subject:
+    is_set = statement.base == "set" and statement.verb and statement.verb.passive and not statement.when
+    rest = rest[1:] if is_set else rest
+    if not (statement.base == "be" or is_set) or statement.is_past or not rest or not subject:
         return
     if is_person(subject) and not is_kin(subject) and rest[0].word in ("the", "my", "our"):
         subject, rest = [token for token in rest if token.word != "new"], subject
@@ -171,11 +174,11 @@ def _equated(statement: Statement, rest: list[Token]) -> Iterator[FactRow]:
         and not is_kin(label)
     ):
         return
-    if any(t.is_capitalised or t.has_digit for t in rest[:4]) or (
+    if any(t.is_capitalised or t.has_digit or is_unknown(t.word) for t in rest[:4]) or (
         is_owned and "favo" in label[0].word
     ):
         several = is_kin(label) and label[-1].word not in words("sole_kin")
-        value = render(list(takewhile(lambda token: token.word != ",", rest)) or rest)
+        value = render(list(takewhile(lambda token: token.word not in (",", "if", "and", "so"), rest)) or rest)
         yield _row(statement, render(label), value, "lasting" if several else "current")
 
 
@@ -199,7 +202,8 @@ def _is_request(statement: Statement) -> bool:
 
 
 def _is_specific(value: str) -> bool:
-    return any(character.isupper() or character.isdigit() for character in value)
+    is_marked = any(character.isupper() or character.isdigit() for character in value)
+    return is_marked or any(map(is_unknown, value.split()))
 
 
 def _row(

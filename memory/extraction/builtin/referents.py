@@ -34,7 +34,7 @@ class Referents:
             return _by_name(next(fitting, [pronoun]))
         if pronoun.word == "they":
             return self.thing if self.thing and self.thing[-1].word.endswith("s") else [pronoun]
-        return (self.thing if pronoun.word in ("it", "that", "this") else []) or [pronoun]
+        return (self.thing if pronoun.word in ("it", "that", "this", "mine", "ours") else []) or [pronoun]
 
     def replace(self, tokens: Sequence[Token]) -> list[Token]:
         """Replace the first object pronoun, unless the same words name what it could mean."""

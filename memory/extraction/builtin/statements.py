@@ -92,7 +92,10 @@ def statements_of(sentence: Sentence, referents: Referents) -> list[Statement]:
 def _opens_supposition(clause: Clause) -> bool:
     verb = clause.verb
     doubted = verb and verb.negated and verb.base in ("think", "believe", "remember", "recall")
-    return clause.has("supposing") or bool(doubted and not clause.complement)
+    is_anothers = bool(clause.subject) and clause.subject[-1].word not in _SELF
+    keeps_saying = verb and verb.base == "keep" and clause.has("hearsay")
+    is_hearsay = verb and (verb.base in words("hearsay") or keeps_saying) and is_anothers
+    return clause.has("supposing") or bool((doubted and not clause.complement) or is_hearsay)
 
 
 def _is_asked(clause: Clause, sentence: Sentence) -> bool:
@@ -107,7 +110,8 @@ def _is_asked(clause: Clause, sentence: Sentence) -> bool:
         )
     if opening[0] in ("is", "are", "does", "can", "could", "would", "should"):
         return not clause.subject and clause.link not in ("and", "but", "which", "who", "that")
-    tells = not clause.subject and clause.verb is not None and clause.verb.tense == "past" and not is_helper
+    is_plain_past = clause.verb is not None and clause.verb.tense == "past" and not is_helper
+    tells = is_plain_past and (not clause.subject or (bool(clause.times) and opening[0] != "you" and sentence.text.endswith("??")))
     own = tells or opening[0] in ("i", "we", "my", "our")
     is_aside = clause.link and clause.subject and (clause.times or clause.link == "that")
     return sentence.is_question and not (own or is_aside)
@@ -146,7 +150,9 @@ def _with_antecedent(clause: Clause, referents: Referents) -> list[Token]:
     """ "The lens I got in May" says "got the lens in May"."""
     tokens = clause.complement
     if not (clause.antecedent and clause.subject):
-        return referents.replace(tokens)
+        is_about_theirs = clause.link == "which" and clause.subject and referents.thing
+        has_object = bool(tokens) and (tokens[0].is_content or tokens[0].word in words("determiner"))
+        return [*referents.thing, *tokens] if is_about_theirs and not has_object else referents.replace(tokens)
     for index, (token, after) in enumerate(pairwise([*tokens, None])):
         if token and token.word in words("preposition") and (not after or after.word == TIME):
             stranded = not after or after.text.split()[0].lower() in ("on", "in", "last", "at")
