@@ -1,11 +1,12 @@
 """What a run did, and how far it has got."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, computed_field
 
 State = Literal["done", "empty", "failed", "pending"]
+_SHOWN_REASONS = 20
 
 
 class Reason(BaseModel):
@@ -53,6 +54,26 @@ class Report(BaseModel):
     @property
     def ok(self) -> bool:
         return not self.failed and not self.stopped
+
+    def lines(self) -> Iterator[str]:
+        counts = self.model_dump(include={"done", "empty", "failed", "pending", "skipped"})
+        yield f"Sessions: {', '.join(f'{count:,} {state}' for state, count in counts.items())}."
+        if self.estimated_calls is None:
+            yield f"Rows: {self.kept:,} kept, {self.rejected:,} rejected, {self.undated:,} undated."
+            yield f"New turns: {self.turns:,}. Tokens: {self.tokens:,}."
+        else:
+            yield f"A run would make {self.estimated_calls:,} calls, for about {self.estimated_tokens:,} tokens."
+        if self.unrecognised:
+            yield f"Unrecognised files: {self.unrecognised:,}."
+        for kind in ("failed", "pending", "unrecognised"):
+            reasons = [reason for reason in self.reasons if reason.kind == kind]
+            shown = reasons[: 1 if kind == "pending" else _SHOWN_REASONS]
+            yield from (f"{kind.capitalize()}: {reason.source}: {reason.cause}" for reason in shown)
+            if reasons[len(shown) :]:
+                yield f"And {len(reasons) - len(shown):,} more; --json lists them."
+        yield from (f"Warning: {warning}" for warning in self.warnings)
+        if self.stopped:
+            yield f"Stopped: {self.stopped}"
 
 
 class Progress(NamedTuple):

@@ -7,11 +7,12 @@ from pydantic import BaseModel
 
 from yester.rows import FactKind, Status
 from yester.spans import Precision, Span
-from yester.transcript import Role
+from yester.transcript import Role, Turn
 
 Dated = Literal["stated", "implied", "undated"]
 """Whether the words gave the date, only implied it ("just", the past tense), or nothing does."""
 
+Depth = Literal["facts", "sources"]
 Unit = Literal["days", "weeks", "months", "years", "count"]
 
 
@@ -86,6 +87,11 @@ class Passage(BaseModel):
     said_at: datetime | None
     text: str
     marks: list[tuple[int, int]] = []
+
+    @classmethod
+    def of(cls, turn: Turn) -> "Passage":
+        shared = {name: getattr(turn, name) for name in cls.model_fields if hasattr(turn, name)}
+        return cls(turn_id=turn.id, **shared)
 
 
 class Source(BaseModel):

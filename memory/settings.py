@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import BaseModel, ConfigDict, SecretStr, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, SecretStr, ValidationError, ValidationInfo, field_validator
 
 from yester.errors import InputError
 from yester.models import ModelServer
@@ -58,6 +58,20 @@ class Settings(BaseModel):
             return name and ZoneInfo(name).key
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise ValueError(f"{name!r} is not a time zone such as Europe/Berlin") from None
+
+    @field_validator("sources", mode="before")
+    @classmethod
+    def _place_sources(cls, sources: object, info: ValidationInfo) -> object:
+        """A relative path counts from the home folder, and one path needs no list."""
+        if not isinstance(sources, dict):
+            return sources
+        lists = {name: some if isinstance(some, list) else [some] for name, some in sources.items()}
+        return {name: [info.data["home"] / Path(str(p)).expanduser() for p in some] for name, some in lists.items()}
+
+    @field_validator("date_order", mode="before")
+    @classmethod
+    def _in_capitals(cls, order: object) -> object:
+        return order.upper() if isinstance(order, str) else order
 
     def server(self, model: str, base_url: str | None = None) -> ModelServer:
         """The model on the given server, else on the configured one, with that server's key."""

@@ -2,6 +2,7 @@
 
 import os
 from datetime import date, datetime
+from pathlib import Path
 from typing import Self
 
 from yester.embedding import Embedder, LocalEmbedder, ServerEmbedder
@@ -56,6 +57,15 @@ class Base:
     @property
     def space(self) -> str:
         return self._space.name
+
+    @property
+    def exists(self) -> bool:
+        return self._space.exists
+
+    @property
+    def sources(self) -> list[Path]:
+        """What yester.toml lists for this space."""
+        return self._settings.sources.get(self.space, [])
 
     def close(self) -> None:
         """Let go of what is kept in memory. No file stays open between calls."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from typing import TYPE_CHECKING, get_args
 
 from yester.api.base import Base, Moment
 from yester.errors import InputError
-from yester.health.status import Activity, SpaceStatus, read_activity, read_status
+from yester.health.status import Activity, SpaceStatus, last_consolidated, read_activity, read_status
 from yester.merging import read_events, read_facts
 from yester.results import Event, Fact, Source
 from yester.rows import Status
@@ -26,6 +27,7 @@ class Browsing(Base):
         status: Status | None = None,
         limit: int | None = None,
         offset: int = 0,
+        newest_first: bool = False,
     ) -> list[Event]:
         """Events, earliest first. `about` keeps those told with all of its words."""
         first, last = self._days(since).first, self._days(until).last
@@ -44,6 +46,7 @@ class Browsing(Base):
                 status=status,
                 limit=limit,
                 offset=offset,
+                newest_first=newest_first,
             )
 
     def facts(
@@ -70,6 +73,10 @@ class Browsing(Base):
 
     def status(self) -> SpaceStatus:
         return read_status(self._space)
+
+    @property
+    def last_consolidated(self) -> datetime | None:
+        return last_consolidated(self._space)
 
     def activity(self, *, limit: int = 50) -> Activity:
         """The latest runs, the sessions that need a look, and rejected rows."""

@@ -12,11 +12,10 @@ from yester.api.base import Moment
 from yester.asking.plans import checked_text
 from yester.errors import InputError
 from yester.notes.models import Brief, Note, Section, Topic
-from yester.results import Answer, Context
+from yester.results import Answer, Context, Depth
 
 if TYPE_CHECKING:
     from yester.recall.archive import Archive
-    from yester.recall.packing import Depth
     from yester.recall.ranking import Ranking
 
 BUDGETS = range(100, 1_000_001)

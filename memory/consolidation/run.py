@@ -1,19 +1,17 @@
 """One run over a space, in stages that a flow can call one by one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import chain
-from zoneinfo import ZoneInfo
-
-import tzlocal
 
 from yester.consolidation import estimating
 from yester.consolidation.extracting import extract_sessions, waiting_sessions
 from yester.consolidation.intake import take_in
 from yester.consolidation.jobs import Spread, Worker, on_threads
 from yester.consolidation.rebuilding import rederive_all, reindex, tidy
-from yester.consolidation.sources import Batch
+from yester.consolidation.sources import Batch, read_batches
 from yester.consolidation.tally import Tally
 from yester.embedding import Embedder
 from yester.errors import InputError
@@ -21,14 +19,15 @@ from yester.extraction.interface import Extractor
 from yester.extraction.model import ModelExtractor
 from yester.report import OnProgress, Report
 from yester.settings import Settings
-from yester.spans import DateOrder
+from yester.store.calendars import calendar_of
+from yester.reading import Problem
 from yester.store import Space
 from yester.store.meta import write_meta
 from yester.store.tables import insert
 
 RULES = "1"
 """Changes when stored extractions would give other rows, which makes the next run rebuild."""
-_DAY_FIRST_ZONES = ("Europe/", "Africa/", "Australia/", "Asia/Kolkata", "Pacific/Auckland")
+
 
 
 @dataclass
@@ -47,6 +46,13 @@ class Run:
         self._refuse_other_calendar()
         return take_in(self.space, batches, self.create_space, self.tally, self.on_progress)
 
+    def take_in_each(self, paths: Sequence[Path]) -> None:
+        """For standing sources, of which one that is missing is a failure and holds up no other."""
+        present = [path for path in paths if path.exists()]
+        for path in set(paths) - set(present):
+            self.tally.problem(Problem(str(path), "there is no such file or folder"))
+        self.take_in(read_batches(self.space, present, self.tally))
+
     def extract(
         self, *, only: set[str] | None = None, again: bool = False, spread: Spread = on_threads
     ) -> None:
@@ -62,7 +68,7 @@ class Run:
     def estimate(self, batches: Iterable[Batch], *, again: bool) -> Report:
         self._refuse_other_calendar()
         space = self.space
-        zone = space.timezone if space.exists else ZoneInfo(self._new_calendar()["timezone"])
+        zone = calendar_of(space, self.settings)[0]
         stored = estimating.stored_excerpts(space, self._waiting(again) if space.exists else {}, again=again)
         new = estimating.new_excerpts(space, batches, zone, self.tally)
         estimating.estimate(chain(stored, new), self.extractor, self.tally)
@@ -109,7 +115,8 @@ class Run:
 
     def create_space(self) -> None:
         if not self.space.exists:
-            self.space.create(**self._new_calendar(), rules=RULES, index="")
+            zone, date_order = calendar_of(self.space, self.settings)
+            self.space.create(timezone=zone.key, date_order=date_order, rules=RULES, index="")
 
     def _waiting(self, again: bool) -> dict[str, int]:
         extractor = self.extractor
@@ -117,11 +124,6 @@ class Run:
 
     def _given_calendar(self) -> dict[str, str]:
         return self.settings.model_dump(include={"timezone", "date_order"}, exclude_none=True)
-
-    def _new_calendar(self) -> dict[str, str]:
-        zone = self.settings.timezone or tzlocal.get_localzone_name() or "UTC"
-        order: DateOrder = "DMY" if zone.startswith(_DAY_FIRST_ZONES) else "MDY"
-        return {"timezone": zone, "date_order": self.settings.date_order or order}
 
     def _refuse_other_calendar(self) -> None:
         for name, value in self._given_calendar().items() if self.space.exists else ():

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from yester.embedding import Embedder
 from yester.errors import StoreError
-from yester.health.status import read_runs
+from yester.health.status import last_consolidated, read_runs
+from yester.cron import last_due
 from yester.report import Report
 from yester.settings import Settings
 from yester.statistics import difference, rate
@@ -48,14 +49,16 @@ class Finding(BaseModel):
 
 
 def examine(space: Space, embedder: Embedder, settings: Settings) -> list[Finding]:
-    load_library()
-    with space.reading() as connection:
-        found = [*_in_the_record(connection), *_jumps(connection)]
-        found += _overdue(connection, space, settings)
-        try:
-            found += list(_in_the_index(connection, space)) or _lost(connection, space, embedder)
-        except StoreError as error:
-            found.append((str(error), REBUILD))
+    found = list(_overdue(space, settings))
+    if space.exists or not found:
+        space.require()
+        load_library()
+        with space.reading() as connection:
+            found += [*_in_the_record(connection), *_jumps(connection)]
+            try:
+                found += list(_in_the_index(connection, space)) or _lost(connection, space, embedder)
+            except StoreError as error:
+                found.append((str(error), REBUILD))
     return [Finding(space=space.name, problem=problem, remedy=remedy) for problem, remedy in found]
 
 
@@ -114,14 +117,11 @@ def _counts(report: Report) -> dict[str, tuple[int, int]]:
     }
 
 
-def _overdue(connection: Connection, space: Space, settings: Settings) -> Iterator[tuple[str, str]]:
-    from yester.cron import last_due
-
-    runs = read_runs(connection, 1, "command IN ('consolidate', 'flow')")
-    if space.name in settings.sources and runs:
-        due = last_due(settings.cron, datetime.now().astimezone() - GRACE)
-        if runs[0].finished_at < due:
+def _overdue(space: Space, settings: Settings) -> Iterator[tuple[str, str]]:
+    if space.name in settings.sources:
+        due, last = last_due(settings.cron, datetime.now().astimezone() - GRACE), last_consolidated(space)
+        if not last or last < due:
             yield (
-                f"The run due at {due:%Y-%m-%d %H:%M} has not happened.",
+                f"The nightly run due at {due:%Y-%m-%d %H:%M} is overdue.",
                 "Start `yester schedule`, and keep it running.",
             )

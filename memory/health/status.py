@@ -99,3 +99,11 @@ def read_runs(connection: Connection, limit: int, condition: str = "true") -> li
         PastRun(**row | {"report": Report.model_validate_json(row["report"])})
         for row in fetch(connection, query)
     ]
+
+
+def last_consolidated(space: Space) -> datetime | None:
+    if not space.exists:
+        return None
+    with space.reading() as connection:
+        runs = read_runs(connection, 1, "command IN ('consolidate', 'flow')")
+    return runs[0].finished_at if runs else None

@@ -31,7 +31,7 @@ _FACT_FILTERS = {
 }
 _EVENTS = """
     SELECT * FROM events WHERE {}
-    ORDER BY coalesce(best_day, last_day, first_day) NULLS LAST, said_at, id
+    ORDER BY coalesce(best_day, last_day, first_day) ASC NULLS LAST, said_at ASC, id
     LIMIT $limit OFFSET $offset
 """
 _FACTS = """
@@ -59,10 +59,11 @@ def read_events(
     status: Status | None = None,
     limit: int | None = None,
     offset: int = 0,
+    newest_first: bool = False,
 ) -> list[Event]:
     """The events that pass every filter given, earliest first and undated ones last."""
     given = {**_naming(ids, about), "since": since, "until": until, "status": status, "subject": subject}
-    rows = _select(connection, _EVENTS, _EVENT_FILTERS, given, limit, offset)
+    rows = _select(connection, _EVENTS.replace("ASC", "DESC") if newest_first else _EVENTS, _EVENT_FILTERS, given, limit, offset)
     receipts = _receipts(connection, rows)
     return [_event(row, receipts[row["id"]]) for row in rows]
 

@@ -20,7 +20,8 @@ class Topic(BaseModel):
     sections: dict[Section, int]
 
 
-class Note(Topic):
+class Note(BaseModel):
+    map: Topic
     text: str
 
 

@@ -1,10 +1,9 @@
-"""A whole space as JSON Lines, out and in; and the timeline as CSV."""
+"""A whole space as JSON Lines, out and in."""
 
-import csv
 import json
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby, islice
 from pathlib import Path
 from typing import IO, Any
@@ -15,7 +14,6 @@ from duckdb import DuckDBPyConnection as Connection
 from yester.errors import InputError, StoreError
 from yester.reading.problems import Problem
 from yester.reading.records import read_lines
-from yester.results import Event
 from yester.settings import Settings, validated
 from yester.store import Space
 from yester.store.meta import read_meta
@@ -25,7 +23,6 @@ TABLES = ("sessions", "turns", "extractions", "corrections", "forgotten", "runs"
 """The record. Everything else is made again from these."""
 _KEPT_META = ("timezone", "date_order", "salt")
 _AT_ONCE = 2000
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 _DANGLING = """
     SELECT (SELECT count(*) FROM turns ANTI JOIN sessions ON sessions.id = session_id)
         + (SELECT count(*) FROM sessions WHERE stored_to <> (SELECT count(*) FROM turns WHERE session_id = sessions.id))
@@ -98,17 +95,3 @@ def _load(connection: Connection, lines: Iterator[dict[str, Any]], expected: obj
         raise InputError(f"{path} is damaged: a line of {table} lacks a field, or has a wrong one.") from None
     if counts != expected or connection.execute(_DANGLING).fetchall()[0][0]:
         raise InputError(f"{path} is incomplete: it does not hold the rows that its first line lists.")
-
-
-def write_csv(events: Iterable[Event], out: IO[str]) -> None:
-    writer = csv.writer(out)
-    writer.writerow(["first", "last", "best", "subject", "predicate", "status", "said_at", "quote", "id"])
-    for event in events:
-        span, said_at = event.span, event.said_at and event.said_at.isoformat()
-        texts = map(_inert, (event.subject, event.predicate, event.status))
-        writer.writerow([span.first, span.last, span.best, *texts, said_at, _inert(event.quote), event.id])
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_STARTS) else text

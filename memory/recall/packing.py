@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal
 
 import numpy as np
 
@@ -13,9 +12,7 @@ from yester.fences import CHARACTERS_A_TOKEN, fenced, one_line, tokens_in
 from yester.recall.archive import Archive
 from yester.recall.ranking import Ranking
 from yester.recall.sources import conversation, heading
-from yester.results import Answer, Context
-
-Depth = Literal["facts", "sources"]
+from yester.results import Answer, Context, Depth
 
 ANSWER_SHARE, FACTS_SHARE = 0.08, 0.05
 """The most of the budget that a computed answer, and facts beside their sources, may take."""

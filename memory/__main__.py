@@ -1,0 +1,3 @@
+from yester.cli import main
+
+main()

@@ -1,0 +1,26 @@
+"""The `yester` command."""
+
+import os
+import sys
+
+from yester.cli import evaluating, owning, reading, running, writing  # noqa: F401 - adds commands
+from yester.cli.app import app
+from yester.cli.terminal import warn
+from yester.errors import InputError, YesterError
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    """Exits with 0 when done, 1 when something failed, and 2 on wrong usage."""
+    try:
+        app(prog_name="yester")
+    except (YesterError, OSError) as error:
+        warn(f"Error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except (KeyboardInterrupt, SystemExit) as stop:
+        if getattr(stop, "code", INTERRUPTED) != INTERRUPTED:
+            raise
+        warn("Stopped. What was finished is kept.")
+        # Threads that wait for a model would otherwise hold the process until it answers.
+        os._exit(INTERRUPTED)

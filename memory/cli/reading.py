@@ -1,0 +1,164 @@
+"""Commands that read a space."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import yester
+from yester.cli import views
+from yester.cli.app import MODEL, PLACE, Json, Now, Settings, command
+from yester.cli.terminal import say, show, warn
+
+About = Annotated[str | None, typer.Option(metavar="WORDS", help="Only rows with all these words.")]
+Limit = Annotated[int | None, typer.Option(min=1, help="At most this many.")]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Write Markdown files here, and keep them fresh.")]
+Status = Literal["happened", "planned", "denied", "cancelled"]
+
+
+@command(*PLACE, *MODEL)
+def ask(settings: Settings, question: list[str], now: Now = None, as_json: Json = False) -> None:
+    """Answer a question about time, with its receipts."""
+    show(yester.Memory(**settings).ask(" ".join(question), now=now), as_json, views.answer)
+
+
+@command(*PLACE)
+def timeline(
+    settings: Settings,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help='A date, or words like "last May".')] = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="The last day, inclusive.")] = None,
+    about: About = None,
+    subject: Annotated[str | None, typer.Option(help="Only events whose subject has this in it.")] = None,
+    status: Annotated[Status | None, typer.Option(help="Only events of this status.")] = None,
+    limit: Limit = None,
+    csv: Annotated[bool, typer.Option("--csv", help="Print CSV that is safe in a spreadsheet.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List events, earliest first."""
+    events = without_model(settings).timeline(
+        since=since, until=until, about=about, subject=subject, status=status, limit=limit
+    )
+    if csv:
+        from yester.owning.spreadsheets import write_csv
+
+        write_csv(events, sys.stdout)
+    else:
+        show(events, as_json, views.events, "No event matches.")
+
+
+@command(*PLACE)
+def facts(
+    settings: Settings,
+    about: About = None,
+    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Only what held on this day.")] = None,
+    limit: Limit = None,
+    as_json: Json = False,
+) -> None:
+    """List facts, each with the days in which it held."""
+    rows = without_model(settings).facts(about=about, as_of=as_of, limit=limit)
+    show(rows, as_json, views.facts, "No fact matches.")
+
+
+@command(*PLACE)
+def recall(
+    settings: Settings,
+    question: list[str],
+    budget: Annotated[int, typer.Option(help="Tokens, of 4 characters each.")] = 2200,
+    depth: Annotated[Literal["facts", "sources"], typer.Option(help="Rows only, or conversation too.")] = "sources",
+    recent: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="A turn before the question. Repeatable.")
+    ] = None,
+    now: Now = None,
+    as_json: Json = False,
+) -> None:
+    """Print the evidence for a question, ready for a prompt."""
+    context = without_model(settings).recall(
+        " ".join(question), now=now, budget=budget, depth=depth, recent=recent or ()
+    )
+    show(context, as_json, lambda each: [each.text])
+
+
+@command(*PLACE)
+def source(
+    settings: Settings,
+    id: str,
+    around: Annotated[int, typer.Option(min=0, help="Turns on each side.")] = 2,
+    as_json: Json = False,
+) -> None:
+    """Print the conversation around an event, a fact or a turn."""
+    show(without_model(settings).source(id, around=around), as_json, lambda each: [each.text])
+
+
+@command(*PLACE)
+def notes(
+    settings: Settings,
+    topic: Annotated[str | None, typer.Argument(help="Print this topic's note.")] = None,
+    message: Annotated[str | None, typer.Option("--for", help="Rank the topics for this message.")] = None,
+    section: Annotated[str | None, typer.Option(help='Only "now", or a month such as 2024-03.')] = None,
+    only_map: Annotated[bool, typer.Option("--map", help="Only the sections and their cost.")] = False,
+    limit: Limit = None,
+    out: Out = None,
+    as_json: Json = False,
+) -> None:
+    """Show the memory by topic."""
+    memory = without_model(settings)
+    if out:
+        show(memory.write_notes(out), as_json, lambda paths: [f"Wrote {len(paths):,} files to {out}."])
+    elif topic and only_map:
+        show([memory.note(topic).map], as_json, views.topics)
+    elif topic:
+        show(memory.note(topic, section=section), as_json, lambda note: [note.text])
+    else:
+        show(memory.notes(message, limit=limit), as_json, views.topics, "There is no topic yet.")
+
+
+@command(*PLACE)
+def brief(
+    settings: Settings,
+    out: Out = None,
+    check: Annotated[bool, typer.Option("--check", help="Exit 1 if the written brief is unfit.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Make the file that an agent always loads, and its catalogue."""
+    memory = without_model(settings)
+    if check:
+        problems = memory.check_brief(out)
+        show(problems, as_json, lambda each: each or ["The brief is fresh and within its budget."])
+        raise typer.Exit(bool(problems))
+    if out:
+        show(memory.write_brief(out), as_json, lambda paths: [f"Wrote {paths[0]}, and {len(paths) - 1:,} more files."])
+    else:
+        show(memory.brief(), as_json, lambda each: [each.text])
+
+
+@command(*PLACE)
+def status(settings: Settings, as_json: Json = False) -> None:
+    """Show each space's sessions, last run and token use."""
+    rows = [memory.status() for memory in _each_space(settings)]
+    show(rows, as_json, views.statuses, "There is no space yet. `yester consolidate PATH` makes one.")
+
+
+@command(*PLACE)
+def doctor(settings: Settings, as_json: Json = False) -> None:
+    """Look for silent decay. Exits 1 with the remedy."""
+    memories = _each_space(settings, with_sources=True) or [without_model(settings)]
+    findings = [finding for memory in memories for finding in memory.doctor()]
+    show(findings, as_json, lambda each: [f"{f.space}: {f.problem}\n  {f.remedy}" for f in each])
+    if findings:
+        raise typer.Exit(1)
+    (warn if as_json else say)(f"Healthy: {', '.join(memory.space for memory in memories)}.")
+
+
+def without_model(settings: Settings) -> "yester.Memory":
+    """For commands that call no model, so that a half-made model setting cannot stop them."""
+    return yester.Memory(**settings, model="builtin")
+
+
+def _each_space(settings: Settings, *, with_sources: bool = False) -> list["yester.Memory"]:
+    from yester.settings import load_settings
+    from yester.store import space_names
+
+    loaded = load_settings(**settings)
+    every = sorted({*space_names(loaded.home), *(loaded.sources if with_sources else ())})
+    return [without_model(settings | {"space": name}) for name in ([loaded.space] if settings["space"] else every)]

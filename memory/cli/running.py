@@ -1,0 +1,52 @@
+"""Commands that keep running."""
+
+from typing import Annotated
+
+import typer
+
+from yester.cli.app import CALENDAR, MODEL, PLACE, Settings, command
+from yester.cli.terminal import say, warn
+
+
+@command("home")
+def schedule(
+    settings: Settings,
+    cron: Annotated[str | None, typer.Option(help="In local time. [default: 0 3 * * *]")] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="Of its own Prefect server; 0 is any.")] = 0,
+) -> None:
+    """Consolidate the sources in yester.toml every night."""
+    from yester.flows.scheduling import run_schedule
+    from yester.settings import load_settings
+
+    run_schedule(load_settings(**settings, cron=cron), port, warn)
+
+
+@command(*PLACE, *CALENDAR, *MODEL)
+def serve(
+    settings: Settings,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="On loopback; 0 is any.")] = 8765,
+    token_for: Annotated[
+        str | None, typer.Option(metavar="SPACE", help="Only print a token that opens this space alone.")
+    ] = None,
+) -> None:
+    """Serve the HTTP API, the MCP tools and the timeline page."""
+    from yester.server.access import main_token, space_token
+    from yester.settings import load_settings
+
+    token = main_token(load_settings(**settings).home)
+    if token_for:
+        say(space_token(token, token_for))
+        return
+    from yester.server.serving import run_server
+
+    run_server(settings, token, port, lambda link: print(f"Open {link}", flush=True))
+
+
+@command(*PLACE, *CALENDAR, *MODEL)
+def mcp(settings: Settings) -> None:
+    """Serve the MCP tools over stdio."""
+    from yester import Memory
+    from yester.server.tools import mcp_server
+
+    memory = Memory(**settings)
+    mcp_server(lambda _: memory).run()

@@ -1,0 +1,90 @@
+"""The library's results as lines of text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from yester.cli.terminal import table
+
+if TYPE_CHECKING:
+    from yester.diffing.results import Diff
+    from yester.health.status import SpaceStatus
+    from yester.notes.models import Topic
+    from yester.owning.models import Forgotten
+    from yester.results import Answer, Event, Fact, Receipt
+
+_MOST_RECEIPTS = 3
+
+
+def answer(result: Answer) -> Iterator[str]:
+    value = ", then ".join(result.value) if isinstance(result.value, list) else result.value
+    unit = f" {result.unit}" if result.unit and result.unit != "count" else ""
+    yield f"{value}{unit}" if result.status == "answered" else result.status.capitalize()
+    yield f"  {result.text}"
+    rows: list[Event | Fact] = [*result.events, *result.facts]
+    if rows and result.status == "unknown":
+        yield "  Nearest evidence:"
+    yield from dict.fromkeys(f"  {_receipt(each)}" for row in rows for each in row.receipts[:_MOST_RECEIPTS])
+
+
+def events(rows: Sequence[Event]) -> list[str]:
+    def what(event: Event) -> str:
+        state = "" if event.status == "happened" else f" ({event.status})"
+        return f"{event.subject}: {event.predicate}{state}"
+
+    return table([(event.id, event.span, what(event)) for event in rows])
+
+
+def facts(rows: Sequence[Fact]) -> list[str]:
+    return table(
+        [(f.id, f.span, f"{f.subject}, {f.attribute}: {f.value}{' (superseded)' * f.superseded}") for f in rows]
+    )
+
+
+def topics(rows: Sequence[Topic]) -> list[str]:
+    def cost(topic: Topic) -> str:
+        return ", ".join(f"{name} {tokens}" for name, tokens in topic.sections.items())
+
+    return table([("topic", "rows", "tokens by section"), *((t.name, t.rows, cost(t)) for t in rows)]) if rows else []
+
+
+def statuses(rows: Sequence[SpaceStatus]) -> Iterator[str]:
+    for row in rows:
+        sessions = ", ".join(f"{count:,} {state}" for state, count in row.sessions.items())
+        yield f"{row.space} ({row.timezone}, {row.date_order})"
+        yield f"  Sessions: {sessions}"
+        yield f"  Stored: {row.turns:,} turns, {row.events:,} events, {row.facts:,} facts, {row.rejected:,} rejected rows"
+        if run := row.last_run:
+            state = "ok" if run.report.ok else "with failures"
+            yield f"  Last run: {run.command} with {run.extractor}, {run.finished_at:%Y-%m-%d %H:%M}, {state}"
+        yield f"  Tokens in all: {row.tokens:,}"
+
+
+def forgotten(result: Forgotten) -> Iterator[str]:
+    yield f"Turns: {result.turns:,}, in {result.sessions:,} sessions. Events: {result.events:,}. Facts: {result.facts:,}."
+    for turn in result.sample:
+        text = " ".join(turn.text.split())
+        yield f"  {_day(turn.said_at)} {turn.speaker}: {text[:100]}{'…' * (len(text) > 100)}"
+
+
+def diff(result: Diff) -> Iterator[str]:
+    header = ("extractor", "rows", "invented", "invention rate", "failed", "empty", "tokens", "seconds")
+    yield from table([header, *(summary.cells() for summary in result.extractors)])
+    yield ""
+    yield result.overlap
+    for session in result.sessions:
+        lines = [f"  failed, {name}: {cause}" for name, cause in session.failures.items()]
+        lines += [f"  invented, {row.extractor}: {row.marked('[[', ']]')} ({row.detail})" for row in session.invented]
+        for group in (group for group in session.groups if group.kind != "shared"):
+            lines += [f"  {group.label}, {row.extractor}: {row.text} ({row.span})" for row in group.rows]
+        yield from ["", f"Session {session.name}", *lines] if lines else ()
+    yield from ("", *result.verdicts)
+
+
+def _receipt(receipt: Receipt) -> str:
+    return f'{_day(receipt.said_at)} {receipt.speaker}: "{" ".join(receipt.quote.split())}"'
+
+
+def _day(moment: object) -> str:
+    return f"{moment:%Y-%m-%d}" if moment else "undated"

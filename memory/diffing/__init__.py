@@ -1,0 +1,1 @@
+"""Extractors side by side, on the same sessions."""
