@@ -111,11 +111,12 @@ class Inquiry:
         allowed = self.ledger.with_status(_EVENT_STATUSES) & self.within(span)
         matches = self.matcher.matches(description, allowed)
         fitting = self.fitting(description, matches)
-        wanted = [m for m in fitting if m.telling.status == ("planned" if planned else "happened")]
-        if planned:
-            wanted = wanted or [m for m in fitting if m.telling.status == "happened"]
-        elif fitting and (outcome := _outcome(fitting[0], matches)):
+        plans = [m for m in fitting if m.telling.status == "planned"]
+        if planned and plans and fitting[0].score - plans[0].score <= AS_GOOD:
+            return _dated_first(plans)
+        if fitting and (outcome := _outcome(fitting[0], matches)):
             return [outcome]
+        wanted = [m for m in fitting if m.telling.status == "happened"]
         # An undated remark does not outweigh a denial that matches better.
         if not wanted or fitting[0].score - wanted[0].score > (AS_GOOD if wanted[0].telling.best_day else 0):
             raise not_found(description, fitting, matches, span)

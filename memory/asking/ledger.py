@@ -24,7 +24,11 @@ _TURNS = """
 """
 _TELLINGS = f"""
     WITH told_turns AS ({_TURNS})
-    SELECT m.id, m.row_id, m.type, m.speaker, m.subject, m.predicate, m.attribute, m.text, m.quote,
+    SELECT m.id, m.row_id, m.type, m.speaker,
+        -- The words of a plan no longer describe what has since happened.
+        CASE WHEN e.status <> m.status THEN e.subject ELSE m.subject END AS subject,
+        CASE WHEN e.status <> m.status THEN e.predicate ELSE m.predicate END AS predicate,
+        m.attribute, m.text, m.quote,
         m.said_on, t.turn, dense_rank() OVER (ORDER BY m.row_id) - 1 AS row,
         coalesce(e.status, 'fact') AS status, coalesce(e.dated, f.dated) AS dated,
         coalesce(e.first_day, f.first_day) AS first_day,

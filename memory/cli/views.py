@@ -30,7 +30,7 @@ def answer(result: Answer) -> Iterator[str]:
 
 def events(rows: Sequence[Event]) -> list[str]:
     def what(event: Event) -> str:
-        state = "" if event.status == "happened" else f" ({event.status})"
+        state = "" if event.status == "happened" or event.predicate.endswith(event.status) else f" ({event.status})"
         return f"{event.subject}: {event.predicate}{state}"
 
     return table([(event.id, event.span, what(event)) for event in rows])

@@ -1,0 +1,105 @@
+"""Who may reach what. Every request passes here first, whatever its route."""
+
+import hmac
+import os
+import re
+from pathlib import Path
+
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from yester.errors import InputError
+from yester.private import kept_secret
+
+LARGEST_REQUEST = 8 * 2**20
+PAGE_PATHS = ("/", "/page.css", "/page.js")
+"""The page holds no data, and asks for the token itself."""
+_LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?", re.IGNORECASE)
+_IN_A_SPACE = re.compile(r"/v1/spaces/([^/]*)(/.*)?", re.DOTALL)
+
+
+def main_token(home: Path) -> str:
+    token = os.environ.get("YESTER_TOKEN", "").strip() or kept_secret(home / "server" / "token")
+    if not re.fullmatch(r"[!-~]+", token):
+        raise InputError("YESTER_TOKEN must be printable ASCII with no spaces.")
+    return token
+
+
+def space_token(token: str, space: str) -> str:
+    """Derived, so that nothing is stored, and a new main token ends them all."""
+    name = space.encode()
+    return f"{name.hex()}.{hmac.new(token.encode(), name, 'sha256').hexdigest()}"
+
+
+def error(status: int, message: str) -> JSONResponse:
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return JSONResponse({"error": message.encode(errors="replace").decode()}, status, headers)
+
+
+class _RefusedError(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        self.response = error(status, message)
+
+
+class Gate:
+    """Leaves in the scope `only`, the one space that the token opens, and `space`, the one meant."""
+
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app, self._token = app, token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+            return
+        try:
+            self._admit(scope)
+            body = await _read_body(scope, receive)
+        except _RefusedError as refusal:
+            await refusal.response(scope, receive, send)
+            return
+        waiting: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def replay() -> Message:
+            return waiting.pop() if waiting else await receive()
+
+        await self._app(scope, replay, send)
+
+    def _admit(self, scope: Scope) -> None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "")
+        if not _LOOPBACK.fullmatch(host):
+            raise _RefusedError(421, "The Host header must name this machine's loopback address.")
+        if headers.get("origin", f"http://{host}") != f"http://{host}":
+            raise _RefusedError(403, "Requests from other sites are refused.")
+        if scope["path"] in PAGE_PATHS:
+            return
+        only = self._space_opened_by(headers.get("authorization", ""))
+        named = _IN_A_SPACE.fullmatch(scope["path"])
+        if only and named and named[1] != only:
+            raise _RefusedError(403, "This token does not open that space.")
+        scope.update(only=only, space=named[1] if named else only)
+        if named and named[2] == "/mcp":
+            scope["path"] = "/mcp"
+
+    def _space_opened_by(self, authorization: str) -> str | None:
+        """None for the main token, which opens all."""
+        scheme, _, given = authorization.partition(" ")
+        name = re.match(r"(?:[0-9a-f]{2})*", given)
+        space = bytes.fromhex(name[0] if name else "").decode(errors="replace")
+        for token, only in ((self._token, None), (space_token(self._token, space), space)):
+            if scheme.lower() == "bearer" and only != "" and hmac.compare_digest(given.encode(), token.encode()):
+                return only
+        raise _RefusedError(401, "Send the token as `Authorization: Bearer TOKEN`.")
+
+
+async def _read_body(scope: Scope, receive: Receive) -> bytes:
+    stated = Headers(scope=scope).get("content-length", "")
+    size, body, more = int(stated) if stated.isdecimal() else 0, bytearray(), True
+    while more and max(size, len(body)) <= LARGEST_REQUEST:
+        message = await receive()
+        body += message.get("body", b"")
+        more = message.get("more_body", False)
+    if max(size, len(body)) > LARGEST_REQUEST:
+        raise _RefusedError(413, f"A request may hold up to {LARGEST_REQUEST // 2**20} MiB.")
+    return bytes(body)
