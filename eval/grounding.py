@@ -1,14 +1,13 @@
-"""Scores the grounding check on labelled rows: `python -m yester.eval.grounding FILE`."""
+"""Scores the grounding check on labelled rows."""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import typer
 from pydantic import BaseModel, ValidationError
 
-from yester.embedding import Embedder, LocalEmbedder
+from yester.embedding import Embedder
 from yester.errors import InputError
 from yester.extraction.interface import Excerpt
 from yester.grounding import Rejection, ground
@@ -79,15 +78,3 @@ def score_grounding(path: Path, embedder: Embedder) -> Score:
     if not score.rows:
         raise InputError(f"{path} holds no rows")
     return score
-
-
-def main(file: Path) -> None:
-    """Print how many faithful rows and planted inventions in FILE are rejected."""
-    try:
-        print(score_grounding(file, LocalEmbedder()))
-    except (InputError, OSError) as error:
-        raise typer.BadParameter(str(error)) from error
-
-
-if __name__ == "__main__":
-    typer.run(main)

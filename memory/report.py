@@ -77,7 +77,7 @@ class Report(BaseModel):
 
 
 class Progress(NamedTuple):
-    stage: Literal["reading", "extracting", "rebuilding", "indexing"]
+    stage: Literal["reading", "extracting", "rebuilding", "indexing", "scoring", "timing"]
     finished: int
     total: int | None
 

@@ -1,6 +1,7 @@
 """Settings: arguments first, then the environment, then yester.toml in the home folder."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -74,8 +75,9 @@ class Settings(BaseModel):
         return order.upper() if isinstance(order, str) else order
 
     def server(self, model: str, base_url: str | None = None) -> ModelServer:
-        """The model on the given server, else on the configured one, with that server's key."""
-        url = base_url or self.base_url
+        """The model on the server in MODEL@URL or given, else the configured one, with its key."""
+        model, *named = re.split(r"@(?=https?://)", model, maxsplit=1)
+        url = next(iter(named), base_url or self.base_url)
         if not url:
             raise InputError(
                 f"The model {model!r} is named without its server, and there is no default one. "

@@ -1,12 +1,13 @@
-"""Intervals for rates, and for the difference between two."""
+"""Intervals for rates, and tests for the difference between two."""
 
 from collections.abc import Sequence
-from math import sqrt
+from math import comb, sqrt
 from statistics import NormalDist
 
 from pydantic import BaseModel, ConfigDict
 
 CONFIDENCE = 0.95
+_RESAMPLES = 10_000
 
 
 class Interval(BaseModel):
@@ -65,3 +66,20 @@ def difference(one: Interval, other: Interval) -> Interval:
 
 def _z() -> float:
     return NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+
+
+def mcnemar(fixed: int, broken: int) -> float:
+    """The exact two-sided chance of so uneven a split, if each change were a coin toss."""
+    changed = fixed + broken
+    tail = sum(comb(changed, count) for count in range(min(fixed, broken) + 1))
+    return min(1.0, 2 * tail / (1 << changed))
+
+
+def bootstrap_mean(values: Sequence[float]) -> Interval:
+    """The percentile interval of the mean, the same each time for the same values."""
+    import numpy as np
+
+    distinct, counts = np.unique(values, return_counts=True)
+    draws = np.random.default_rng(0).multinomial(len(values), counts / len(values), _RESAMPLES)
+    low, high = np.quantile(draws @ distinct / len(values), [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    return Interval(value=sum(values) / len(values), low=low, high=high)

@@ -1,6 +1,7 @@
 """The texts that models are given. `$name` marks a place to fill."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -26,3 +27,11 @@ def prompt_version(*names: str) -> str:
     """A hash of the texts, so that no edit can go without a new version."""
     texts = "\0".join(load_prompt(name).text for name in names)
     return hashlib.sha256(texts.encode()).hexdigest()[:12]
+
+
+def as_messages(prompt: str, data: object) -> list[dict[str, str]]:
+    """The prompt, then the data as JSON, in which users' text cannot pose as anything but a string."""
+    return [
+        {"role": "system", "content": load_prompt(prompt).text},
+        {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
+    ]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -45,5 +44,4 @@ class Diffing(Base):
         from yester.extraction.choosing import extractor_for
 
         # No reply is cached: a repeat must be a new draw, and `forget` could not reach the copy.
-        model, *url = re.split(r"@(?=https?://)", name, maxsplit=1)
-        return extractor_for(None if name == BUILTIN else self._settings.server(model, *url))
+        return extractor_for(None if name == BUILTIN else self._settings.server(name))

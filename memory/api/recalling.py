@@ -12,7 +12,7 @@ from yester.api.base import Moment
 from yester.asking.plans import checked_text
 from yester.errors import InputError
 from yester.notes.models import Brief, Note, Section, Topic
-from yester.results import Answer, Context, Depth
+from yester.results import Answer, Context, Depth, Passage
 
 if TYPE_CHECKING:
     from yester.recall.archive import Archive
@@ -47,6 +47,13 @@ class Recalling(Asking):
             raise InputError('The depth is "facts" or "sources".')
         archive, ranking = self._search(question, recent, now)
         return pack(archive, ranking, self._computed(question, now) if timeline else None, budget, depth)
+
+    def search(self, question: str, *, limit: int = 10, now: Moment | None = None) -> list[Passage]:
+        """The turns that `recall` draws on, the best first."""
+        from yester.recall.packing import best_turns
+
+        archive, ranking = self._search(question, (), now)
+        return archive.passages(best_turns(ranking.turns, limit).tolist())
 
     def notes(self, message: str | None = None, *, limit: int | None = None, now: Moment | None = None) -> list[Topic]:
         """The topics, the most talked of first; or those that bear on `message`, the best first."""

@@ -1,6 +1,5 @@
 """What a named model may do for a question: fill in its plan, and choose among rows."""
 
-import json
 from collections.abc import Sequence
 
 from pydantic import BaseModel, ConfigDict
@@ -11,7 +10,7 @@ from yester.asking.wording import clause
 from yester.language.terms import plain_words
 from yester.models import ModelServer
 from yester.models.chat import Chat
-from yester.prompts import load_prompt
+from yester.prompts import as_messages
 
 _MAX_OUTPUT = 400
 _MOST_CANDIDATES = 40
@@ -29,7 +28,7 @@ class Assistant:
 
     def plan(self, question: str) -> Plan | None:
         """None if the plan lacks its events, or holds time words that the question does not."""
-        plan = self._chat.complete(_messages("plan_question", question), Plan, max_output=_MAX_OUTPUT).parsed
+        plan = self._chat.complete(as_messages("plan_question", question), Plan, max_output=_MAX_OUTPUT).parsed
         is_copied = set(plain_words(plan.period or "")) <= {"today", *plain_words(question)}
         return plan if is_copied and plan.is_complete else None
 
@@ -38,14 +37,6 @@ class Assistant:
         for start in range(0, len(tellings), _MOST_CANDIDATES):
             some = list(enumerate(tellings))[start : start + _MOST_CANDIDATES]
             rows = [{"number": n, "row": clause(t), "said": t.sentence, "by": t.speaker} for n, t in some]
-            messages = _messages("choose_rows", {"sought": description, "rows": rows})
+            messages = as_messages("choose_rows", {"sought": description, "rows": rows})
             chosen += self._chat.complete(messages, Choice, max_output=_MAX_OUTPUT).parsed.matching
         return chosen
-
-
-def _messages(prompt: str, data: object) -> list[dict[str, str]]:
-    # As JSON, users' text cannot pose as anything but a string.
-    return [
-        {"role": "system", "content": load_prompt(prompt).text},
-        {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
-    ]

@@ -1,1 +1,145 @@
-"""x"""
+"""`yester eval`: benchmarks, comparisons and timings."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from yester.cli.app import MODEL, Json, Settings, app, command, new_app
+from yester.cli.terminal import progress, show, table, warn
+
+group = new_app("Measure a memory: benchmarks, paired comparisons and timings.")
+app.add_typer(group, name="eval")
+
+File = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
+Named = Annotated[str | None, typer.Option(metavar="MODEL[@URL]")]
+USUAL_STRATEGIES = ["keywords", "facts", "sources", "ask"]
+
+
+@command("home", *MODEL, name="longmemeval", of=group)
+@command("home", *MODEL, name="locomo", of=group)
+@command("home", *MODEL, name="cases", of=group)
+def benchmark(
+    settings: Settings,
+    file: File,
+    out: Annotated[Path | None, typer.Option(help="The run's folder; a rerun resumes. [default: runs/FILE]")] = None,
+    strategy: Annotated[list[str] | None, typer.Option(help="Repeatable. [default: keywords, facts, sources, ask]")] = None,
+    budget: Annotated[list[int] | None, typer.Option(min=400, help="Tokens. Repeatable. [default: 2200]")] = None,
+    reader: Named = None,
+    judge: Named = None,
+    repeats: Annotated[int, typer.Option(min=1, help="Ask each question this often.")] = 1,
+    limit: Annotated[int | None, typer.Option(min=1, help="Only the first histories.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Score strategies on a LongMemEval, LoCoMo or case file."""
+    from yester.eval.benchmark import Benchmark
+    from yester.eval.summary import MEASURES, summarise, write_files
+    from yester.models.chat import Chat
+    from yester.settings import load_settings
+
+    loaded, folder = load_settings(**settings), out or Path("runs") / file.name.partition(".")[0]
+    chats = [Chat(loaded.server(name)) if name else None for name in (reader, judge)]
+    with progress() as on_progress:
+        run = Benchmark(file, folder, loaded, strategy or USUAL_STRATEGIES, budget or [2200], repeats, limit, *chats)
+        records = run.run(on_progress)
+    figures = summarise(records)
+    write_files(folder, records, figures)
+    measures = [name for name in MEASURES if any(name in each.rates for each in figures)]
+    rows = [
+        (f.type, f.arm, f.questions, f.tokens, *(f.rates[m].as_percent() if m in f.rates else "-" for m in measures))
+        for f in figures
+    ]
+    show(figures, as_json, lambda _: table([("type", "strategy", "questions", "tokens", *measures), *rows]))
+    warn(f"Results, hypotheses and plots are in {folder}.")
+    if failures := [record.failure for record in records if record.failure]:
+        warn(f"Model calls that failed: {len(failures)}. Run again to retry them. The first: {failures[0]}")
+        raise typer.Exit(1)
+
+
+@command(of=group)
+def compare(
+    _: Settings,
+    a: Annotated[str, typer.Argument(help="A run's folder, or FOLDER:STRATEGY[@BUDGET].")],
+    b: str,
+    measure: Annotated[Literal["correct", "arrived", "whole"] | None, typer.Option()] = None,
+    as_json: Json = False,
+) -> None:
+    """Pair two runs question by question."""
+    from yester.eval import comparing
+
+    show(comparing.compare(a, b, measure), as_json, lambda each: each.lines())
+
+
+@command(of=group)
+def git(
+    _: Settings,
+    repository: Path,
+    ref: Annotated[str, typer.Option(help="Resolved to a commit, which the result names.")] = "HEAD",
+    limit: Annotated[int, typer.Option(min=1, help="The latest commits.")] = 500,
+    as_json: Json = False,
+) -> None:
+    """Seek commit bodies by their subjects, and order commits."""
+    from yester.eval.commits import score_commits
+
+    show(score_commits(repository, ref, limit), as_json, lambda each: each.lines())
+
+
+@command("home", "space", of=group)
+def logs(
+    settings: Settings,
+    paths: Annotated[list[Path] | None, typer.Argument(help="[default: the space's sources in yester.toml]")] = None,
+    budget: int = 2200,
+    limit: Annotated[int, typer.Option(min=1, help="Messages to replay, spread evenly.")] = 200,
+    as_json: Json = False,
+) -> None:
+    """Replay transcripts, and see whether the lines that replies needed would have arrived."""
+    from yester.cli.reading import without_model
+    from yester.errors import InputError
+    from yester.eval.logs import score_logs
+
+    if not (given := paths or without_model(settings).sources):
+        raise InputError("Give the transcripts to replay: yester eval logs PATH...")
+    with progress() as on_progress:
+        show(score_logs(given, budget, limit, on_progress), as_json, lambda each: each.lines())
+
+
+@command(of=group)
+def grounding(_: Settings, file: File, as_json: Json = False) -> None:
+    """Count the faithful rows and planted inventions that the grounding check rejects."""
+    from yester.embedding import LocalEmbedder
+    from yester.eval.grounding import score_grounding
+
+    show(score_grounding(file, LocalEmbedder()), as_json, lambda each: [str(each)])
+
+
+@command(of=group)
+def speed(
+    _: Settings,
+    file: File,
+    size: Annotated[list[int] | None, typer.Option(min=1, help="Sessions. Repeatable. [default: 50, 1000, 10000]")] = None,
+    mem0: Annotated[Path | None, typer.Option(metavar="PYTHON", exists=True, help="A Python that has mem0.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Time every feature on the sessions and questions of a benchmark file."""
+    from yester.eval.speed import measure_speed
+
+    sizes = size or [50, 1000, 10000]
+    with progress() as on_progress:
+        figures = measure_speed(file, sizes, mem0, on_progress)
+    rows = [(name, *(values.get(each, "-") for each in sizes)) for name, values in figures.items()]
+    show(figures, as_json, lambda _: table([("sessions", *sizes), *rows]))
+
+
+@command(of=group)
+def load(
+    _: Settings,
+    file: File,
+    clients: Annotated[int, typer.Option(min=1, max=64)] = 16,
+    sessions: Annotated[int, typer.Option(min=1)] = 500,
+    seconds: Annotated[float, typer.Option(min=1, max=3600)] = 60,
+    as_json: Json = False,
+) -> None:
+    """Ask a local server from many clients while another process consolidates."""
+    from yester.eval.load import measure_load
+
+    show(measure_load(file, clients, sessions, seconds), as_json, lambda each: table(list(each.items())))

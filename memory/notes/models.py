@@ -23,6 +23,7 @@ class Topic(BaseModel):
 class Note(BaseModel):
     map: Topic
     text: str
+    row_ids: list[str]
 
 
 class Brief(BaseModel):

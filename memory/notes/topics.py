@@ -52,7 +52,8 @@ class Folder:
         if section and section.lower() not in self.sections:
             raise NotFoundError(f"The note {self.name!r} has the sections {', '.join(self.sections)}.")
         shown = [self.sections[section.lower()]] if section else self.sections.values()
-        return Note(map=self.topic, text="\n\n".join([f"# {as_text(self.name)}", *shown]))
+        ids = [entry.id for entry in self.entries if not section or entry.section == section.lower()]
+        return Note(map=self.topic, row_ids=ids, text="\n\n".join([f"# {as_text(self.name)}", *shown]))
 
 
 class Catalogue:

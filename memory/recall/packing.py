@@ -53,6 +53,10 @@ def pack(archive: Archive, ranking: Ranking, answer: Answer | None, budget: int,
     )
 
 
+def best_turns(scores: np.ndarray, limit: int) -> np.ndarray:
+    return best_of_each_row(scores, np.arange(len(scores)), max(limit, 0))
+
+
 def _share(room: int, share: float) -> int:
     return max(int(room * share), min(LEAST_SHARE, room // 3))
 
@@ -99,9 +103,7 @@ def _row_line(row: Telling) -> str:
 
 def _turns(archive: Archive, scores: np.ndarray, room: int) -> tuple[list[int], int]:
     """The turns to show, in the order said, and how many good ones do not fit."""
-    reach = min(archive.size, 4 * room // _SHORTEST_LINE + 1)
-    best = np.argpartition(-scores, reach - 1)[:reach]
-    best = best[np.lexsort((best, -scores[best]))]
+    best = best_turns(scores, 4 * room // _SHORTEST_LINE + 1)
     chosen, headings = [], set()
     titles = zip(archive.session[best].tolist(), archive.said_on[best].tolist(), strict=True)
     for place, size, title in zip(best.tolist(), archive.characters[best].tolist(), titles, strict=True):

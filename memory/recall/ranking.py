@@ -6,7 +6,6 @@ import numpy as np
 
 from yester.recall.archive import Archive
 from yester.recall.queries import Query
-from yester.search.postings import Postings
 
 # A point of score is about a factor of e in the odds that a turn is evidence.
 MEANING, WORDS, WORDS_NEARBY, WORDS_OF_A_REPLY = 5.0, 0.8, 2.6, 6.0
@@ -53,7 +52,7 @@ def rank(archive: Archive, query: Query) -> Ranking:
     if query.people:
         named = [archive.speakers.index(name) for name in query.people]
         scores += OTHER_SPEAKER * ~np.isin(archive.speaker, named)
-    for_rows = of_tellings + WORDS_BESIDE_MEANING * _scaled(_bm25(ledger.own_words, query))
+    for_rows = of_tellings + WORDS_BESIDE_MEANING * _scaled(ledger.own_words.bm25((word.stems, word.weight) for word in query.words))
     if query.periods:
         said, happened = _in_period(archive, query)
         scores += SAID_IN_PERIOD * said
@@ -92,14 +91,6 @@ def _words(archive: Archive, query: Query) -> tuple[np.ndarray, np.ndarray]:
             weight = SYNONYM_SHARE * word.weight * min(rarity, other_rarity)
             own[places[texts]] += weight * strength * (share[places[texts]] < 1)
     return _scaled(own), _scaled(nearby)
-
-
-def _bm25(postings: Postings, query: Query) -> np.ndarray:
-    scores = np.zeros(postings.size, np.float32)
-    for word in query.words:
-        texts, strength, rarity = postings.weights(word.stems)
-        scores[texts] += word.weight * rarity * strength
-    return scores
 
 
 def _in_period(archive: Archive, query: Query) -> tuple[np.ndarray, np.ndarray]:

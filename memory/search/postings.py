@@ -41,6 +41,14 @@ class Postings:
         found = [self._texts[self._starts[code] : self._starts[code + 1]] for code in codes]
         return np.concatenate(found) if found else self._texts[:0]
 
+    def bm25(self, words: Iterable[tuple[Iterable[str], float]]) -> np.ndarray:
+        """Each text's score for some words, each given as its stems and its weight."""
+        scores = np.zeros(self.size, np.float32)
+        for wanted, weight in words:
+            texts, strength, rarity = self.weights(wanted)
+            scores[texts] += weight * rarity * strength
+        return scores
+
     def weights(self, wanted: Iterable[str]) -> tuple[Positions, np.ndarray, float]:
         """For BM25: the texts with a word, how strongly each has it, and how rare it is."""
         texts, counts = np.unique(self.holding(wanted), return_counts=True)

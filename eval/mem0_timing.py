@@ -1,0 +1,40 @@
+"""Times mem0, in its own environment: python mem0_timing.py FOLDER ingest|search|first FILE."""
+
+import json
+import os
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+from statistics import median
+
+
+def main(folder: str, task: str, file: str) -> None:
+    """Prints seconds: for each session, or the median search."""
+    os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=folder)
+    memory = import_module("mem0").Memory.from_config(
+        {
+            # Never called, since nothing is inferred.
+            "llm": {"provider": "openai", "config": {"api_key": "none", "openai_base_url": "http://127.0.0.1"}},
+            "embedder": {"provider": "huggingface", "config": {"model": "sentence-transformers/all-MiniLM-L6-v2"}},
+            "vector_store": {
+                "provider": "qdrant",
+                "config": {"path": f"{folder}/qdrant", "on_disk": True, "embedding_model_dims": 384},
+            },
+            "history_db_path": f"{folder}/history.db",
+        }
+    )
+    items = list(map(json.loads, Path(file).read_text(encoding="utf-8").splitlines()))
+    seconds = []
+    for item in items[: 1 if task == "first" else None]:
+        started = time.perf_counter()
+        if task == "ingest":
+            memory.add(item["messages"], user_id="user", infer=False)
+        else:
+            memory.search(item, filters={"user_id": "user"}, top_k=20)
+        seconds.append(time.perf_counter() - started)
+    print(sum(seconds) / len(seconds) if task == "ingest" else median(seconds))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
