@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, Any, cast
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from yester.errors import InputError
 from yester.reading import Problem, read_time
@@ -25,7 +25,7 @@ class Question(BaseModel):
     type: str
     text: str
     now: datetime
-    answer: str | int | float | None = None
+    answer: str | int | float | None = Field(None, validation_alias=AliasChoices("answer", "gold"))
     """None, with `has_answer` false, if the history does not say."""
     has_answer: bool = True
     evidence: list[tuple[int, int]] | None = None
@@ -46,7 +46,16 @@ class Case(BaseModel):
             for number, session in enumerate(self.sessions):
                 kept = ("role", "content", "name", "timestamp")
                 messages = [{k: m[k] for k in kept if k in m} for m in session["messages"]]
-                out.write(json.dumps({"id": f"s{number}", "started_at": session.get("started_at"), "messages": messages}) + "\n")
+                out.write(
+                    json.dumps(
+                        {
+                            "id": f"s{number}",
+                            "started_at": session.get("started_at"),
+                            "messages": messages,
+                        }
+                    )
+                    + "\n"
+                )
 
     def evidence_of(self, question: Question) -> list[str]:
         return [self.sessions[s]["messages"][m]["content"] for s, m in question.evidence or ()]
@@ -71,7 +80,9 @@ def _case(fields: Json, source: str) -> Case:
         case = _locomo(fields) if "conversation" in fields else Case.model_validate(fields)
         for question in case.questions:
             case.evidence_of(question)
-            is_unknown = question.id.endswith("_abs") or (question.key or {}).get("kind") == "unknown"
+            is_unknown = (
+                question.id.endswith("_abs") or (question.key or {}).get("kind") == "unknown"
+            )
             question.has_answer &= not is_unknown
     except (ValidationError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{source}: not a LongMemEval, LoCoMo or case record ({error})") from None
@@ -81,7 +92,12 @@ def _case(fields: Json, source: str) -> Case:
 def _longmemeval(fields: Json) -> Case:
     sessions = fields["haystack_sessions"]
     has_answer = not fields["question_id"].endswith("_abs")
-    places = [(s, m) for s, turns in enumerate(sessions) for m, turn in enumerate(turns) if turn.get("has_answer")]
+    places = [
+        (s, m)
+        for s, turns in enumerate(sessions)
+        for m, turn in enumerate(turns)
+        if turn.get("has_answer")
+    ]
     question = Question(
         id=fields["question_id"],
         type=fields["question_type"],
@@ -94,7 +110,9 @@ def _longmemeval(fields: Json) -> Case:
     dated = zip(fields["haystack_dates"], sessions, strict=True)
     return Case(
         id=question.id,
-        sessions=[{"started_at": _time(day).isoformat(), "messages": turns} for day, turns in dated],
+        sessions=[
+            {"started_at": _time(day).isoformat(), "messages": turns} for day, turns in dated
+        ],
         questions=[question],
     )
 
@@ -104,7 +122,11 @@ def _locomo(fields: Json) -> Case:
     numbers = sorted(int(key[8:]) for key in talk if re.fullmatch(r"session_\d+", key))
     times = [_time(talk[f"session_{number}_date_time"].replace(" on ", " ")) for number in numbers]
     turns = [talk[f"session_{number}"] for number in numbers]
-    place = {_ids(turn["dia_id"])[0]: (s, m) for s, some in enumerate(turns) for m, turn in enumerate(some)}
+    place = {
+        _ids(turn["dia_id"])[0]: (s, m)
+        for s, some in enumerate(turns)
+        for m, turn in enumerate(some)
+    }
     questions = [
         Question(
             id=f"{fields['sample_id']}-{index}",
@@ -113,12 +135,21 @@ def _locomo(fields: Json) -> Case:
             now=max(times),
             answer=each.get("answer"),
             has_answer="answer" in each,
-            evidence=[place[id_] for id_ in _ids(" ".join(each["evidence"])) if id_ in place and "answer" in each],
+            evidence=[
+                place[id_]
+                for id_ in _ids(" ".join(each["evidence"]))
+                if id_ in place and "answer" in each
+            ],
         )
         for index, each in enumerate(fields["qa"])
     ]
     sessions = [
-        {"started_at": time.isoformat(), "messages": [{"role": "user", "name": t["speaker"], "content": t["text"]} for t in some]}
+        {
+            "started_at": time.isoformat(),
+            "messages": [
+                {"role": "user", "name": t["speaker"], "content": t["text"]} for t in some
+            ],
+        }
         for time, some in zip(times, turns, strict=True)
     ]
     return Case(id=fields["sample_id"], sessions=sessions, questions=questions)

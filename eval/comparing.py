@@ -41,8 +41,14 @@ class Comparison(BaseModel):
 
     def lines(self) -> Iterator[str]:
         yield f"Measure: {self.measure}"
-        parts = {"All": self.all, "Input changed": self.changed, "Input identical, the noise floor": self.identical}
-        yield from (f"{title}: {paired.line() if paired else 'none'}" for title, paired in parts.items())
+        parts = {
+            "All": self.all,
+            "Input changed": self.changed,
+            "Input identical, the noise floor": self.identical,
+        }
+        yield from (
+            f"{title}: {paired.line() if paired else 'none'}" for title, paired in parts.items()
+        )
         for name, rates in zip("AB", self.repeats, strict=True):
             if rates[1:]:
                 yield f"{name} over {len(rates)} repeats: {min(rates):.1%} to {max(rates):.1%}"
@@ -52,7 +58,9 @@ class Comparison(BaseModel):
 def compare(one: str, other: str, measure: str | None = None) -> Comparison:
     """Each run is a folder, or FOLDER:ARM if it has several."""
     runs = _arm(one), _arm(other)
-    measure = measure or ("correct" if all(by_question(run, "correct") for run in runs) else "arrived")
+    measure = measure or (
+        "correct" if all(by_question(run, "correct") for run in runs) else "arrived"
+    )
     a, b = (by_question(run, measure) for run in runs)
     shared = sorted(a.keys() & b.keys())
     inputs = [{(record.question_id, record.input_hash) for record in run} for run in runs]
@@ -97,7 +105,9 @@ def _paired(a: dict[str, float], b: dict[str, float], ids: Sequence[str]) -> Pai
 
 def _repeats(records: Sequence[Record], measure: str) -> list[float]:
     numbers = sorted({record.repeat for record in records})
-    scores = (by_question([r for r in records if r.repeat == number], measure) for number in numbers)
+    scores = (
+        by_question([r for r in records if r.repeat == number], measure) for number in numbers
+    )
     return [mean(each.values()) for each in scores if each]
 
 
@@ -105,5 +115,9 @@ def _verdict(paired: Paired, any_changed: bool) -> str:
     if not any_changed:
         return "No input differs, so any difference is noise."
     if paired.p >= 1 - CONFIDENCE:
-        return "This sample cannot settle which is better: chance alone often gives such a difference."
-    return f"{'B' if paired.fixed > paired.broken else 'A'} is better, by more than chance would give."
+        return (
+            "This sample cannot settle which is better: chance alone often gives such a difference."
+        )
+    return (
+        f"{'B' if paired.fixed > paired.broken else 'A'} is better, by more than chance would give."
+    )

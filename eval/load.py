@@ -27,7 +27,14 @@ def measure_load(file: Path, clients: int, sessions: int, seconds: float) -> dic
     load = Workload.of(file, _FIRST_SESSIONS + sessions)
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
-        timed([*YESTER, "consolidate", str(write_files(home / "old", load.sessions[:_FIRST_SESSIONS]))], home)
+        timed(
+            [
+                *YESTER,
+                "consolidate",
+                str(write_files(home / "old", load.sessions[:_FIRST_SESSIONS])),
+            ],
+            home,
+        )
         new = write_files(home / "new", load.sessions[_FIRST_SESSIONS:])
         with serving(home) as client, ThreadPoolExecutor(clients + 1) as pool:
             _ask(client, load.about_time[0])
@@ -46,7 +53,9 @@ def measure_load(file: Path, clients: int, sessions: int, seconds: float) -> dic
             while goes_on():
                 half_written += memory.sql(_HALF_WRITTEN).rows[0][0]
                 time.sleep(2)
-            waits, successes = zip(*(each for future in asking for each in future.result()), strict=True)
+            waits, successes = zip(
+                *(each for future in asking for each in future.result()), strict=True
+            )
             stored = sum(client.get("/v1/spaces/default/status").json()["sessions"].values())
     return {
         "requests": len(waits),

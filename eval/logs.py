@@ -49,23 +49,34 @@ class LogFigures(BaseModel):
         yield f"Such a line arrived for {self.arrived.as_percent()}, in {self.tokens:,} tokens on average."
 
 
-def score_logs(paths: Sequence[str | os.PathLike[str]], budget: int, limit: int, on_progress: OnProgress) -> LogFigures:
+def score_logs(
+    paths: Sequence[str | os.PathLike[str]], budget: int, limit: int, on_progress: OnProgress
+) -> LogFigures:
     read = [turn for job in from_files(paths, ZoneInfo("UTC")) for turn in job.excerpt.turns]
     turns = sorted(read, key=lambda turn: turn.said_at or datetime.min.replace(tzinfo=UTC))
     found = list(find_probes(turns))
     if not found:
-        raise YesterError("No reply in these transcripts draws on an earlier line, so there is nothing to score.")
+        raise YesterError(
+            "No reply in these transcripts draws on an earlier line, so there is nothing to score."
+        )
     probes, hits, tokens = found[:: -(-len(found) // limit)], 0, []
     with tempfile.TemporaryDirectory() as home:
         memory, known = Memory(home, space="logs", timezone="UTC", model="builtin"), 0
         for probe in probes:
             _replay(memory, Path(home) / "so-far.jsonl", turns[: probe.place], known)
             message, known = turns[probe.place], probe.place
-            context = memory.recall(message.text[-LONGEST_MESSAGE:], now=message.said_at, budget=budget, recent=probe.recent)
+            context = memory.recall(
+                message.text[-LONGEST_MESSAGE:],
+                now=message.said_at,
+                budget=budget,
+                recent=probe.recent,
+            )
             hits += any(line in one_line(context.text) for line in probe.lines)
             tokens.append(context.tokens)
             on_progress(Progress("scoring", len(tokens), len(probes)))
-    return LogFigures(probes=len(probes), arrived=rate(hits, len(probes)), tokens=round(mean(tokens)))
+    return LogFigures(
+        probes=len(probes), arrived=rate(hits, len(probes)), tokens=round(mean(tokens))
+    )
 
 
 def find_probes(turns: Sequence[Turn]) -> Iterator[Probe]:
@@ -75,7 +86,10 @@ def find_probes(turns: Sequence[Turn]) -> Iterator[Probe]:
     for place, turn in enumerate(turns):
         reply = by_place.get((turn.session_id, turn.position + 1))
         if reply and turn.role == "user" and reply.speaker != turn.speaker:
-            earlier = (by_place.get((turn.session_id, turn.position - back)) for back in range(TURNS_BEFORE, 0, -1))
+            earlier = (
+                by_place.get((turn.session_id, turn.position - back))
+                for back in range(TURNS_BEFORE, 0, -1)
+            )
             recent = [each.text for each in earlier if each]
             brought = _uncommon(reply.text) - _uncommon(" ".join([turn.text, *recent]))
             counts = Counter(line for word in brought for line in lines_with.get(word, ()))
@@ -96,6 +110,10 @@ def _replay(memory: Memory, path: Path, said: Sequence[Turn], known: int) -> Non
     sessions = defaultdict(list)
     for turn in (turn for turn in said if turn.session_id in grown):
         at = turn.said_at and turn.said_at.isoformat()
-        sessions[turn.session_id].append({"role": turn.role, "name": turn.name, "content": turn.text, "timestamp": at})
-    path.write_text("".join(json.dumps({"id": id_, "messages": some}) + "\n" for id_, some in sessions.items()))
+        sessions[turn.session_id].append(
+            {"role": turn.role, "name": turn.name, "content": turn.text, "timestamp": at}
+        )
+    path.write_text(
+        "".join(json.dumps({"id": id_, "messages": some}) + "\n" for id_, some in sessions.items())
+    )
     memory.consolidate(path)

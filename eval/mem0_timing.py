@@ -15,11 +15,21 @@ def main(folder: str, task: str, file: str) -> None:
     memory = import_module("mem0").Memory.from_config(
         {
             # Never called, since nothing is inferred.
-            "llm": {"provider": "openai", "config": {"api_key": "none", "openai_base_url": "http://127.0.0.1"}},
-            "embedder": {"provider": "huggingface", "config": {"model": "sentence-transformers/all-MiniLM-L6-v2"}},
+            "llm": {
+                "provider": "openai",
+                "config": {"api_key": "none", "openai_base_url": "http://127.0.0.1"},
+            },
+            "embedder": {
+                "provider": "huggingface",
+                "config": {"model": "sentence-transformers/all-MiniLM-L6-v2"},
+            },
             "vector_store": {
                 "provider": "qdrant",
-                "config": {"path": f"{folder}/qdrant", "on_disk": True, "embedding_model_dims": 384},
+                "config": {
+                    "path": f"{folder}/qdrant",
+                    "on_disk": True,
+                    "embedding_model_dims": 384,
+                },
             },
             "history_db_path": f"{folder}/history.db",
         }

@@ -17,12 +17,20 @@ def plot_hits(series: Mapping[str, Sequence[tuple[int, float]]], title: str) -> 
 
     def place(tokens: float, share: float) -> tuple[float, float]:
         across = (log2(max(tokens, 1) / _UNIT) - low) / (high - low)
-        return round(_LEFT + across * (_RIGHT - _LEFT), 1), round(_BOTTOM - share * (_BOTTOM - _TOP), 1)
+        return round(_LEFT + across * (_RIGHT - _LEFT), 1), round(
+            _BOTTOM - share * (_BOTTOM - _TOP), 1
+        )
 
-    parts = [_text(_LEFT, 20, title, "start"), _text((_LEFT + _RIGHT) / 2, _BOTTOM + 36, "mean tokens shown")]
+    parts = [
+        _text(_LEFT, 20, title, "start"),
+        _text((_LEFT + _RIGHT) / 2, _BOTTOM + 36, "mean tokens shown"),
+    ]
     for percent in range(0, 101, 20):
         y = place(1, percent / 100)[1]
-        parts += [f'<path d="M{_LEFT} {y}H{_RIGHT}" stroke="#ddd"/>', _text(_LEFT - 8, y + 4, f"{percent}%", "end")]
+        parts += [
+            f'<path d="M{_LEFT} {y}H{_RIGHT}" stroke="#ddd"/>',
+            _text(_LEFT - 8, y + 4, f"{percent}%", "end"),
+        ]
     for tokens in (_UNIT * 2.0**power for power in range(low, high + 1, 1 + (high - low) // 8)):
         parts.append(_text(place(tokens, 0)[0], _BOTTOM + 18, f"{tokens:,.0f}"))
     for row, (colour, (name, points)) in enumerate(zip(cycle(_COLOURS), series.items())):

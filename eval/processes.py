@@ -25,7 +25,11 @@ class Finished(NamedTuple):
 
 def environment(home: Path) -> dict[str, str]:
     """None of the user's settings, so that no model is called and no real space is touched."""
-    kept = {key: value for key, value in os.environ.items() if not key.startswith(("YESTER_", "OPENAI_"))}
+    kept = {
+        key: value
+        for key, value in os.environ.items()
+        if not key.startswith(("YESTER_", "OPENAI_"))
+    }
     return kept | {"YESTER_HOME": str(home), "YESTER_TIMEZONE": "UTC"}
 
 
@@ -38,20 +42,33 @@ def timed(command: list[str], home: Path) -> Finished:
         out.seek(0)
         log.seek(0)
         if status:
-            raise YesterError(f"{' '.join(command)} failed:\n{out.read()[-1000:]}{log.read()[-2000:]}")
-        return Finished(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), out.read())
+            raise YesterError(
+                f"{' '.join(command)} failed:\n{out.read()[-1000:]}{log.read()[-2000:]}"
+            )
+        return Finished(
+            seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), out.read()
+        )
 
 
 @contextmanager
 def serving(home: Path) -> Iterator[httpx2.Client]:
     """A client of a new `yester serve`, with its token."""
-    with subprocess.Popen([*YESTER, "serve", "--port", "0"], env=environment(home), stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        [*YESTER, "serve", "--port", "0"], env=environment(home), stdout=subprocess.PIPE, text=True
+    ) as server:
         try:
-            address, _, token = (server.stdout.readline() if server.stdout else "").removeprefix("Open ").strip().partition("#token=")
+            address, _, token = (
+                (server.stdout.readline() if server.stdout else "")
+                .removeprefix("Open ")
+                .strip()
+                .partition("#token=")
+            )
             if not token:
                 raise YesterError("The server did not start.")
             headers = {"Authorization": f"Bearer {token}"}
-            with httpx2.Client(base_url=address, headers=headers, timeout=120, trust_env=False) as client:
+            with httpx2.Client(
+                base_url=address, headers=headers, timeout=120, trust_env=False
+            ) as client:
                 yield client
         finally:
             server.terminate()

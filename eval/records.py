@@ -50,7 +50,9 @@ def begin(folder: Path, setup: Setup) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = folder / "setup.json"
     if path.exists() and path.read_text(encoding="utf-8") != setup.model_dump_json():
-        raise InputError(f"{folder} holds a run with another file or other models. Give a new --out.")
+        raise InputError(
+            f"{folder} holds a run with another file or other models. Give a new --out."
+        )
     path.write_text(setup.model_dump_json(), encoding="utf-8")
 
 

@@ -38,7 +38,10 @@ def measure_speed(
         on_progress(Progress("timing", done, len(sizes)))
         with tempfile.TemporaryDirectory() as scratch:
             home = Path(scratch)
-            parts = [part(home, load, size) for part in (_ingest, _library, _commands, _servers, _changes)]
+            parts = [
+                part(home, load, size)
+                for part in (_ingest, _library, _commands, _servers, _changes)
+            ]
             if mem0_python and size <= LARGEST_FOR_MEM0:
                 parts.append(_mem0(home, load, size, mem0_python))
             for name, value in (figure for part in parts for figure in part):
@@ -72,18 +75,31 @@ def _ingest(home: Path, load: Workload, size: int) -> Figures:
     yield "a night with nothing new, s", timed([*YESTER, "consolidate", str(folder)], home).seconds
     # As for mem0, libraries and models are loaded before the clock starts.
     sample = load.sessions[: min(size, 50)]
-    Memory(home / "warm", model="builtin").consolidate(write_files(home / "other", load.sessions[-1:]))
+    Memory(home / "warm", model="builtin").consolidate(
+        write_files(home / "other", load.sessions[-1:])
+    )
     fresh = Memory(home / "fresh", model="builtin")
-    yield "ingest of 50 into a new space, Python, s a session", _median_ms(fresh.consolidate, [write_files(home / "sample", sample)]) / 1000 / len(sample)
-    said = [m["content"] for line in sample for m in json.loads(line)["messages"] if m["role"] == "user"]
-    yield "embedding the user turns alone, s a session", _median_ms(LocalEmbedder().embed, [said]) / 1000 / len(sample)
+    yield (
+        "ingest of 50 into a new space, Python, s a session",
+        _median_ms(fresh.consolidate, [write_files(home / "sample", sample)]) / 1000 / len(sample),
+    )
+    said = [
+        m["content"] for line in sample for m in json.loads(line)["messages"] if m["role"] == "user"
+    ]
+    yield (
+        "embedding the user turns alone, s a session",
+        _median_ms(LocalEmbedder().embed, [said]) / 1000 / len(sample),
+    )
 
 
 def _library(home: Path, load: Workload, _: int) -> Figures:
     memory = _memory(home)
     yield "first recall after a write, Python, ms", _median_ms(memory.recall, load.questions[:1])
     yield "ask, Python, ms", _median_ms(lambda text: memory.ask(text, now=NOW), load.about_time)
-    yield "recall, Python, ms", _median_ms(lambda text: memory.recall(text, now=NOW), load.questions)
+    yield (
+        "recall, Python, ms",
+        _median_ms(lambda text: memory.recall(text, now=NOW), load.questions),
+    )
     yield "notes for a message, Python, ms", _median_ms(memory.notes, load.questions)
     events = memory.timeline(limit=100)
     yield "source, Python, ms", _median_ms(memory.source, [event.id for event in events[:20]])
@@ -111,7 +127,10 @@ def _commands(home: Path, load: Workload, _: int) -> Figures:
         "brief --check": ["brief", "--check"],
     }
     for name, arguments in commands.items():
-        yield f"{name}, new process, s", median(timed([*YESTER, *arguments], home).seconds for _ in range(REPEATS))
+        yield (
+            f"{name}, new process, s",
+            median(timed([*YESTER, *arguments], home).seconds for _ in range(REPEATS)),
+        )
     (home / "spaces/default/outputs.json").unlink()
 
 
@@ -121,7 +140,9 @@ def _servers(home: Path, load: Workload, _: int) -> Figures:
         for name, texts in questions.items():
 
             def post(text: str, route: str = name) -> None:
-                client.post(f"/v1/spaces/default/{route}", json={"question": text, "now": NOW}).raise_for_status()
+                client.post(
+                    f"/v1/spaces/default/{route}", json={"question": text, "now": NOW}
+                ).raise_for_status()
 
             yield f"{name}, HTTP, ms", _median_ms(post, texts)
     yield from asyncio.run(_over_mcp(home, questions)).items()
@@ -129,7 +150,9 @@ def _servers(home: Path, load: Workload, _: int) -> Figures:
 
 async def _over_mcp(home: Path, questions: dict[str, list[str]]) -> dict[str, float]:
     figures = {}
-    server = StdioServerParameters(command=YESTER[0], args=[*YESTER[1:], "mcp"], env=environment(home))
+    server = StdioServerParameters(
+        command=YESTER[0], args=[*YESTER[1:], "mcp"], env=environment(home)
+    )
     async with Client(server) as client:
         for name, texts in questions.items():
             seconds = []
@@ -148,14 +171,27 @@ def _changes(home: Path, load: Workload, _: int) -> Figures:
     yield "one new session, Python, ms", _median_ms(memory.consolidate, folders[:REPEATS])
     runs = (timed([*YESTER, "consolidate", str(folder)], home) for folder in folders[REPEATS:])
     yield "one new session, new process, s", median(run.seconds for run in runs)
-    yield "correct, Python, ms", _median_ms(lambda event: memory.correct(event.id, date=NOW), memory.timeline(limit=1))
-    yield "forget a session, Python, ms", _median_ms(lambda line: memory.forget(session=json.loads(line)["id"]), spare[:1])
+    yield (
+        "correct, Python, ms",
+        _median_ms(lambda event: memory.correct(event.id, date=NOW), memory.timeline(limit=1)),
+    )
+    yield (
+        "forget a session, Python, ms",
+        _median_ms(lambda line: memory.forget(session=json.loads(line)["id"]), spare[:1]),
+    )
 
 
 def _mem0(home: Path, load: Workload, size: int, python: Path) -> Figures:
     (home / "sessions.jsonl").write_text("\n".join(load.sessions[:size]), encoding="utf-8")
-    (home / "questions.jsonl").write_text("\n".join(map(json.dumps, load.questions)), encoding="utf-8")
-    command = [str(python), "-P", str(Path(__file__).with_name("mem0_timing.py")), str(home / "mem0")]
+    (home / "questions.jsonl").write_text(
+        "\n".join(map(json.dumps, load.questions)), encoding="utf-8"
+    )
+    command = [
+        str(python),
+        "-P",
+        str(Path(__file__).with_name("mem0_timing.py")),
+        str(home / "mem0"),
+    ]
     ingest = timed([*command, "ingest", str(home / "sessions.jsonl")], home)
     yield "mem0: ingest with its start-up, s a session", ingest.seconds / size
     yield "mem0: ingest, s a session", float(ingest.output.split()[-1])
@@ -163,5 +199,7 @@ def _mem0(home: Path, load: Workload, size: int, python: Path) -> Figures:
     yield "mem0: disk, kB a session", _kilobytes(home / "mem0") / size
     search = timed([*command, "search", str(home / "questions.jsonl")], home)
     yield "mem0: search, ms", 1000 * float(search.output.split()[-1])
-    firsts = (timed([*command, "first", str(home / "questions.jsonl")], home) for _ in range(REPEATS))
+    firsts = (
+        timed([*command, "first", str(home / "questions.jsonl")], home) for _ in range(REPEATS)
+    )
     yield "mem0: first search, new process, s", median(each.seconds for each in firsts)

@@ -5,7 +5,6 @@ import shutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +14,7 @@ from yester.eval.cases import Question
 from yester.fences import CHARACTERS_A_TOKEN, one_line
 from yester.language.terms import content_words
 from yester.search.postings import Postings, forms
+from yester.settings import Settings
 from yester.store import Space
 
 NOTES_READ = 4
@@ -38,8 +38,11 @@ class Shown:
 class History:
     """A consolidated history. Only `right_notes`, for the ceiling, is ever given the evidence."""
 
-    memory: Memory
-    home: Path
+    settings: Settings
+
+    @cached_property
+    def memory(self) -> Memory:
+        return Memory.of(self.settings)
 
     @cached_property
     def turns(self) -> list[tuple[str, str]]:
@@ -54,17 +57,21 @@ class History:
 
     @cached_property
     def fragments(self) -> tuple[list[tuple[str, str]], Postings]:
-        pieces = [(f"{label}: {piece}", text) for label, text in self.turns for piece in _FRAGMENT.findall(text)]
+        pieces = [
+            (f"{label}: {piece}", text)
+            for label, text in self.turns
+            for piece in _FRAGMENT.findall(text)
+        ]
         return pieces, Postings(pa.chunked_array([[piece for piece, _ in pieces]], pa.string()))
 
     @cached_property
     def by_mention_date(self) -> Memory:
         """A copy in which everything happened on the day that it was said."""
-        copy = Space(self.home, "mention-dates")
-        shutil.copytree(Space(self.home, self.memory.space).folder, copy.folder)
+        copy = Space(self.settings.home, "mention-dates")
+        shutil.copytree(Space(self.settings.home, self.memory.space).folder, copy.folder)
         with copy.writing() as connection:
             connection.execute(_MENTION_DATES)
-        return Memory(self.home, space=copy.name, model="builtin")
+        return Memory.of(self.settings.model_copy(update={"space": copy.name}))
 
     def told_in(self, row_ids: Iterable[str]) -> set[str]:
         return {text for id_ in row_ids for text in self.turns_of_row[id_]}
@@ -77,7 +84,9 @@ class History:
 
     def read_notes(self, names: list[str]) -> Shown:
         notes = [self.memory.note(name) for name in names]
-        return Shown("\n\n".join(n.text for n in notes), self.told_in(i for n in notes for i in n.row_ids))
+        return Shown(
+            "\n\n".join(n.text for n in notes), self.told_in(i for n in notes for i in n.row_ids)
+        )
 
     @cached_property
     def _turns_of_note(self) -> dict[str, set[str]]:
@@ -88,8 +97,12 @@ def keywords(history: History, question: Question, budget: int) -> Shown:
     pieces, postings = history.fragments
     scores = postings.bm25((forms(word), 1.0) for word in set(content_words(question.text)))
     ranked = [pieces[at] for at in np.argsort(-scores, kind="stable") if scores[at]]
-    fitting = np.searchsorted(np.cumsum([len(piece) + 1 for piece, _ in ranked]), budget * CHARACTERS_A_TOKEN, "right")
-    return Shown("\n".join(piece for piece, _ in ranked[:fitting]), {turn for _, turn in ranked[:fitting]})
+    fitting = np.searchsorted(
+        np.cumsum([len(piece) + 1 for piece, _ in ranked]), budget * CHARACTERS_A_TOKEN, "right"
+    )
+    return Shown(
+        "\n".join(piece for piece, _ in ranked[:fitting]), {turn for _, turn in ranked[:fitting]}
+    )
 
 
 def _recalled(**options: object) -> Callable[[History, Question, int], Shown]:
@@ -107,7 +120,10 @@ def notes(history: History, question: Question, _: int) -> Shown:
 
 
 def everything(history: History, _: Question, __: int) -> Shown:
-    return Shown("\n".join(f"{label}: {text}" for label, text in history.turns), {text for _, text in history.turns})
+    return Shown(
+        "\n".join(f"{label}: {text}" for label, text in history.turns),
+        {text for _, text in history.turns},
+    )
 
 
 CONTEXTS: dict[str, Callable[[History, Question, int], Shown]] = {

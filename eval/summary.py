@@ -21,7 +21,9 @@ MEASURES: dict[str, Callable[[Record], bool | None]] = {
     "wrong": lambda r: None if r.correct is None else not (r.correct or r.declined),
     "declined": lambda r: r.declined,
     "note first": lambda r: None if r.note_rank is None else r.note_rank == 1,
-    f"note in top {NOTES_READ}": lambda r: None if r.note_rank is None else 0 < r.note_rank <= NOTES_READ,
+    f"note in top {NOTES_READ}": lambda r: (
+        None if r.note_rank is None else 0 < r.note_rank <= NOTES_READ
+    ),
 }
 
 
@@ -49,7 +51,9 @@ def summarise(records: Sequence[Record]) -> list[Figures]:
             tokens=round(mean(record.tokens for record in some)),
             rates=dict(_rates(some)),
         )
-        for (arm, type_), some in sorted(groups.items(), key=lambda item: (item[0][1] != ALL, item[0][1]))
+        for (arm, type_), some in sorted(
+            groups.items(), key=lambda item: (item[0][1] != ALL, item[0][1])
+        )
     ]
 
 
@@ -67,7 +71,9 @@ def write_files(folder: Path, records: Sequence[Record], figures: Sequence[Figur
     lines: dict[str, list[str]] = defaultdict(list)
     for record in records:
         if record.hypothesis is not None and not record.repeat:
-            lines[record.arm].append(json.dumps(record.model_dump(include={"question_id", "hypothesis"})) + "\n")
+            lines[record.arm].append(
+                json.dumps(record.model_dump(include={"question_id", "hypothesis"})) + "\n"
+            )
     for arm, some in lines.items():
         (folder / f"hypotheses-{arm}.jsonl").write_text("".join(some), encoding="utf-8")
     for measure in ("arrived", "whole"):
@@ -76,7 +82,9 @@ def write_files(folder: Path, records: Sequence[Record], figures: Sequence[Figur
             if each.type == ALL and measure in each.rates:
                 series[each.arm.partition("@")[0]].append((each.tokens, each.rates[measure].value))
         if series:
-            (folder / f"{measure}.svg").write_text(plot_hits(series, f"All evidence: {measure}"), encoding="utf-8")
+            (folder / f"{measure}.svg").write_text(
+                plot_hits(series, f"All evidence: {measure}"), encoding="utf-8"
+            )
 
 
 def _rates(records: Sequence[Record]) -> Iterator[tuple[str, Interval]]:

@@ -28,15 +28,22 @@ class Workload:
         for case in read_cases(file):
             questions += case.questions
             for session in case.sessions:
-                messages = [{"role": m["role"], "content": m["content"]} for m in session["messages"]]
+                messages = [
+                    {"role": m["role"], "content": m["content"]} for m in session["messages"]
+                ]
                 id_ = digest(session["started_at"], messages)
                 if messages and len(lines) < sessions:
-                    lines[id_] = json.dumps({"id": id_, "started_at": session["started_at"], "messages": messages})
+                    lines[id_] = json.dumps(
+                        {"id": id_, "started_at": session["started_at"], "messages": messages}
+                    )
         if len(lines) < sessions or not questions:
             raise InputError(f"{file} has {len(lines):,} sessions, and {sessions:,} are needed.")
         questions.sort(key=lambda question: digest(question.id))
         temporal = [question for question in questions if "temporal" in question.type] or questions
-        return cls(list(lines.values()), *([q.text for q in some[:QUESTIONS]] for some in (questions, temporal)))
+        return cls(
+            list(lines.values()),
+            *([q.text for q in some[:QUESTIONS]] for some in (questions, temporal)),
+        )
 
 
 def write_files(folder: Path, sessions: Sequence[str]) -> Path:

@@ -25,13 +25,21 @@ def consolidate(
     sources = {settings.space: list(map(Path, paths))} if paths else settings.sources
     sources = {name: some for name, some in sources.items() if space in (None, name)}
     if not sources:
-        raise InputError(f"Give paths, or list them under [sources] in {settings.home / 'yester.toml'}.")
+        raise InputError(
+            f"Give paths, or list them under [sources] in {settings.home / 'yester.toml'}."
+        )
     with _spread_over(settings.dask_scheduler) as spread:
         reports = {name: _consolidate(home, name, some, spread) for name, some in sources.items()}
-    sections = [f"## {name}\n\n    " + "\n    ".join(report.lines()) for name, report in reports.items()]
-    create_markdown_artifact("\n\n".join(sections), key="yester-report", description="Consolidation")
+    sections = [
+        f"## {name}\n\n    " + "\n    ".join(report.lines()) for name, report in reports.items()
+    ]
+    create_markdown_artifact(
+        "\n\n".join(sections), key="yester-report", description="Consolidation"
+    )
     if failed := [name for name, report in reports.items() if not report.ok]:
-        raise YesterError(f"Not everything went into: {', '.join(failed)}. The artifact has the causes.")
+        raise YesterError(
+            f"Not everything went into: {', '.join(failed)}. The artifact has the causes."
+        )
     return reports
 
 
@@ -70,10 +78,12 @@ def _spread_over(address: str | None) -> Iterator[Spread]:
         yield on_threads
         return
     try:
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise InputError('A Dask scheduler needs the extra: pip install ".[dask]"') from None
     with DaskTaskRunner(address=address) as runner:
         # Plain functions, so that workers need no way to the Prefect server.
         client = runner.client
-        yield lambda worker, jobs: client.gather([client.submit(worker, job, pure=False) for job in jobs])
+        yield lambda worker, jobs: client.gather(
+            [client.submit(worker, job, pure=False) for job in jobs]
+        )

@@ -22,7 +22,7 @@ def run_schedule(settings: Settings, port: int, tell: Callable[[str], None]) -> 
     """Runs until interrupted."""
     if not settings.sources:
         raise InputError(
-            f'Nothing to schedule. List the sources in {settings.home / "yester.toml"}:\n\n'
+            f"Nothing to schedule. List the sources in {settings.home / 'yester.toml'}:\n\n"
             '[sources]\ndefault = ["~/.claude/projects"]'
         )
     due = last_due(settings.cron, datetime.now(tzlocal.get_localzone()))
@@ -35,7 +35,9 @@ def run_schedule(settings: Settings, port: int, tell: Callable[[str], None]) -> 
             raise YesterError(f"A schedule is running already for {settings.home}.") from None
         if not os.environ.get("PREFECT_API_URL"):
             address = stack.enter_context(own_server(settings.home / "prefect", port))
-            tell(f"Prefect is at {address}. Log in as yester:PASSWORD, from {settings.home / 'prefect/password'}.")
+            tell(
+                f"Prefect is at {address}. Log in as yester:PASSWORD, from {settings.home / 'prefect/password'}."
+            )
         asyncio.run(_serve(settings, any(not last or last < due for last in last_runs), tell))
 
 
@@ -58,12 +60,16 @@ async def _serve(settings: Settings, catch_up: bool, tell: Callable[[str], None]
             schedule=Cron(settings.cron, timezone=zone),
             parameters={"home": str(settings.home)},
             # Runs that piled up while the machine slept are dropped, all but one.
-            concurrency_limit=ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW),
+            concurrency_limit=ConcurrencyLimitConfig(
+                limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
+            ),
             entrypoint_type=EntrypointType.MODULE_PATH,
         )
         runner = Runner(name="yester")
         deployment_id = await runner.aadd_deployment(deployment)
         if catch_up:
             await client.create_flow_run_from_deployment(deployment_id)
-    tell(f"Scheduled at {settings.cron!r} in {zone}.{' A run is due, and starts now.' * catch_up} Ctrl-C stops it.")
+    tell(
+        f"Scheduled at {settings.cron!r} in {zone}.{' A run is due, and starts now.' * catch_up} Ctrl-C stops it."
+    )
     await runner.start()

@@ -30,10 +30,22 @@ def own_server(folder: Path, port: int) -> Iterator[str]:
         PREFECT_SERVER_API_AUTH_STRING=login,
         PREFECT_SERVER_CORS_ALLOWED_ORIGINS=address,
     )
-    command = [sys.executable, "-m", "prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port)]
+    command = [
+        sys.executable,
+        "-m",
+        "prefect",
+        "server",
+        "start",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
     with (folder / "server.log").open("w") as log:
         # In a session of its own, so that it outlives Ctrl-C until the schedule has been paused.
-        server = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+        server = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+        )
     try:
         _wait_for(server, port, folder)
         yield address

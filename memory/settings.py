@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import BaseModel, ConfigDict, SecretStr, ValidationError, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from yester.errors import InputError
 from yester.models import ModelServer
@@ -67,7 +74,10 @@ class Settings(BaseModel):
         if not isinstance(sources, dict):
             return sources
         lists = {name: some if isinstance(some, list) else [some] for name, some in sources.items()}
-        return {name: [info.data["home"] / Path(str(p)).expanduser() for p in some] for name, some in lists.items()}
+        return {
+            name: [info.data["home"] / Path(str(p)).expanduser() for p in some]
+            for name, some in lists.items()
+        }
 
     @field_validator("date_order", mode="before")
     @classmethod

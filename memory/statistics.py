@@ -81,5 +81,7 @@ def bootstrap_mean(values: Sequence[float]) -> Interval:
 
     distinct, counts = np.unique(values, return_counts=True)
     draws = np.random.default_rng(0).multinomial(len(values), counts / len(values), _RESAMPLES)
-    low, high = np.quantile(draws @ distinct / len(values), [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    low, high = np.quantile(
+        draws @ distinct / len(values), [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
+    )
     return Interval(value=sum(values) / len(values), low=low, high=high)

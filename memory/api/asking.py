@@ -44,7 +44,9 @@ class Asking(Base):
         now: Moment | None = None,
     ) -> Answer:
         """The named events, or those of the kind in `about`, earliest first; or the one to `pick`."""
-        return self._do(now, operation="order", events=events, about=about, period=period, pick=pick)
+        return self._do(
+            now, operation="order", events=events, about=about, period=period, pick=pick
+        )
 
     def between(
         self, one: str, other: str, *, unit: TimeUnit = "days", now: Moment | None = None
@@ -61,7 +63,12 @@ class Asking(Base):
         return self._do(now, operation="when", events=[event], planned=planned)
 
     def during(
-        self, period: str, *, about: str | None = None, planned: bool = False, now: Moment | None = None
+        self,
+        period: str,
+        *,
+        about: str | None = None,
+        planned: bool = False,
+        now: Moment | None = None,
     ) -> Answer:
         """What happened in a period such as "last week"."""
         return self._do(now, operation="during", period=period, about=about, planned=planned)
@@ -76,7 +83,9 @@ class Asking(Base):
         now: Moment | None = None,
     ) -> Answer:
         """How many times something happened, within a period or before or after other events."""
-        return self._do(now, operation="count", about=about, period=period, before=before, after=after)
+        return self._do(
+            now, operation="count", about=about, period=period, before=before, after=after
+        )
 
     def latest(self, about: str, *, period: str | None = None, now: Moment | None = None) -> Answer:
         """The most recent event of a kind."""
@@ -93,7 +102,9 @@ class Asking(Base):
     ) -> Answer:
         """How long something lasted: in all, `until` another event, or so far if it is `ongoing`."""
         period = "today" if ongoing else None
-        return self._do(now, operation="duration", events=[event], before=until, period=period, unit=unit)
+        return self._do(
+            now, operation="duration", events=[event], before=until, period=period, unit=unit
+        )
 
     def value(self, about: str, *, as_of: str | None = None, now: Moment | None = None) -> Answer:
         """The value that something has now, or had at a time such as "2024-03-09" or "mid May"."""

@@ -7,11 +7,11 @@ from typing import Self
 
 from yester.embedding import Embedder, LocalEmbedder, ServerEmbedder
 from yester.models import ModelServer
+from yester.reading.times import read_time
 from yester.settings import Settings, load_settings
 from yester.spans import DateOrder, Span
-from yester.store.turns import in_zone
-from yester.reading.times import read_time
 from yester.store import Space
+from yester.store.turns import in_zone
 
 BUILTIN = "builtin"
 Moment = datetime | date | str
@@ -37,7 +37,7 @@ class Base:
 
         Nothing is created or opened until it is used. One instance may serve many threads.
         """
-        self._settings = load_settings(
+        settings = load_settings(
             home,
             space=space,
             timezone=timezone,
@@ -50,6 +50,17 @@ class Base:
             embedding_model=embedding_model,
             embedding_base_url=embedding_base_url,
         )
+        self._use(settings)
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        """A memory on settings that are loaded already."""
+        memory = cls.__new__(cls)
+        memory._use(settings)
+        return memory
+
+    def _use(self, settings: Settings) -> None:
+        self._settings = settings
         self._server = _named_server(self._settings)
         self._embedder = _named_embedder(self._settings)
         self._space = Space(self._settings.home, self._settings.space, self._embedder)

@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, get_args
 
 from yester.api.base import Base, Moment
 from yester.errors import InputError
-from yester.health.status import Activity, SpaceStatus, last_consolidated, read_activity, read_status
+from yester.health.status import (
+    Activity,
+    SpaceStatus,
+    last_consolidated,
+    read_activity,
+    read_status,
+)
 from yester.merging import read_events, read_facts
 from yester.results import Event, Fact, Source
 from yester.rows import Status

@@ -32,10 +32,15 @@ class Diffing(Base):
 
         if len(extractors) < 2 or runs < 1 or bool(paths) == bool(sample):
             raise InputError("Name two extractors or more, then either transcripts or --sample N.")
-        names = [name if name not in extractors[:at] else f"{name} #{at + 1}" for at, name in enumerate(extractors)]
+        names = [
+            name if name not in extractors[:at] else f"{name} #{at + 1}"
+            for at, name in enumerate(extractors)
+        ]
         named = dict(zip(names, map(self._extractor, extractors), strict=True))
         zone, date_order = calendar_of(self._space, self._settings)
-        jobs = sampling.from_space(self._space, sample) if sample else sampling.from_files(paths, zone)
+        jobs = (
+            sampling.from_space(self._space, sample) if sample else sampling.from_files(paths, zone)
+        )
         if not jobs:
             raise YesterError("No session was found to compare on.")
         return compare(named, jobs, runs, self._embedder, date_order, on_progress)

@@ -41,7 +41,12 @@ class Owning(Consolidating):
         return forgotten
 
     def correct(
-        self, id: str, *, date: Moment | None = None, status: Status | None = None, retract: bool = False
+        self,
+        id: str,
+        *,
+        date: Moment | None = None,
+        status: Status | None = None,
+        retract: bool = False,
     ) -> Event | Fact | None:
         """Set a row's date or an event's status, and return the row as it now is; or retract it."""
         from yester.consolidation.rebuilding import tidy
@@ -54,7 +59,9 @@ class Owning(Consolidating):
             raise InputError(f"A status is one of {', '.join(get_args(Status))}.")
         span = self._days(date)
         if date and not span.days:
-            raise InputError(f"{date!r} has no start or no end. Give a day, or a period such as May 2024.")
+            raise InputError(
+                f"{date!r} has no start or no end. Give a day, or a period such as May 2024."
+            )
         self.start_run("correct").mend()
         row = correct(self._space, self._embedder, id, span, status, retract)
         tidy(self._space)
@@ -67,7 +74,9 @@ class Owning(Consolidating):
 
         export_space(self._space, out)
 
-    def import_(self, path: str | os.PathLike[str], *, on_progress: OnProgress = no_progress) -> Report:
+    def import_(
+        self, path: str | os.PathLike[str], *, on_progress: OnProgress = no_progress
+    ) -> Report:
         """Make this space, which must be new, from an export. No model is called."""
         from yester.owning.exporting import import_space
 

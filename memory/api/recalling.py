@@ -46,7 +46,9 @@ class Recalling(Asking):
         if depth not in ("facts", "sources"):
             raise InputError('The depth is "facts" or "sources".')
         archive, ranking = self._search(question, recent, now)
-        return pack(archive, ranking, self._computed(question, now) if timeline else None, budget, depth)
+        return pack(
+            archive, ranking, self._computed(question, now) if timeline else None, budget, depth
+        )
 
     def search(self, question: str, *, limit: int = 10, now: Moment | None = None) -> list[Passage]:
         """The turns that `recall` draws on, the best first."""
@@ -55,7 +57,9 @@ class Recalling(Asking):
         archive, ranking = self._search(question, (), now)
         return archive.passages(best_turns(ranking.turns, limit).tolist())
 
-    def notes(self, message: str | None = None, *, limit: int | None = None, now: Moment | None = None) -> list[Topic]:
+    def notes(
+        self, message: str | None = None, *, limit: int | None = None, now: Moment | None = None
+    ) -> list[Topic]:
         """The topics, the most talked of first; or those that bear on `message`, the best first."""
         from yester.notes.topics import Catalogue
 

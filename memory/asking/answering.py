@@ -7,8 +7,8 @@ from yester.asking.descriptions import describe
 from yester.asking.inquiry import EVIDENCE, Inquiry, UnansweredError
 from yester.asking.plans import Operation, Plan
 from yester.asking.words import listed
-from yester.language.terms import plain_words
 from yester.errors import InputError
+from yester.language.terms import plain_words
 from yester.results import Answer
 
 MOST_EVENTS = 30
@@ -25,7 +25,9 @@ def carry_out(inquiry: Inquiry, plan: Plan) -> Answer:
 
 def _other(inquiry: Inquiry, plan: Plan) -> Answer:
     everything = inquiry.ledger.with_status(["fact", "happened", "planned"])
-    matches = inquiry.matcher.matches(describe(plan.about or "", inquiry.ledger), everything, EVIDENCE)
+    matches = inquiry.matcher.matches(
+        describe(plan.about or "", inquiry.ledger), everything, EVIDENCE
+    )
     text = "That is not a question about time that I can compute. `recall` finds what was said."
     raise UnansweredError(text, [match.telling for match in matches])
 

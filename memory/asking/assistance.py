@@ -28,7 +28,9 @@ class Assistant:
 
     def plan(self, question: str) -> Plan | None:
         """None if the plan lacks its events, or holds time words that the question does not."""
-        plan = self._chat.complete(as_messages("plan_question", question), Plan, max_output=_MAX_OUTPUT).parsed
+        plan = self._chat.complete(
+            as_messages("plan_question", question), Plan, max_output=_MAX_OUTPUT
+        ).parsed
         is_copied = set(plain_words(plan.period or "")) <= {"today", *plain_words(question)}
         return plan if is_copied and plan.is_complete else None
 
@@ -36,7 +38,10 @@ class Assistant:
         chosen: list[int] = []
         for start in range(0, len(tellings), _MOST_CANDIDATES):
             some = list(enumerate(tellings))[start : start + _MOST_CANDIDATES]
-            rows = [{"number": n, "row": clause(t), "said": t.sentence, "by": t.speaker} for n, t in some]
+            rows = [
+                {"number": n, "row": clause(t), "said": t.sentence, "by": t.speaker}
+                for n, t in some
+            ]
             messages = as_messages("choose_rows", {"sought": description, "rows": rows})
             chosen += self._chat.complete(messages, Choice, max_output=_MAX_OUTPUT).parsed.matching
         return chosen

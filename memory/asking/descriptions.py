@@ -12,8 +12,8 @@ from rapidfuzz.distance import OSA
 from yester.asking.ledger import Ledger
 from yester.asking.words import listed, table
 from yester.language.lexicon import lemma, rarity, readings, words
-from yester.language.terms import plain_words
 from yester.language.stems import stems
+from yester.language.terms import plain_words
 from yester.search.postings import forms
 
 Phase = Literal["starting", "finishing"]
@@ -59,7 +59,15 @@ class Description:
     """It names a sort of event, so that a row with a like thing is one of them, and no twin."""
 
 
-def describe(text: str, ledger: Ledger, hint: str = "", *, sought: str = "", needs_sought: bool = False, is_kind: bool = False) -> Description:
+def describe(
+    text: str,
+    ledger: Ledger,
+    hint: str = "",
+    *,
+    sought: str = "",
+    needs_sought: bool = False,
+    is_kind: bool = False,
+) -> Description:
     """`hint` is what a question says of all its options: "did I buy" in "which did I buy first"."""
     said = plain_words(f"{text} {hint}")
     named = ledger.people
@@ -71,10 +79,17 @@ def describe(text: str, ledger: Ledger, hint: str = "", *, sought: str = "", nee
         hints = [replace(term, weight=term.weight * _HINT_SHARE, is_hint=True) for term in hints]
     sort = plain_words(sought)
     if needs_sought:
-        sort = [word for word in sort if word in listed("amount") | listed("person") | listed("place")]
+        sort = [
+            word for word in sort if word in listed("amount") | listed("person") | listed("place")
+        ]
     if not needs_sought or any(term.word not in sort for term in terms):
         # A row names the thing, and seldom its sort: "a blender", not "an appliance".
-        terms = [replace(term, is_hint=True, weight=term.weight * _HINT_SHARE) if term.word in sort else term for term in terms]
+        terms = [
+            replace(term, is_hint=True, weight=term.weight * _HINT_SHARE)
+            if term.word in sort
+            else term
+            for term in terms
+        ]
     ordinals = [int(table("ordinals")[word]) for word in said if word in table("ordinals")]
     wording = " ".join([*(term.word for term in hints if term.is_verb), _LEAD.sub("", text)])
     return Description(
@@ -101,9 +116,19 @@ def _terms(text: str, ledger: Ledger, skipped: set[str]) -> list[Term]:
     terms: dict[str, Term] = {}
     for index, spelling in enumerate(spellings):
         word = "".join(plain_words(spelling))
-        is_name = spelling[0].isupper() and not (spelling.isupper() and len(word) < 5) and (index > 0 or not readings(word)) and word != "i"
+        is_name = (
+            spelling[0].isupper()
+            and not (spelling.isupper() and len(word) < 5)
+            and (index > 0 or not readings(word))
+            and word != "i"
+        )
         frames = word in listed("framing") or lemma(word) in listed("framing") | listed("planning")
-        if word and word not in skipped and word not in words("function") and (is_name or not frames):
+        if (
+            word
+            and word not in skipped
+            and word not in words("function")
+            and (is_name or not frames)
+        ):
             before = [each.lower() for each in spellings[:index]]
             terms.setdefault(word, _term(word, ledger, is_name, _is_verb(word, before, terms)))
     return list(terms.values())
@@ -116,8 +141,10 @@ def _is_verb(word: str, before: list[str], earlier: dict[str, Term]) -> bool:
         return True
     is_inflected = lemma(word) != word and not word.endswith("s")
     follows_subject = "did" in before and not any(term.is_verb for term in earlier.values())
-    return is_inflected or (follows_subject and "NOUN" not in readings(word)) or (
-        follows_subject and not earlier
+    return (
+        is_inflected
+        or (follows_subject and "NOUN" not in readings(word))
+        or (follows_subject and not earlier)
     )
 
 
@@ -131,7 +158,9 @@ def _term(word: str, ledger: Ledger, is_name: bool, is_verb: bool) -> Term:
         weight *= _VERB_SHARE
     known = forms(word) | _meant(word, ledger)
     # A word that this memory is full of, such as its dog's name, tells few events apart.
-    share = len(np.unique(ledger.turn_words.holding(known))) / max(_FEW_TURNS, ledger.turn_words.size)
+    share = len(np.unique(ledger.turn_words.holding(known))) / max(
+        _FEW_TURNS, ledger.turn_words.size
+    )
     return Term(word, known, weight / (1 + _COMMON_HERE * share), is_name, is_verb and not is_name)
 
 
@@ -141,5 +170,7 @@ def _meant(word: str, ledger: Ledger) -> frozenset[str]:
     if len(word) < 5 or readings(word) or not word.isalpha() or len(known.holding(forms(word))):
         return frozenset()
     slips = 1 if len(word) < 9 else 2
-    near = process.extract(stems([word])[0], known.vocabulary, scorer=OSA.distance, score_cutoff=slips)
+    near = process.extract(
+        stems([word])[0], known.vocabulary, scorer=OSA.distance, score_cutoff=slips
+    )
     return frozenset(stem for stem, _, _ in near if stem[0] == word[0])

@@ -69,7 +69,9 @@ def _subtracted(
     ends = " and ".join([*map(told, tellings), *([str(day)] if day else [])])
     doubt = sqrt(sum(map(_doubt, tellings)))
     if doubt > max(value, 1) * DAYS_IN[unit]:
-        raise UnansweredError(f"The dates are too vague to subtract: {ends}.", tellings, "undecided")
+        raise UnansweredError(
+            f"The dates are too vague to subtract: {ends}.", tellings, "undecided"
+        )
     text = f"{'About ' if doubt else ''}{counted(value, unit)} between {ends}."
     return inquiry.answer(tellings, value=value, unit=unit, text=text, sql=sql)
 

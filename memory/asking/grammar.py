@@ -69,7 +69,10 @@ def _between_a_pair(parts: Parts) -> Plan | None:
     pair = split_pair(parts.get("pair", ""), "and|&")
     if pair and pair[0].split()[-1].lower() in table("ordinals") and pair[1].split()[1:]:
         # "The first and second visit".
-        pair = [f"{pair[0]} {pair[1].split(maxsplit=1)[1]}", f"{pair[0].rpartition(' ')[0]} {pair[1]}".strip()]
+        pair = [
+            f"{pair[0]} {pair[1].split(maxsplit=1)[1]}",
+            f"{pair[0].rpartition(' ')[0]} {pair[1]}".strip(),
+        ]
     pair = pair or split_pair(parts.get("route", ""), "to|until|till")
     return Plan(operation="between", events=pair, unit=_unit(parts)) if pair else None
 
@@ -195,12 +198,12 @@ def _what(parts: Parts) -> Plan | None:
     text, present = re.subn(any_of("present"), "", parts["question"], flags=re.I)
     found = _SOUGHT.search(text)
     sought = found and (found["word"] or found["noun"]).strip().lower()
-    limits = _limits(text) | {"sought": sought or None}
+    limits: dict[str, Any] = _limits(text) | {"sought": sought or None}
     said = plain_words(limits["about"] or "")
     picked = re.search(_PIECES["PICK"], limits["about"] or "", re.I)
     if limits["planned"] and limits["period"]:
         return Plan(operation="during", **limits)
-    if picked and not (present or limits["period"] and _tells_a_state(said)):
+    if picked and not (present or (limits["period"] and _tells_a_state(said))):
         limits["about"] = limits["about"].replace(picked[0], "")
         return Plan(operation="latest", pick=_pick({"pick": picked[0]}), **limits)
     is_present = not any(map(is_past, said)) and bool({"is", "are", "am", "do", "does"} & {*said})
@@ -238,7 +241,9 @@ def _limits(text: str) -> dict[str, Any]:
 
 
 def _unit(parts: Parts) -> Any:
-    named = parts.get("unit") or "".join(re.findall(r"\bin (day|week|month|year)s\b", parts["question"])[:1])
+    named = parts.get("unit") or "".join(
+        re.findall(r"\bin (day|week|month|year)s\b", parts["question"])[:1]
+    )
     return f"{named.lower()}s" if named else None
 
 

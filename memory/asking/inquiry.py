@@ -14,8 +14,8 @@ from yester.asking.matching import Match, Matcher
 from yester.asking.phrasing import split_aside, split_period
 from yester.asking.wording import told
 from yester.asking.words import listed
-from yester.language.terms import plain_words
 from yester.dates import read_period
+from yester.language.terms import plain_words
 from yester.results import Answer
 from yester.spans import Span, Tense
 
@@ -56,7 +56,9 @@ class Inquiry:
         """An answer that carries these rows, each with all its receipts."""
         events = self.ledger.events([t.row_id for t in tellings if t.type == "event"])
         facts = self.ledger.facts([t.row_id for t in tellings if t.type == "fact"])
-        return Answer.model_validate({"status": "answered", **fields, "events": events, "facts": facts})
+        return Answer.model_validate(
+            {"status": "answered", **fields, "events": events, "facts": facts}
+        )
 
     def span_of(self, period: str | None, *, planned: bool = False) -> Span:
         if period is None:
@@ -81,9 +83,18 @@ class Inquiry:
     def find(self, text: str, *, planned: bool = False, phase: Phase | None = None) -> Match:
         return self.candidates(text, planned=planned, phase=phase)[0]
 
-    def find_each(self, texts: Sequence[str], hint: str = "", period: str | None = None, phases: Sequence[Phase | None] = ()) -> list[Match]:
+    def find_each(
+        self,
+        texts: Sequence[str],
+        hint: str = "",
+        period: str | None = None,
+        phases: Sequence[Phase | None] = (),
+    ) -> list[Match]:
         """A row of its own for each text. Where two want one row, the better fit keeps it."""
-        options = [self.candidates(text, hint=hint, period=period, phase=phase) for text, phase in zip_longest(texts, phases)]
+        options = [
+            self.candidates(text, hint=hint, period=period, phase=phase)
+            for text, phase in zip_longest(texts, phases)
+        ]
         for _ in texts:
             for one, other in combinations(options, 2):
                 if one[0].telling.row == other[0].telling.row:
@@ -118,11 +129,15 @@ class Inquiry:
             return [outcome]
         wanted = [m for m in fitting if m.telling.status == "happened"]
         # An undated remark does not outweigh a denial that matches better.
-        if not wanted or fitting[0].score - wanted[0].score > (AS_GOOD if wanted[0].telling.best_day else 0):
+        if not wanted or fitting[0].score - wanted[0].score > (
+            AS_GOOD if wanted[0].telling.best_day else 0
+        ):
             raise not_found(description, fitting, matches, span)
         if phase:
             wanted_best = wanted[0].score
-            wanted.sort(key=lambda match: match.phase != phase or wanted_best - match.score > _RETOLD_GAP)
+            wanted.sort(
+                key=lambda match: match.phase != phase or wanted_best - match.score > _RETOLD_GAP
+            )
         best, *others = _nth_first(_dated_first(wanted), description.nth)
         return [self._dated(best, matches), *others]
 
@@ -138,15 +153,23 @@ class Inquiry:
         if telling.best_day:
             return match
         session = ledger.session_of_turn[ledger.turn] == ledger.session_of_turn[telling.turn]
-        near = session & (ledger.turn <= telling.turn) & (ledger.turn >= telling.turn - _STORY_TURNS)
-        beside = ledger.one_of_each_row(near & ledger.said_by(telling.speaker) & ledger.with_status([telling.status]))
+        near = (
+            session & (ledger.turn <= telling.turn) & (ledger.turn >= telling.turn - _STORY_TURNS)
+        )
+        beside = ledger.one_of_each_row(
+            near & ledger.said_by(telling.speaker) & ledger.with_status([telling.status])
+        )
         dated = [each for each in beside if each.best_day and not each.ongoing]
         latest = [each for each in dated if each.turn == max(each.turn for each in dated)]
         if len({each.best_day for each in latest}) != 1:
             return match
         is_like = any(m.telling.row == latest[0].row and m.is_near(_SAME_STORY) for m in matches)
         # Friends tell one story over several turns; with an assistant, people mix their news.
-        return replace(match, telling=latest[0]) if is_like or telling.speaker in ledger.people else match
+        return (
+            replace(match, telling=latest[0])
+            if is_like or telling.speaker in ledger.people
+            else match
+        )
 
 
 def _outcome(plan: Match, matches: list[Match]) -> Match | None:
@@ -156,7 +179,12 @@ def _outcome(plan: Match, matches: list[Match]) -> Match | None:
         return None
     for match in matches:
         later = match.telling
-        if later.status == "happened" and later.best_day and later.said_on and later.said_on > told_on:
+        if (
+            later.status == "happened"
+            and later.best_day
+            and later.said_on
+            and later.said_on > told_on
+        ):
             is_due = told_on <= later.best_day and abs(later.best_day - day).days <= _PLAN_SLIPS
             if is_due and match.is_near(plan.score / 2) and match.things >= _OUTCOME_THINGS:
                 return match
@@ -167,8 +195,14 @@ def _dated_first(matches: list[Match]) -> list[Match]:
     """A retelling with no date gives way to a telling of the same thing that has one."""
     best = matches[0]
     for match in matches:
-        covers = best.things - match.things <= _RETOLD_GAP and best.score - match.score <= _RETOLD_GAP
-        if match.telling.best_day and covers and match.telling.best_day <= (best.telling.last_day or date.max):
+        covers = (
+            best.things - match.things <= _RETOLD_GAP and best.score - match.score <= _RETOLD_GAP
+        )
+        if (
+            match.telling.best_day
+            and covers
+            and match.telling.best_day <= (best.telling.last_day or date.max)
+        ):
             return [match, *(other for other in matches if other is not match)]
     return matches
 
@@ -184,11 +218,15 @@ def _give_way(one: list[Match], other: list[Match], texts: Sequence[str]) -> Non
     del loser[0]
 
 
-def not_found(description: Description, fitting: list[Match], matches: list[Match], span: Span | None = None) -> UnansweredError:
+def not_found(
+    description: Description, fitting: list[Match], matches: list[Match], span: Span | None = None
+) -> UnansweredError:
     evidence = [match.telling for match in (fitting or matches)[:EVIDENCE]]
     if fitting:
         best = fitting[0].telling
-        return UnansweredError(f'"{description.text}" {_NOT_SO[best.status]}: {told(best)}.', evidence)
+        return UnansweredError(
+            f'"{description.text}" {_NOT_SO[best.status]}: {told(best)}.', evidence
+        )
     within = f" ({span})" if span and span != Span() else ""
     return UnansweredError(f'I found no event for "{description.text}"{within}.', evidence)
 

@@ -131,7 +131,9 @@ class Ledger:
 
     def setting_closeness(self, vector: np.ndarray) -> np.ndarray:
         """The cosine of each telling's whole turn."""
-        cosines: np.ndarray = np.append(self.turn_closeness(vector), np.float32(0))[self._turn_vector_of]
+        cosines: np.ndarray = np.append(self.turn_closeness(vector), np.float32(0))[
+            self._turn_vector_of
+        ]
         return cosines
 
     def with_status(self, statuses: Sequence[str]) -> np.ndarray:

@@ -15,7 +15,7 @@ from yester.spans import Span
 MOST_LISTED = 20
 _CANDIDATES = 16
 _WITHIN_BONUS = 0.2
-LEAST_SCORE = 0.3
+LEAST_SCORE = 0.24
 """Few events lie in a period, so a looser match than elsewhere is still the one that is meant."""
 
 
@@ -33,7 +33,9 @@ def count(inquiry: Inquiry, plan: Plan) -> Answer:
 def _least_count(telling: Telling) -> int:
     """A "third visit" means three, even if the first two were never told."""
     counts = table("counts")
-    return max((int(counts[word]) for word in plain_words(telling.text) if word in counts), default=1)
+    return max(
+        (int(counts[word]) for word in plain_words(telling.text) if word in counts), default=1
+    )
 
 
 def latest(inquiry: Inquiry, plan: Plan) -> Answer:
@@ -58,9 +60,14 @@ def during(inquiry: Inquiry, plan: Plan) -> Answer:
         near = inquiry.fitting(description, matches) if inquiry.chooser else near
         if not near:
             raise not_found(description, [], matches, span)
-        scores = {match.telling: match.score + _WITHIN_BONUS * _share_within(match.telling, span) for match in near}
+        scores = {
+            match.telling: match.score + _WITHIN_BONUS * _share_within(match.telling, span)
+            for match in near
+        }
         best = max(scores.values())
-        tellings = sorted((t for t in scores if best - scores[t] <= AS_GOOD / 2), key=lambda t: -scores[t])
+        tellings = sorted(
+            (t for t in scores if best - scores[t] <= AS_GOOD / 2), key=lambda t: -scores[t]
+        )
     else:
         tellings = ledger.one_of_each_row(allowed & inquiry.told_by(description))
         tellings = [telling for telling in tellings if telling.best_day] or tellings
@@ -68,7 +75,9 @@ def during(inquiry: Inquiry, plan: Plan) -> Answer:
             raise UnansweredError(f"I found no event for that time ({span}).", [])
     ranked, sql = sorted_in_time(inquiry, tellings)
     value = shortened("; ".join(map(clause, tellings if description.terms else ranked)))
-    return inquiry.answer(ranked, value=value, text=f"{_listed([told(t) for t in ranked])}.", sql=sql)
+    return inquiry.answer(
+        ranked, value=value, text=f"{_listed([told(t) for t in ranked])}.", sql=sql
+    )
 
 
 def _share_within(telling: Telling, span: Span) -> float:
@@ -76,7 +85,9 @@ def _share_within(telling: Telling, span: Span) -> float:
     own = span_of(telling)
     if not own.days or not own.first or not own.last:
         return 0.0
-    return ((min(own.last, span.last or own.last) - max(own.first, span.first or own.first)).days + 1) / own.days
+    return (
+        (min(own.last, span.last or own.last) - max(own.first, span.first or own.first)).days + 1
+    ) / own.days
 
 
 def _listed(items: list[str]) -> str:

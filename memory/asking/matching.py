@@ -12,17 +12,17 @@ import numpy as np
 from yester.asking.descriptions import Description, Phase, Term, phase_of
 from yester.asking.ledger import Ledger, Telling
 from yester.asking.synonyms import credited
-from yester.search.words import WordVectors
 from yester.asking.wording import names_in
 from yester.language.lexicon import is_unknown
 from yester.language.terms import plain_words
+from yester.search.words import WordVectors
 
 # The credit for a word, by where it stands.
 IN_ROW = 1.0
 IN_RETELLING = 0.9
-IN_SENTENCE = 0.75
+IN_SENTENCE = 0.8
 IN_TURN = 0.55
-NEARBY = 0.35
+NEARBY = 0.27
 NEARBY_TURNS = (-2, -1, 1, 2)
 
 # A score is the coverage of the description's words, cosines, and these leanings.
@@ -34,11 +34,9 @@ OTHER_PHASE_COST = 0.25
 OTHER_ACTOR_COST = 0.04
 OTHER_SPEAKER_COST = 0.25
 TWIN_COST = 0.15
-LACKING_COST = 0.05
-"""For a description's word that is nowhere near the row, times its weight."""
 
 LEAST_SCORE = 0.45
-LEAST_THINGS = 0.4
+LEAST_THINGS = 0.25
 LEAST_OWN = 0.2
 
 
@@ -86,7 +84,9 @@ class Matcher:
         credits, twins = credited(self._words, terms, tellings, credits[:, best])
         scores = COVERAGE_SHARE * _coverage(terms, credits) + apart_from_words[best]
         scores -= TWIN_COST * twins * (not description.is_kind)
-        found = zip(tellings, credits.T.tolist(), scores.tolist(), closeness[best].tolist(), strict=True)
+        found = zip(
+            tellings, credits.T.tolist(), scores.tolist(), closeness[best].tolist(), strict=True
+        )
         matches = [_match(description, *each) for each in found]
         return sorted(matches, key=lambda match: (-match.score, match.telling.id))
 
@@ -113,7 +113,9 @@ class Matcher:
         ledger = self._ledger
         cost = np.zeros(ledger.size, np.float32)
         for person in description.people[:1]:
-            cost[~np.any([ledger.said_by(each) for each in description.people], 0)] = OTHER_SPEAKER_COST
+            cost[~np.any([ledger.said_by(each) for each in description.people], 0)] = (
+                OTHER_SPEAKER_COST
+            )
             cost[ledger.own_words.holding(plain_words(person)[:1])] *= 0.5
         return cost
 
@@ -137,13 +139,14 @@ def best_of_each_row(scores: np.ndarray, rows: np.ndarray, limit: int) -> np.nda
 def _match(
     description: Description, telling: Telling, credits: list[float], score: float, closeness: float
 ) -> Match:
-    needed = [(t, credit) for t, credit in zip(description.terms, credits, strict=True) if not t.is_hint]
+    needed = [
+        (t, credit) for t, credit in zip(description.terms, credits, strict=True) if not t.is_hint
+    ]
     things = [(term, credit) for term, credit in needed if not term.is_verb]
     names = [credit for term, credit in needed if term.is_name]
-    lacking = max((term.weight for term, credit in needed if not credit), default=0.0)
     return Match(
         telling,
-        score + _leaning(description, telling) - LACKING_COST * lacking,
+        score + _leaning(description, telling),
         coverage=_mean(needed),
         things=_mean(things or needed),
         own=max(_mean([(term, float(credit > IN_TURN)) for term, credit in needed]), closeness / 2),

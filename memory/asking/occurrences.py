@@ -1,11 +1,10 @@
 """All the events of one kind within a question's limits, each once."""
 
 import re
-import numpy as np
-from yester.asking.words import listed, table
-from yester.language.lexicon import lemma
 from collections.abc import Sequence
 from datetime import timedelta
+
+import numpy as np
 
 from yester.asking.descriptions import describe
 from yester.asking.inquiry import EVIDENCE, Inquiry, UnansweredError, not_found
@@ -13,9 +12,11 @@ from yester.asking.ledger import Telling
 from yester.asking.matching import Match
 from yester.asking.plans import Plan
 from yester.asking.wording import names_in, span_of, told
+from yester.asking.words import listed, table
+from yester.language.lexicon import lemma
 from yester.spans import Span
 
-SAME_KIND = 0.17
+SAME_KIND = 0.13
 """Rows that score within this of the best are of the kind that was asked about."""
 _DOUBT = 0.04
 _FIRST_LOOK = 32
@@ -29,7 +30,9 @@ def occurrences(inquiry: Inquiry, plan: Plan) -> list[Telling]:
     """Never none: a kind that nothing matches is unknown, not zero."""
     stated = _HOW_MANY.search(plan.about or "") if plan.operation == "order" else None
     about = _HOW_MANY.sub("", plan.about or "") if stated else plan.about or ""
-    description = describe(about, inquiry.ledger, sought=_sort_counted(about, inquiry), is_kind=True)
+    description = describe(
+        about, inquiry.ledger, sought=_sort_counted(about, inquiry), is_kind=True
+    )
     span, allowed = within_limits(inquiry, plan)
     limit = _FIRST_LOOK
     while True:
@@ -40,12 +43,22 @@ def occurrences(inquiry: Inquiry, plan: Plan) -> list[Telling]:
             break
         limit *= 8
     if stated:
-        return _exactly(int(table("numbers").get(stated[1].lower(), stated[1])), description.text, matches)
+        return _exactly(
+            int(table("numbers").get(stated[1].lower(), stated[1])), description.text, matches
+        )
     if not alike:
         raise not_found(description, [], matches, span)
     found = distinct(alike)
-    maybe = [m for m in matches if m.telling.best_day and m.is_near(alike[-1].score - _DOUBT) and not m.telling.ongoing]
-    if not inquiry.chooser and (doubtful := distinct([*alike, *maybe], keep_order=True)[len(distinct(alike, keep_order=True)) :]):
+    maybe = [
+        m
+        for m in matches
+        if m.telling.best_day and m.is_near(alike[-1].score - _DOUBT) and not m.telling.ongoing
+    ]
+    if not inquiry.chooser and (
+        doubtful := distinct([*alike, *maybe], keep_order=True)[
+            len(distinct(alike, keep_order=True)) :
+        ]
+    ):
         text = f'I could not tell whether {told(doubtful[0])} is also "{description.text}".'
         raise UnansweredError(text, [*found, *doubtful[:EVIDENCE]], "undecided")
     return found
@@ -56,8 +69,14 @@ def _exactly(number: int, kind: str, matches: list[Match]) -> list[Telling]:
     dated = [m for m in matches if m.telling.best_day and not m.telling.ongoing and not m.is_other]
     once = distinct(dated, keep_order=True)
     scores = [next(m.score for m in dated if m.telling is telling) for telling in once] + [0.0]
-    if len(once) < number or scores[number - 1] < _LEAST_OF_A_KIND or scores[number - 1] - scores[number] < _STANDS_OUT:
-        raise UnansweredError(f'I could not tell which {number} events are "{kind}".', once[: number + 1])
+    if (
+        len(once) < number
+        or scores[number - 1] < _LEAST_OF_A_KIND
+        or scores[number - 1] - scores[number] < _STANDS_OUT
+    ):
+        raise UnansweredError(
+            f'I could not tell which {number} events are "{kind}".', once[: number + 1]
+        )
     return once[:number]
 
 
@@ -65,7 +84,9 @@ def within_limits(inquiry: Inquiry, plan: Plan) -> tuple[Span, np.ndarray]:
     """The days that a question is about, and the tellings in them."""
     span, bounds = limits(inquiry, plan)
     allowed = inquiry.ledger.with_status(["planned" if plan.planned else "happened"])
-    return span, allowed & inquiry.within(span) & ~inquiry.ledger.in_rows([bound.row for bound in bounds])
+    return span, allowed & inquiry.within(span) & ~inquiry.ledger.in_rows(
+        [bound.row for bound in bounds]
+    )
 
 
 def _is_alike(match: Match, best: Match) -> bool:

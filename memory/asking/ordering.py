@@ -21,7 +21,9 @@ def order(inquiry: Inquiry, plan: Plan) -> Answer:
         tellings = [each for each in occurrences(inquiry, plan) if each.best_day]
         labels = [clause(telling) for telling in tellings]
         if not tellings[0 if plan.pick else 1 :]:
-            raise UnansweredError(f'Too few dated events are "{plan.about}" to put in order.', tellings)
+            raise UnansweredError(
+                f'Too few dated events are "{plan.about}" to put in order.', tellings
+            )
     label_of = {telling.row_id: label for telling, label in zip(tellings, labels, strict=True)}
     ranked, sql = sorted_in_time(inquiry, tellings)
     guessed = _check_decided(ranked, plan)

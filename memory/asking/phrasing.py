@@ -41,8 +41,18 @@ def split_period(text: str) -> tuple[str, str | None]:
     for start, end in spot_phrases(text):
         reading = read_phrase(text[start:end], said_on=None, tense="past")
         # In "the Sunday market", the day is part of a name.
-        is_name = _DETERMINER.search(text, 0, start) and _DAY_NAME.fullmatch(text[start:end]) and text[end:].strip()
-        if reading and reading.stated and not reading.anchor and text[end : end + 2] != "'s" and not is_name:
+        is_name = (
+            _DETERMINER.search(text, 0, start)
+            and _DAY_NAME.fullmatch(text[start:end])
+            and text[end:].strip()
+        )
+        if (
+            reading
+            and reading.stated
+            and not reading.anchor
+            and text[end : end + 2] != "'s"
+            and not is_name
+        ):
             before = _LEAD.sub("", text[:start])
             return " ".join(f"{before} {text[end:]}".split()), text[start:end]
     return text, None

@@ -46,12 +46,18 @@ class Plan(BaseModel):
         if self.operation == "order":
             return named > 1 or (not named and bool(self.about) and not self.side)
         needed = {"between": 2, "ago": 1, "when": 1, "duration": 1}.get(self.operation)
-        return named == needed if needed else bool(self.about or self.period or self.before or self.after)
+        return (
+            named == needed
+            if needed
+            else bool(self.about or self.period or self.before or self.after)
+        )
 
 
 def checked_text(text: str, longest: int = LONGEST_QUESTION) -> str:
     if not isinstance(text, str) or not text.strip():
         raise InputError("The question is empty.")
     if len(text) > longest:
-        raise InputError(f"The question has {len(text):,} characters, over the limit of {longest:,}.")
+        raise InputError(
+            f"The question has {len(text):,} characters, over the limit of {longest:,}."
+        )
     return text.encode(errors="replace").decode()

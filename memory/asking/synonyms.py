@@ -7,11 +7,11 @@ import numpy as np
 from yester.asking.descriptions import Term
 from yester.asking.ledger import Telling
 from yester.asking.words import listed
-from yester.search.words import WordVectors
 from yester.language.lexicon import lemma, rarity, readings
 from yester.language.synonyms import related
 from yester.language.terms import content_words, term
 from yester.merging.gist import verbs_alike
+from yester.search.words import WordVectors
 
 UNRELATED = 0.45
 SAME = 0.75
@@ -56,8 +56,13 @@ def _listed_credit(each: Term, spare: list[str]) -> float:
     own, others = term(each.word), [term(word) for word in spare]
     if each.is_verb and any(verbs_alike(own, other) for other in others[:3]):
         return MOST_CREDIT
-    is_clipped = any(len(word) > 4 and each.word.startswith(word) and not readings(word) for word in spare)
-    is_clipped |= any(len(other) > 4 and (own.startswith(other) or other.startswith(own)) for other in others) and len(own) > 4
+    is_clipped = any(
+        len(word) > 4 and each.word.startswith(word) and not readings(word) for word in spare
+    )
+    is_clipped |= (
+        any(len(other) > 4 and (own.startswith(other) or other.startswith(own)) for other in others)
+        and len(own) > 4
+    )
     near = related("groups").get(own, frozenset()) - {term(word) for word in listed("light")}
     return LISTED_CREDIT if is_clipped or not near.isdisjoint(others) else 0.0
 

@@ -8,7 +8,6 @@ from yester.asking.descriptions import Description, describe
 from yester.asking.inquiry import Inquiry, UnansweredError, not_found
 from yester.asking.ledger import Telling
 from yester.asking.matching import Match
-from yester.search.postings import forms
 from yester.asking.occurrences import limits
 from yester.asking.plans import Plan
 from yester.asking.wording import clause, names_in, shortened, sql_ids, told
@@ -16,33 +15,49 @@ from yester.asking.words import listed
 from yester.language.synonyms import related
 from yester.language.terms import plain_words, terms
 from yester.results import Answer
+from yester.search.postings import forms
 
 SAME_MATTER = 0.2
 """Rows that score within this of the best are values of the same thing."""
 _CANDIDATES = 16
 _AMOUNT = re.compile(
-    r"(?<![\w.])[$€£]?v?\d+(?:[.,:]\d+)*(?: ?(?:%|k|m|[mk]?g|lbs?|[ap]m|[gmt]b)\b|%|\w*)", re.IGNORECASE
+    r"(?<![\w.])[$€£]?v?\d+(?:[.,:]\d+)*(?: ?(?:%|k|m|[mk]?g|lbs?|[ap]m|[gmt]b)\b|%|\w*)",
+    re.IGNORECASE,
 )
-_FORMER = re.compile(r"\b(?:(?:up |down )?from|instead of|was|not) (?:(?! to\b)[^,;])*", re.IGNORECASE)
+_FORMER = re.compile(
+    r"\b(?:(?:up |down )?from|instead of|was|not) (?:(?! to\b)[^,;])*", re.IGNORECASE
+)
 
 
 def value(inquiry: Inquiry, plan: Plan) -> Answer:
     ledger = inquiry.ledger
-    description = describe(plan.about or "", ledger, sought=plan.sought or "", needs_sought=True, is_kind=True)
+    description = describe(
+        plan.about or "", ledger, sought=plan.sought or "", needs_sought=True, is_kind=True
+    )
     span, _ = limits(inquiry, plan)
-    matches = inquiry.matcher.matches(description, ledger.with_status(["fact", "happened"]), _CANDIDATES)
-    tellings = _whereabouts(inquiry, description, plan) or _values(inquiry, description, plan, matches)
+    matches = inquiry.matcher.matches(
+        description, ledger.with_status(["fact", "happened"]), _CANDIDATES
+    )
+    tellings = _whereabouts(inquiry, description, plan) or _values(
+        inquiry, description, plan, matches
+    )
     day = span.best or span.last
     sql = _latest_by(tellings, f"DATE '{day}'" if day else "DATE 'infinity'")
     if not (found := ledger.query(sql)):
-        raise UnansweredError(f'The first value that I have for "{description.text}" is later than {day}.', tellings)
+        raise UnansweredError(
+            f'The first value that I have for "{description.text}" is later than {day}.', tellings
+        )
     chosen = next(telling for telling in tellings if telling.row_id == found[0][0])
     item = _item(chosen, description, plan) or chosen.predicate
     return inquiry.answer([chosen], value=shortened(item), text=f"{item}: {told(chosen)}.", sql=sql)
 
 
-def _values(inquiry: Inquiry, description: Description, plan: Plan, matches: list[Match]) -> list[Telling]:
-    near = inquiry.fitting(description, matches) or [m for m in matches if _names_the_attribute(m, description)]
+def _values(
+    inquiry: Inquiry, description: Description, plan: Plan, matches: list[Match]
+) -> list[Telling]:
+    near = inquiry.fitting(description, matches) or [
+        m for m in matches if _names_the_attribute(m, description)
+    ]
     valued = [m for m in near if _item(m.telling, description, plan)]
     if not valued:
         raise not_found(description, [], matches)
@@ -73,15 +88,23 @@ def _whereabouts(inquiry: Inquiry, description: Description, plan: Plan) -> list
         return []
     ledger = inquiry.ledger
     arrives = np.zeros(ledger.size, bool)
-    arrives[ledger.own_words.holding(stem for verb in listed("arriving") for stem in forms(verb))] = True
-    tellings = ledger.one_of_each_row(arrives & ledger.with_status(["happened"]) & inquiry.told_by(description))
-    return [t for t in tellings if t.subject == t.speaker and t.best_day and _item(t, description, plan)]
+    arrives[
+        ledger.own_words.holding(stem for verb in listed("arriving") for stem in forms(verb))
+    ] = True
+    tellings = ledger.one_of_each_row(
+        arrives & ledger.with_status(["happened"]) & inquiry.told_by(description)
+    )
+    return [
+        t for t in tellings if t.subject == t.speaker and t.best_day and _item(t, description, plan)
+    ]
 
 
 def _is_like(event: Telling, fact: Telling) -> bool:
     """It names the fact's attribute, and has a number if the fact has one."""
     own, others = set(terms(fact.attribute or "")), set(terms(event.text))
-    names_it = set(terms(fact.attribute or "")[-1:]) <= others or bool(event.kind and len((own | set(terms(fact.predicate))) & others) > 1)
+    names_it = set(terms(fact.attribute or "")[-1:]) <= others or bool(
+        event.kind and len((own | set(terms(fact.predicate))) & others) > 1
+    )
     return names_it and bool(_AMOUNT.search(event.text)) == bool(_AMOUNT.search(fact.predicate))
 
 
@@ -96,12 +119,18 @@ def _latest_by(tellings: list[Telling], day: str) -> str:
 
 def _item(telling: Telling, description: Description, plan: Plan) -> str | None:
     """The part of a row that is of the sort sought, such as its number. None if it has none."""
-    sought = set(plain_words(plan.sought or "")) | (set(plain_words(plan.about or "")) & {"weigh", "cost"})
+    sought = set(plain_words(plan.sought or "")) | (
+        set(plain_words(plan.about or "")) & {"weigh", "cost"}
+    )
     text = telling.predicate if telling.kind == "current" else _FORMER.sub("", clause(telling))
     if not sought.isdisjoint(listed("amount")):
         amounts = _AMOUNT.findall(text)
         return (text if telling.kind == "current" else str(amounts[-1])) if amounts else None
-    if telling.kind == "current" and sought & listed("person") and telling.subject != telling.speaker:
+    if (
+        telling.kind == "current"
+        and sought & listed("person")
+        and telling.subject != telling.speaker
+    ):
         # "Who is the lead" may be told of the person: "Ada's job is lead".
         if set(terms(text)) <= set(terms(description.text)):
             return telling.subject
@@ -109,5 +138,8 @@ def _item(telling: Telling, description: Description, plan: Plan) -> str | None:
         return None if sought & listed("person") and _AMOUNT.match(text) else text
     if not sought.isdisjoint(listed("person") | listed("place")):
         asked = {term.word for term in description.terms} | set(plain_words(telling.speaker))
-        return ", ".join(name for name in names_in(text) if asked.isdisjoint(plain_words(name))) or None
+        return (
+            ", ".join(name for name in names_in(text) if asked.isdisjoint(plain_words(name)))
+            or None
+        )
     return clause(telling) if telling.type == "fact" or plan.period else None

@@ -25,7 +25,9 @@ def new_app(description: str) -> typer.Typer:
 app = new_app("A memory for AI agents that knows when things happened. Try `yester demo`.")
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Now = Annotated[str | None, typer.Option(metavar="TIME", help='What "ago" and "last week" count from.')]
+Now = Annotated[
+    str | None, typer.Option(metavar="TIME", help='What "ago" and "last week" count from.')
+]
 Settings = dict[str, Any]
 
 _SHARED = {
@@ -64,11 +66,15 @@ def command(
 def _option(name: str) -> inspect.Parameter:
     type_, description = _SHARED[name]
     annotation = Annotated[type_ | None, typer.Option(help=description, show_default=False)]  # type: ignore[valid-type]
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )
 
 
 @app.callback(invoke_without_command=True)
-def _version(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+def _version(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
     if version:
         from importlib.metadata import version as installed
 

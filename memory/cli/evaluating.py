@@ -22,9 +22,15 @@ USUAL_STRATEGIES = ["keywords", "facts", "sources", "ask"]
 def benchmark(
     settings: Settings,
     file: File,
-    out: Annotated[Path | None, typer.Option(help="The run's folder; a rerun resumes. [default: runs/FILE]")] = None,
-    strategy: Annotated[list[str] | None, typer.Option(help="Repeatable. [default: keywords, facts, sources, ask]")] = None,
-    budget: Annotated[list[int] | None, typer.Option(min=400, help="Tokens. Repeatable. [default: 2200]")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The run's folder; a rerun resumes. [default: runs/FILE]")
+    ] = None,
+    strategy: Annotated[
+        list[str] | None, typer.Option(help="Repeatable. [default: keywords, facts, sources, ask]")
+    ] = None,
+    budget: Annotated[
+        list[int] | None, typer.Option(min=400, help="Tokens. Repeatable. [default: 2200]")
+    ] = None,
     reader: Named = None,
     judge: Named = None,
     repeats: Annotated[int, typer.Option(min=1, help="Ask each question this often.")] = 1,
@@ -40,19 +46,40 @@ def benchmark(
     loaded, folder = load_settings(**settings), out or Path("runs") / file.name.partition(".")[0]
     chats = [Chat(loaded.server(name)) if name else None for name in (reader, judge)]
     with progress() as on_progress:
-        run = Benchmark(file, folder, loaded, strategy or USUAL_STRATEGIES, budget or [2200], repeats, limit, *chats)
+        run = Benchmark(
+            file,
+            folder,
+            loaded,
+            strategy or USUAL_STRATEGIES,
+            budget or [2200],
+            repeats,
+            limit,
+            *chats,
+        )
         records = run.run(on_progress)
     figures = summarise(records)
     write_files(folder, records, figures)
     measures = [name for name in MEASURES if any(name in each.rates for each in figures)]
     rows = [
-        (f.type, f.arm, f.questions, f.tokens, *(f.rates[m].as_percent() if m in f.rates else "-" for m in measures))
+        (
+            f.type,
+            f.arm,
+            f.questions,
+            f.tokens,
+            *(f.rates[m].as_percent() if m in f.rates else "-" for m in measures),
+        )
         for f in figures
     ]
-    show(figures, as_json, lambda _: table([("type", "strategy", "questions", "tokens", *measures), *rows]))
+    show(
+        figures,
+        as_json,
+        lambda _: table([("type", "strategy", "questions", "tokens", *measures), *rows]),
+    )
     warn(f"Results, hypotheses and plots are in {folder}.")
     if failures := [record.failure for record in records if record.failure]:
-        warn(f"Model calls that failed: {len(failures)}. Run again to retry them. The first: {failures[0]}")
+        warn(
+            f"Model calls that failed: {len(failures)}. Run again to retry them. The first: {failures[0]}"
+        )
         raise typer.Exit(1)
 
 
@@ -74,7 +101,9 @@ def compare(
 def git(
     _: Settings,
     repository: Path,
-    ref: Annotated[str, typer.Option(help="Resolved to a commit, which the result names.")] = "HEAD",
+    ref: Annotated[
+        str, typer.Option(help="Resolved to a commit, which the result names.")
+    ] = "HEAD",
     limit: Annotated[int, typer.Option(min=1, help="The latest commits.")] = 500,
     as_json: Json = False,
 ) -> None:
@@ -87,7 +116,9 @@ def git(
 @command("home", "space", of=group)
 def logs(
     settings: Settings,
-    paths: Annotated[list[Path] | None, typer.Argument(help="[default: the space's sources in yester.toml]")] = None,
+    paths: Annotated[
+        list[Path] | None, typer.Argument(help="[default: the space's sources in yester.toml]")
+    ] = None,
     budget: int = 2200,
     limit: Annotated[int, typer.Option(min=1, help="Messages to replay, spread evenly.")] = 200,
     as_json: Json = False,
@@ -116,8 +147,13 @@ def grounding(_: Settings, file: File, as_json: Json = False) -> None:
 def speed(
     _: Settings,
     file: File,
-    size: Annotated[list[int] | None, typer.Option(min=1, help="Sessions. Repeatable. [default: 50, 1000, 10000]")] = None,
-    mem0: Annotated[Path | None, typer.Option(metavar="PYTHON", exists=True, help="A Python that has mem0.")] = None,
+    size: Annotated[
+        list[int] | None,
+        typer.Option(min=1, help="Sessions. Repeatable. [default: 50, 1000, 10000]"),
+    ] = None,
+    mem0: Annotated[
+        Path | None, typer.Option(metavar="PYTHON", exists=True, help="A Python that has mem0.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Time every feature on the sessions and questions of a benchmark file."""
@@ -142,4 +178,8 @@ def load(
     """Ask a local server from many clients while another process consolidates."""
     from yester.eval.load import measure_load
 
-    show(measure_load(file, clients, sessions, seconds), as_json, lambda each: table(list(each.items())))
+    show(
+        measure_load(file, clients, sessions, seconds),
+        as_json,
+        lambda each: table(list(each.items())),
+    )

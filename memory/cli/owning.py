@@ -17,9 +17,15 @@ from yester.errors import InputError
 @command(*PLACE)
 def forget(
     settings: Settings,
-    session: Annotated[str | None, typer.Option(metavar="ID", help="One session, by id or name.")] = None,
-    text: Annotated[str | None, typer.Option(metavar="WORDS", help="Every turn with these words.")] = None,
-    before: Annotated[str | None, typer.Option(metavar="DATE", help="All said before this day.")] = None,
+    session: Annotated[
+        str | None, typer.Option(metavar="ID", help="One session, by id or name.")
+    ] = None,
+    text: Annotated[
+        str | None, typer.Option(metavar="WORDS", help="Every turn with these words.")
+    ] = None,
+    before: Annotated[
+        str | None, typer.Option(metavar="DATE", help="All said before this day.")
+    ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Everything in the space.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
     as_json: Json = False,
@@ -27,9 +33,15 @@ def forget(
     """Erase text from every file, for good."""
     memory = without_model(settings)
     if not yes:
-        preview = memory.forget(session=session, text=text, before=before, all=everything, dry_run=True)
+        preview = memory.forget(
+            session=session, text=text, before=before, all=everything, dry_run=True
+        )
         warn("\n".join(views.forgotten(preview)))
-        typer.confirm(f"Forget this from the space {memory.space!r}? It cannot be undone", abort=True, err=True)
+        typer.confirm(
+            f"Forget this from the space {memory.space!r}? It cannot be undone",
+            abort=True,
+            err=True,
+        )
     result = memory.forget(session=session, text=text, before=before, all=everything)
     show(result, as_json, lambda each: ["Forgotten. " + next(views.forgotten(each))])
 
@@ -40,14 +52,22 @@ def correct(
     id: Annotated[str, typer.Argument(help="As `timeline` and `facts` print it.")],
     date: Annotated[str | None, typer.Option(help='A day, or a period such as "May 2024".')] = None,
     status: Annotated[Status | None, typer.Option(help="The event's true status.")] = None,
-    retract: Annotated[bool, typer.Option("--retract", help="Drop the row; its turn stays.")] = False,
+    retract: Annotated[
+        bool, typer.Option("--retract", help="Drop the row; its turn stays.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Change an event's date or status, or retract a row."""
     from yester.results import Event
 
     row = without_model(settings).correct(id, date=date, status=status, retract=retract)
-    lines = ["Retracted."] if row is None else views.events([row]) if isinstance(row, Event) else views.facts([row])
+    lines = (
+        ["Retracted."]
+        if row is None
+        else views.events([row])
+        if isinstance(row, Event)
+        else views.facts([row])
+    )
     show(row, as_json, lambda _: lines)
 
 
@@ -80,4 +100,8 @@ def import_(settings: Settings, file: Path, as_json: Json = False) -> None:
 @command(*PLACE)
 def sql(settings: Settings, query: str, as_json: Json = False) -> None:
     """Run one SELECT over events, facts, receipts, turns, sessions and rejections."""
-    show(without_model(settings).sql(query), as_json, lambda result: table([result.columns, *result.rows]))
+    show(
+        without_model(settings).sql(query),
+        as_json,
+        lambda result: table([result.columns, *result.rows]),
+    )

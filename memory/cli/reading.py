@@ -13,7 +13,9 @@ from yester.cli.terminal import say, show, warn
 
 About = Annotated[str | None, typer.Option(metavar="WORDS", help="Only rows with all these words.")]
 Limit = Annotated[int | None, typer.Option(min=1, help="At most this many.")]
-Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Write Markdown files here, and keep them fresh.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Write Markdown files here, and keep them fresh.")
+]
 Status = Literal["happened", "planned", "denied", "cancelled"]
 
 
@@ -26,13 +28,21 @@ def ask(settings: Settings, question: list[str], now: Now = None, as_json: Json 
 @command(*PLACE)
 def timeline(
     settings: Settings,
-    since: Annotated[str | None, typer.Option(metavar="DATE", help='A date, or words like "last May".')] = None,
-    until: Annotated[str | None, typer.Option(metavar="DATE", help="The last day, inclusive.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help='A date, or words like "last May".')
+    ] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="The last day, inclusive.")
+    ] = None,
     about: About = None,
-    subject: Annotated[str | None, typer.Option(help="Only events whose subject has this in it.")] = None,
+    subject: Annotated[
+        str | None, typer.Option(help="Only events whose subject has this in it.")
+    ] = None,
     status: Annotated[Status | None, typer.Option(help="Only events of this status.")] = None,
     limit: Limit = None,
-    csv: Annotated[bool, typer.Option("--csv", help="Print CSV that is safe in a spreadsheet.")] = False,
+    csv: Annotated[
+        bool, typer.Option("--csv", help="Print CSV that is safe in a spreadsheet.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """List events, earliest first."""
@@ -51,7 +61,9 @@ def timeline(
 def facts(
     settings: Settings,
     about: About = None,
-    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Only what held on this day.")] = None,
+    as_of: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Only what held on this day.")
+    ] = None,
     limit: Limit = None,
     as_json: Json = False,
 ) -> None:
@@ -65,9 +77,12 @@ def recall(
     settings: Settings,
     question: list[str],
     budget: Annotated[int, typer.Option(help="Tokens, of 4 characters each.")] = 2200,
-    depth: Annotated[Literal["facts", "sources"], typer.Option(help="Rows only, or conversation too.")] = "sources",
+    depth: Annotated[
+        Literal["facts", "sources"], typer.Option(help="Rows only, or conversation too.")
+    ] = "sources",
     recent: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="A turn before the question. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="A turn before the question. Repeatable."),
     ] = None,
     now: Now = None,
     as_json: Json = False,
@@ -94,9 +109,15 @@ def source(
 def notes(
     settings: Settings,
     topic: Annotated[str | None, typer.Argument(help="Print this topic's note.")] = None,
-    message: Annotated[str | None, typer.Option("--for", help="Rank the topics for this message.")] = None,
-    section: Annotated[str | None, typer.Option(help='Only "now", or a month such as 2024-03.')] = None,
-    only_map: Annotated[bool, typer.Option("--map", help="Only the sections and their cost.")] = False,
+    message: Annotated[
+        str | None, typer.Option("--for", help="Rank the topics for this message.")
+    ] = None,
+    section: Annotated[
+        str | None, typer.Option(help='Only "now", or a month such as 2024-03.')
+    ] = None,
+    only_map: Annotated[
+        bool, typer.Option("--map", help="Only the sections and their cost.")
+    ] = False,
     limit: Limit = None,
     out: Out = None,
     as_json: Json = False,
@@ -104,7 +125,11 @@ def notes(
     """Show the memory by topic."""
     memory = without_model(settings)
     if out:
-        show(memory.write_notes(out), as_json, lambda paths: [f"Wrote {len(paths):,} files to {out}."])
+        show(
+            memory.write_notes(out),
+            as_json,
+            lambda paths: [f"Wrote {len(paths):,} files to {out}."],
+        )
     elif topic and only_map:
         show([memory.note(topic).map], as_json, views.topics)
     elif topic:
@@ -117,7 +142,9 @@ def notes(
 def brief(
     settings: Settings,
     out: Out = None,
-    check: Annotated[bool, typer.Option("--check", help="Exit 1 if the written brief is unfit.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit 1 if the written brief is unfit.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Make the file that an agent always loads, and its catalogue."""
@@ -127,7 +154,11 @@ def brief(
         show(problems, as_json, lambda each: each or ["The brief is fresh and within its budget."])
         raise typer.Exit(bool(problems))
     if out:
-        show(memory.write_brief(out), as_json, lambda paths: [f"Wrote {paths[0]}, and {len(paths) - 1:,} more files."])
+        show(
+            memory.write_brief(out),
+            as_json,
+            lambda paths: [f"Wrote {paths[0]}, and {len(paths) - 1:,} more files."],
+        )
     else:
         show(memory.brief(), as_json, lambda each: [each.text])
 
@@ -136,7 +167,9 @@ def brief(
 def status(settings: Settings, as_json: Json = False) -> None:
     """Show each space's sessions, last run and token use."""
     rows = [memory.status() for memory in _each_space(settings)]
-    show(rows, as_json, views.statuses, "There is no space yet. `yester consolidate PATH` makes one.")
+    show(
+        rows, as_json, views.statuses, "There is no space yet. `yester consolidate PATH` makes one."
+    )
 
 
 @command(*PLACE)
@@ -161,4 +194,7 @@ def _each_space(settings: Settings, *, with_sources: bool = False) -> list["yest
 
     loaded = load_settings(**settings)
     every = sorted({*space_names(loaded.home), *(loaded.sources if with_sources else ())})
-    return [without_model(settings | {"space": name}) for name in ([loaded.space] if settings["space"] else every)]
+    return [
+        without_model(settings | {"space": name})
+        for name in ([loaded.space] if settings["space"] else every)
+    ]

@@ -12,7 +12,9 @@ from yester.cli.terminal import say, warn
 def schedule(
     settings: Settings,
     cron: Annotated[str | None, typer.Option(help="In local time. [default: 0 3 * * *]")] = None,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="Of its own Prefect server; 0 is any.")] = 0,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="Of its own Prefect server; 0 is any.")
+    ] = 0,
 ) -> None:
     """Consolidate the sources in yester.toml every night."""
     from yester.flows.scheduling import run_schedule
@@ -26,20 +28,22 @@ def serve(
     settings: Settings,
     port: Annotated[int, typer.Option(min=0, max=65535, help="On loopback; 0 is any.")] = 8765,
     token_for: Annotated[
-        str | None, typer.Option(metavar="SPACE", help="Only print a token that opens this space alone.")
+        str | None,
+        typer.Option(metavar="SPACE", help="Only print a token that opens this space alone."),
     ] = None,
 ) -> None:
     """Serve the HTTP API, the MCP tools and the timeline page."""
     from yester.server.access import main_token, space_token
     from yester.settings import load_settings
 
-    token = main_token(load_settings(**settings).home)
+    loaded = load_settings(**settings)
+    token = main_token(loaded.home)
     if token_for:
         say(space_token(token, token_for))
         return
     from yester.server.serving import run_server
 
-    run_server(settings, token, port, lambda link: print(f"Open {link}", flush=True))
+    run_server(loaded, token, port, lambda link: print(f"Open {link}", flush=True))
 
 
 @command(*PLACE, *CALENDAR, *MODEL)

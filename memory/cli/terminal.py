@@ -30,7 +30,11 @@ def show(value: T, as_json: bool, lines: Callable[[T], Iterable[str]], empty: st
     if as_json:
         from pydantic_core import to_json
 
-        say(to_json(value, indent=2, serialize_unknown=True, bytes_mode="hex", inf_nan_mode="null").decode())
+        say(
+            to_json(
+                value, indent=2, serialize_unknown=True, bytes_mode="hex", inf_nan_mode="null"
+            ).decode()
+        )
     elif text := list(lines(value)):
         say(*text)
     elif empty:
@@ -50,7 +54,9 @@ def progress() -> Iterator[OnProgress]:
 
     def report(step: Progress) -> None:
         nonlocal last
-        text = f"{step.stage.capitalize()}: {step.finished:,}" + (f" of {step.total:,}" if step.total else "")
+        text = f"{step.stage.capitalize()}: {step.finished:,}" + (
+            f" of {step.total:,}" if step.total else ""
+        )
         if is_terminal:
             print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
         elif time.monotonic() - last > _SECONDS_BETWEEN_LOG_LINES or step.finished == step.total:

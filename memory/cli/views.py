@@ -25,12 +25,18 @@ def answer(result: Answer) -> Iterator[str]:
     rows: list[Event | Fact] = [*result.events, *result.facts]
     if rows and result.status == "unknown":
         yield "  Nearest evidence:"
-    yield from dict.fromkeys(f"  {_receipt(each)}" for row in rows for each in row.receipts[:_MOST_RECEIPTS])
+    yield from dict.fromkeys(
+        f"  {_receipt(each)}" for row in rows for each in row.receipts[:_MOST_RECEIPTS]
+    )
 
 
 def events(rows: Sequence[Event]) -> list[str]:
     def what(event: Event) -> str:
-        state = "" if event.status == "happened" or event.predicate.endswith(event.status) else f" ({event.status})"
+        state = (
+            ""
+            if event.status == "happened" or event.predicate.endswith(event.status)
+            else f" ({event.status})"
+        )
         return f"{event.subject}: {event.predicate}{state}"
 
     return table([(event.id, event.span, what(event)) for event in rows])
@@ -38,7 +44,10 @@ def events(rows: Sequence[Event]) -> list[str]:
 
 def facts(rows: Sequence[Fact]) -> list[str]:
     return table(
-        [(f.id, f.span, f"{f.subject}, {f.attribute}: {f.value}{' (superseded)' * f.superseded}") for f in rows]
+        [
+            (f.id, f.span, f"{f.subject}, {f.attribute}: {f.value}{' (superseded)' * f.superseded}")
+            for f in rows
+        ]
     )
 
 
@@ -46,7 +55,11 @@ def topics(rows: Sequence[Topic]) -> list[str]:
     def cost(topic: Topic) -> str:
         return ", ".join(f"{name} {tokens}" for name, tokens in topic.sections.items())
 
-    return table([("topic", "rows", "tokens by section"), *((t.name, t.rows, cost(t)) for t in rows)]) if rows else []
+    return (
+        table([("topic", "rows", "tokens by section"), *((t.name, t.rows, cost(t)) for t in rows)])
+        if rows
+        else []
+    )
 
 
 def statuses(rows: Sequence[SpaceStatus]) -> Iterator[str]:
@@ -69,15 +82,29 @@ def forgotten(result: Forgotten) -> Iterator[str]:
 
 
 def diff(result: Diff) -> Iterator[str]:
-    header = ("extractor", "rows", "invented", "invention rate", "failed", "empty", "tokens", "seconds")
+    header = (
+        "extractor",
+        "rows",
+        "invented",
+        "invention rate",
+        "failed",
+        "empty",
+        "tokens",
+        "seconds",
+    )
     yield from table([header, *(summary.cells() for summary in result.extractors)])
     yield ""
     yield result.overlap
     for session in result.sessions:
         lines = [f"  failed, {name}: {cause}" for name, cause in session.failures.items()]
-        lines += [f"  invented, {row.extractor}: {row.marked('[[', ']]')} ({row.detail})" for row in session.invented]
+        lines += [
+            f"  invented, {row.extractor}: {row.marked('[[', ']]')} ({row.detail})"
+            for row in session.invented
+        ]
         for group in (group for group in session.groups if group.kind != "shared"):
-            lines += [f"  {group.label}, {row.extractor}: {row.text} ({row.span})" for row in group.rows]
+            lines += [
+                f"  {group.label}, {row.extractor}: {row.text} ({row.span})" for row in group.rows
+            ]
         yield from ["", f"Session {session.name}", *lines] if lines else ()
     yield from ("", *result.verdicts)
 

@@ -32,7 +32,9 @@ def demo(_: Settings, as_json: Json = False) -> None:
     """Consolidate a few weeks of example chats, and ask about them. Keeps nothing."""
     example = files("yester.examples") / "chats.jsonl"
     with tempfile.TemporaryDirectory() as home, as_file(example) as path, progress() as on_progress:
-        memory = yester.Memory(home, space="demo", timezone="Europe/Tallinn", date_order="DMY", model="builtin")
+        memory = yester.Memory(
+            home, space="demo", timezone="Europe/Tallinn", date_order="DMY", model="builtin"
+        )
         report = memory.consolidate([path], on_progress=on_progress)
         timeline = memory.timeline()
         answers = {question: memory.ask(question, now=DEMO_NOW) for question in DEMO_QUESTIONS}
@@ -47,11 +49,19 @@ def consolidate(
     settings: Settings,
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(help="Files, folders or zips. [default: the space's sources in yester.toml]"),
+        typer.Argument(
+            help="Files, folders or zips. [default: the space's sources in yester.toml]"
+        ),
     ] = None,
-    again: Annotated[bool, typer.Option("--again", help="Also redo what other extractors read.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate calls and tokens.")] = False,
-    max_tokens: Annotated[int | None, typer.Option(min=0, help="Stop at this cap; the rest waits.")] = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="Also redo what other extractors read.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only estimate calls and tokens.")
+    ] = False,
+    max_tokens: Annotated[
+        int | None, typer.Option(min=0, help="Stop at this cap; the rest waits.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Read transcripts into a space. Safe to repeat."""
@@ -60,7 +70,11 @@ def consolidate(
         raise InputError("Give the transcripts to read: yester consolidate PATH...")
     with progress() as on_progress:
         report = memory.consolidate(
-            paths or memory.sources, again=again, dry_run=dry_run, max_tokens=max_tokens, on_progress=on_progress
+            paths or memory.sources,
+            again=again,
+            dry_run=dry_run,
+            max_tokens=max_tokens,
+            on_progress=on_progress,
         )
     finish(report, as_json)
 
@@ -78,18 +92,28 @@ def diff(
     settings: Settings,
     arguments: Annotated[
         list[str],
-        typer.Argument(metavar="A B... PATH...", help="Extractors (builtin, MODEL or MODEL@URL), then transcripts."),
+        typer.Argument(
+            metavar="A B... PATH...",
+            help="Extractors (builtin, MODEL or MODEL@URL), then transcripts.",
+        ),
     ],
-    runs: Annotated[int, typer.Option(min=1, max=20, help="Repeat each model, to see its noise.")] = 1,
-    sample: Annotated[int | None, typer.Option(min=1, help="Draw this many sessions from the space.")] = None,
+    runs: Annotated[
+        int, typer.Option(min=1, max=20, help="Repeat each model, to see its noise.")
+    ] = 1,
+    sample: Annotated[
+        int | None, typer.Option(min=1, help="Draw this many sessions from the space.")
+    ] = None,
     html: Annotated[Path | None, typer.Option(help="Write a self-contained report here.")] = None,
     fail_above: Annotated[
-        float | None, typer.Option(min=0, max=1, metavar="RATE", help="Exit 1 above this invention rate.")
+        float | None,
+        typer.Option(min=0, max=1, metavar="RATE", help="Exit 1 above this invention rate."),
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Compare extractors on the same transcripts, and find invented rows. Changes no space."""
-    split = next((at for at, each in enumerate(arguments) if at > 1 and _is_path(each)), len(arguments))
+    split = next(
+        (at for at, each in enumerate(arguments) if at > 1 and _is_path(each)), len(arguments)
+    )
     with progress() as on_progress:
         result = without_model(settings).diff(
             arguments[:split], arguments[split:], runs=runs, sample=sample, on_progress=on_progress
@@ -112,4 +136,8 @@ def finish(report: "Report", as_json: bool) -> None:
 
 
 def _is_path(argument: str) -> bool:
-    return argument.endswith((".json", ".jsonl", ".zip")) or argument[:1] in "./~" or Path(argument).exists()
+    return (
+        argument.endswith((".json", ".jsonl", ".zip"))
+        or argument[:1] in "./~"
+        or Path(argument).exists()
+    )

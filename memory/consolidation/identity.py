@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import UTC
 
-from yester.redaction import redact
 from yester.digests import digest
+from yester.redaction import redact
 from yester.transcript import Message, Session
 
 LIVE = "live"

@@ -1,8 +1,9 @@
 """The work on one session. It touches no store, so it can run on any thread or machine."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from yester.embedding import Embedder
 from yester.errors import RunStoppedError, SessionFailedError, TokenCapError
@@ -105,8 +106,16 @@ Spread = Callable[[Worker, Sequence[Job]], Iterable[Outcome]]
 def on_threads(worker: Worker, jobs: Sequence[Job]) -> Iterator[Outcome]:
     # Even one extraction at a time gains a second thread, since embedding frees the interpreter.
     pool = ThreadPoolExecutor(1 + (worker.extractor.concurrency if worker.extractor else 1))
+    stopped = threading.Event()
+
+    def work(job: Job) -> Outcome:
+        outcome = (replace(worker, extractor=None) if stopped.is_set() else worker)(job)
+        if outcome.stops_run:
+            stopped.set()
+        return outcome
+
     try:
-        yield from pool.map(worker, jobs)
+        yield from pool.map(work, jobs)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

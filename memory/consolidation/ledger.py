@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.consolidation.identity import Identified
-from yester.store.tables import Record, among, execute_over, insert, listed
 from yester.digests import digest
 from yester.store.forgotten import forgotten_among
+from yester.store.tables import Record, among, execute_over, insert, listed
 from yester.store.turns import in_zone
 from yester.transcript import Message, Turn
 

@@ -28,7 +28,10 @@ def reindex(space: Space, embedder: Embedder, on_progress: OnProgress) -> None:
 
     load_library()
     with space.reading() as connection:
-        found = (connection.execute(f"FROM ({_TEXTS[name]}) t(a, b, c) WHERE c").fetchall() for name in TABLES)
+        found = (
+            connection.execute(f"FROM ({_TEXTS[name]}) t(a, b, c) WHERE c").fetchall()
+            for name in TABLES
+        )
         texts = [(id_, text) for rows in found for id_, text, _ in rows]
     vectors: dict[str, Vectors] = {}
     for start in range(0, len(texts), _EMBEDDED_AT_ONCE):

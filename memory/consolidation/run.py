@@ -1,10 +1,10 @@
 """One run over a space, in stages that a flow can call one by one."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import chain
+from pathlib import Path
 
 from yester.consolidation import estimating
 from yester.consolidation.extracting import extract_sessions, waiting_sessions
@@ -17,17 +17,16 @@ from yester.embedding import Embedder
 from yester.errors import InputError
 from yester.extraction.interface import Extractor
 from yester.extraction.model import ModelExtractor
+from yester.reading import Problem
 from yester.report import OnProgress, Report
 from yester.settings import Settings
-from yester.store.calendars import calendar_of
-from yester.reading import Problem
 from yester.store import Space
+from yester.store.calendars import calendar_of
 from yester.store.meta import write_meta
 from yester.store.tables import insert
 
 RULES = "1"
 """Changes when stored extractions would give other rows, which makes the next run rebuild."""
-
 
 
 @dataclass
@@ -62,14 +61,18 @@ class Run:
         sessions = {id_: size for id_, size in waiting.items() if only is None or id_ in only}
         if sessions:
             worker = Worker(self.extractor, self.embedder, self.space.date_order)
-            extract_sessions(self.space, sessions, worker, spread, self.tally, self.on_progress, again=again)
+            extract_sessions(
+                self.space, sessions, worker, spread, self.tally, self.on_progress, again=again
+            )
             self._wrote_index = True
 
     def estimate(self, batches: Iterable[Batch], *, again: bool) -> Report:
         self._refuse_other_calendar()
         space = self.space
         zone = calendar_of(space, self.settings)[0]
-        stored = estimating.stored_excerpts(space, self._waiting(again) if space.exists else {}, again=again)
+        stored = estimating.stored_excerpts(
+            space, self._waiting(again) if space.exists else {}, again=again
+        )
         new = estimating.new_excerpts(space, batches, zone, self.tally)
         estimating.estimate(chain(stored, new), self.extractor, self.tally)
         return self.tally.finished()
@@ -78,7 +81,9 @@ class Run:
         """A zone or date order among the settings becomes the space's own."""
         with self.space.writing() as connection:
             write_meta(connection, rules="", **self._given_calendar())
-            statement = "UPDATE turns SET said_at = timezone(?, wall_time) WHERE wall_time IS NOT NULL"
+            statement = (
+                "UPDATE turns SET said_at = timezone(?, wall_time) WHERE wall_time IS NOT NULL"
+            )
             connection.execute(statement, [self.space.timezone.key])
         reindex(self.space, self.embedder, self.on_progress)
         self.mend()
@@ -99,7 +104,9 @@ class Run:
             tidy(self.space)
         if isinstance(self.extractor, ModelExtractor):
             # What failed sessions cost is known only as a total.
-            self.tally.report.prompt_tokens += max(0, self.extractor.tokens_spent - self.tally.report.tokens)
+            self.tally.report.prompt_tokens += max(
+                0, self.extractor.tokens_spent - self.tally.report.tokens
+            )
         report = self.tally.finished()
         record = {
             "started_at": self.started_at,

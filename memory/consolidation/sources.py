@@ -10,11 +10,11 @@ from duckdb import DuckDBPyConnection as Connection
 
 from yester.consolidation.identity import Identified, identify
 from yester.consolidation.tally import Tally
+from yester.digests import digest
 from yester.errors import YesterError
-from yester.store.tables import execute_over, insert
 from yester.reading import Problem, find_files, read_file
 from yester.store import Space
-from yester.digests import digest
+from yester.store.tables import execute_over, insert
 
 BATCH_CHARACTERS = 8_000_000
 BATCH_TURNS = 10_000
@@ -114,7 +114,7 @@ def _known_files(space: Space) -> dict[str, FileMark]:
 
 def _nothing_recognised(given: list[str | os.PathLike[str]], tally: Tally) -> str:
     reasons = tally.report.reasons
-    lines = [f"No transcript was found in {', '.join(map(os.fspath, given[:NAMED_FILES]))}."]
+    lines = [f"No transcript was found in {', '.join(map(str, given[:NAMED_FILES]))}."]
     lines += [f"{reason.source}: {reason.cause}" for reason in reasons[:NAMED_FILES]]
     if len(reasons) > NAMED_FILES:
         lines.append(f"And {len(reasons) - NAMED_FILES} more files.")

@@ -41,7 +41,9 @@ class Tally:
             self.report.warnings.append(f"{problem.source}: {problem.cause}; it is read next time.")
         elif problem.kind == "bad":
             self._bad_inputs += 1
-            self.report.reasons.append(Reason(kind="failed", source=problem.source, cause=problem.cause))
+            self.report.reasons.append(
+                Reason(kind="failed", source=problem.source, cause=problem.cause)
+            )
         else:
             self.report.unrecognised += 1
             if self.report.unrecognised <= MOST_REASONS:

@@ -99,7 +99,9 @@ def store_derived(
     old_turns: list[str] = []
     if replaced:
         query = f"SELECT DISTINCT turn_id FROM mentions WHERE {among('session_id', 'ids')}"
-        old_turns = [id_ for (id_,) in connection.execute(query, {"ids": listed(replaced)}).fetchall()]
+        old_turns = [
+            id_ for (id_,) in connection.execute(query, {"ids": listed(replaced)}).fetchall()
+        ]
         delete(connection, "rejections", "session_id", replaced)
     if replaced or len(mentions) < len(told):
         # Vectors may be left over, which the next change to the index then sweeps away.
@@ -109,7 +111,9 @@ def store_derived(
     connection.execute(_MARK_EMPTY, {"ids": listed(derived)})
 
 
-def store_replies(connection: Connection, replies: Sequence[Reply], replaced: Collection[str]) -> None:
+def store_replies(
+    connection: Connection, replies: Sequence[Reply], replaced: Collection[str]
+) -> None:
     if replaced:
         delete(connection, "extractions", "session_id", replaced)
     insert(connection, "extractions", [_reply_record(reply) for reply in replies])

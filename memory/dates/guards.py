@@ -65,7 +65,9 @@ def _dated_words() -> frozenset[str]:
 
 def is_month_with_day(site: Site) -> bool:
     """Not "you may first", "we march 5 miles" or "these 2 may fail"."""
-    if not is_not_counted(site) or (site.inside[-1].word == "one" and site.before().word in ("the", "that")):
+    if not is_not_counted(site) or (
+        site.inside[-1].word == "one" and site.before().word in ("the", "that")
+    ):
         return False
     doubtful = any(t.word in listed("verbs_too") and not t.capital for t in site.inside)
     if not doubtful or any(t.shape in ("NTH", "THOUSANDS") or t.word == "of" for t in site.inside):
@@ -92,7 +94,7 @@ def is_month(site: Site) -> bool:
         return cue in listed("month_cues") and site.after().shape != "WORD"
     named = site.purpose == "listing" and token.capital and site.before().word not in _SENTENCE_ENDS
     if token.word == "jan" or cue in ("to", "and", "or", "for"):
-        return named or cue in ("of", "by", "for", "to", "from") and site.after().shape != "WORD"
+        return named or (cue in ("of", "by", "for", "to", "from") and site.after().shape != "WORD")
     return cue in listed("month_cues") or (named and not site.after().capital)
 
 
@@ -154,7 +156,7 @@ def is_holiday(site: Site) -> bool:
     """ "At Christmas", but not "a Christmas tree", "Easter Island" or "merry Christmas"."""
     before, following = site.before().word, site.after()
     if site.purpose == "listing":
-        return before not in ("merry", "happy", "a") and not following.capital or is_cued(site)
+        return (before not in ("merry", "happy", "a") and not following.capital) or is_cued(site)
     ends = following.shape != "WORD" or following.word in listed("after_a_day")
     return before in ("on", "over") or (ends and is_cued(site))
 
@@ -355,10 +357,8 @@ def is_range(site: Site) -> bool:
 
 def is_day_range(site: Site) -> bool:
     return (
-        is_not_labelled(site)
-        and site.inside[-1].word not in head_words("CALENDAR_UNIT")
-        or site.inside[0].word in ("from", "between")
-    )
+        is_not_labelled(site) and site.inside[-1].word not in head_words("CALENDAR_UNIT")
+    ) or site.inside[0].word in ("from", "between")
 
 
 def is_story_step(site: Site) -> bool:

@@ -48,7 +48,7 @@ def read_phrase(
         return None
     match = _best_match(phrase)
     meaning: Meaning = match.meaning if match else lambda context: read_foreign(phrase, context)
-    if not meaning:
+    if match and not match.meaning:
         return None
     story = one_day(near) if near else None
     context = Context(said_on or _FAR_APART_DAYS[0], tense, date_order, near=near, story=story)
@@ -61,13 +61,13 @@ def read_phrase(
         return None
 
 
-def read_period(
-    phrase: str, *, today: date, date_order: DateOrder, tense: Tense = "past"
-) -> Span:
+def read_period(phrase: str, *, today: date, date_order: DateOrder, tense: Tense = "past") -> Span:
     """The days that a caller means by some words; "since May" runs to today."""
     reading = read_phrase(phrase, said_on=today, tense=tense, date_order=date_order)
     if reading is None or reading.span == Span():
-        raise InputError(f"{phrase[:80]!r} is not a date or a period, such as 2024-03-09 or last May.")
+        raise InputError(
+            f"{phrase[:80]!r} is not a date or a period, such as 2024-03-09 or last May."
+        )
     return Span.of(reading.span.first, today) if reading.ongoing else reading.span
 
 

@@ -63,14 +63,19 @@ def compare(
 
 
 def _inventions(outcome: Outcome) -> list[Rejection]:
-    return [rejection for _, rejection in outcome.derived.rejections if rejection.reason in INVENTIONS]
+    return [
+        rejection for _, rejection in outcome.derived.rejections if rejection.reason in INVENTIONS
+    ]
 
 
 def _summary(trial: _Trial) -> Summary:
     outcomes = [outcome for run in trial.runs for outcome in run]
     # A session's rows stand or fall together, in all runs, so sessions are the unit of the interval.
     counts = [
-        (sum(len(_inventions(o)) for o in same), sum(len(_inventions(o)) + len(o.derived.mentions) for o in same))
+        (
+            sum(len(_inventions(o)) for o in same),
+            sum(len(_inventions(o)) + len(o.derived.mentions) for o in same),
+        )
         for same in zip(*trial.runs, strict=True)
     ]
     rows = sum(total for _, total in counts)
@@ -90,7 +95,11 @@ def _summary(trial: _Trial) -> Summary:
 
 def _agreement(one: list[Outcome], other: list[Outcome]) -> float:
     """The share of rows that both runs have, with the same date."""
-    groups = [g for a, b in zip(one, other, strict=True) for g in align([a.derived.mentions, b.derived.mentions])]
+    groups = [
+        g
+        for a, b in zip(one, other, strict=True)
+        for g in align([a.derived.mentions, b.derived.mentions])
+    ]
     return mean(_kind(group, 2) == "shared" for group in groups) if groups else 1.0
 
 
@@ -107,7 +116,11 @@ def _verdict(one: _Trial, own: Summary, other: _Trial, others: Summary) -> Itera
     if own.invention_rate and others.invention_rate:
         gap = difference(own.invention_rate, others.invention_rate)
         worse = one.name if gap.value > 0 else other.name
-        yield "Their invention rates differ by no more than noise." if gap.holds_zero else f"{worse} invents more."
+        yield (
+            "Their invention rates differ by no more than noise."
+            if gap.holds_zero
+            else f"{worse} invents more."
+        )
 
 
 def _kind(group: Mapping[int, Mention], runs: int) -> str:
@@ -118,11 +131,20 @@ def _kind(group: Mapping[int, Mention], runs: int) -> str:
 
 def _session(trials: Sequence[_Trial], index: int, job: Job) -> SessionDiff:
     groups = [
-        Group.model_validate({"kind": _kind(group, len(trials)), "rows": [_row(trials[at].name, m) for at, m in group.items()]})
+        Group.model_validate(
+            {
+                "kind": _kind(group, len(trials)),
+                "rows": [_row(trials[at].name, m) for at, m in group.items()],
+            }
+        )
         for group in align([trial.runs[0][index].derived.mentions for trial in trials])
     ]
     outcomes = [(trial.name, run[index]) for trial in trials for run in trial.runs]
-    invented = [_invention(name, rejection) for name, outcome in outcomes for rejection in _inventions(outcome)]
+    invented = [
+        _invention(name, rejection)
+        for name, outcome in outcomes
+        for rejection in _inventions(outcome)
+    ]
     return SessionDiff(
         name=job.label,
         turns=list(map(Passage.of, job.excerpt.turns)),
@@ -133,7 +155,9 @@ def _session(trials: Sequence[_Trial], index: int, job: Job) -> SessionDiff:
 
 
 def _row(extractor: str, mention: Mention) -> Row:
-    return Row(extractor=extractor, text=_text(mention.row), quote=mention.receipt.quote, span=mention.span)
+    return Row(
+        extractor=extractor, text=_text(mention.row), quote=mention.receipt.quote, span=mention.span
+    )
 
 
 def _invention(extractor: str, rejection: Rejection) -> Invention:
@@ -148,5 +172,9 @@ def _invention(extractor: str, rejection: Rejection) -> Invention:
 
 
 def _text(row: EventRow | FactRow) -> str:
-    said = [row.predicate, row.status] if isinstance(row, EventRow) else [f"{row.attribute}: {row.value}"]
+    said = (
+        [row.predicate, row.status]
+        if isinstance(row, EventRow)
+        else [f"{row.attribute}: {row.value}"]
+    )
     return " ".join(" | ".join(filter(None, [row.subject, *said, row.time_phrase])).split())

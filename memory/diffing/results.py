@@ -48,7 +48,9 @@ class Invention(BaseModel):
         return [(piece, index % 2 == 1) for index, piece in enumerate(pieces)]
 
     def marked(self, opening: str, closing: str) -> str:
-        return "".join(f"{opening}{piece}{closing}" if lacks else piece for piece, lacks in self.pieces())
+        return "".join(
+            f"{opening}{piece}{closing}" if lacks else piece for piece, lacks in self.pieces()
+        )
 
 
 class SessionDiff(BaseModel):
@@ -77,7 +79,16 @@ class Summary(BaseModel):
 
     def cells(self) -> tuple[object, ...]:
         rate = self.invention_rate.as_percent() if self.invention_rate else "no rows"
-        return self.name, self.rows, self.invented, rate, self.failed, self.empty, f"{self.tokens:,}", f"{self.seconds:.1f}"
+        return (
+            self.name,
+            self.rows,
+            self.invented,
+            rate,
+            self.failed,
+            self.empty,
+            f"{self.tokens:,}",
+            f"{self.seconds:.1f}",
+        )
 
 
 class Diff(BaseModel):
@@ -91,7 +102,9 @@ class Diff(BaseModel):
         return f"Kept rows: {counts['shared']} shared, {counts['dates']} with different dates, {counts['some']} not found by all."
 
     def above(self, rate: float) -> list[str]:
-        return [e.name for e in self.extractors if e.invention_rate and e.invention_rate.value > rate]
+        return [
+            e.name for e in self.extractors if e.invention_rate and e.invention_rate.value > rate
+        ]
 
     def html(self) -> str:
         """One page that needs no other file."""

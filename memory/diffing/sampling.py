@@ -25,7 +25,9 @@ def from_files(paths: Sequence[str | os.PathLike[str]], zone: ZoneInfo) -> list[
                 raise YesterError(f"{item.source}: {item.cause}")
         elif item.messages and (growth := ledger.place(identify(item))).turns:
             excerpt = Excerpt(tuple(turn for turn, _ in growth.turns))
-            jobs.append(Job(growth.session.id, growth.session.own_id, 0, excerpt, _NOTHING_TO_INDEX, False))
+            jobs.append(
+                Job(growth.session.id, growth.session.own_id, 0, excerpt, _NOTHING_TO_INDEX, False)
+            )
     return jobs
 
 

@@ -6,8 +6,8 @@ from yester.grounding.passages import Passage
 from yester.grounding.verdicts import Reason, Rejection
 from yester.grounding.vocabulary import Vocabulary
 from yester.grounding.words import Word, has, read_words
-from yester.language.synonyms import related
 from yester.language.lexicon import is_past
+from yester.language.synonyms import related
 from yester.rows import EventRow, FactRow
 
 
@@ -43,7 +43,9 @@ class Claim:
         content = [word for word in self.body if word.is_content]
         if self.head:
             for terms in ({self.head.term}, related("groups").get(self.head.term, frozenset())):
-                if places := [at for at in quoted if words[at].term in terms and words[at].is_content]:
+                if places := [
+                    at for at in quoted if words[at].term in terms and words[at].is_content
+                ]:
                     return max(places, key=self._fit)
         terms = {word.term for word in content}
         places = [at for at in quoted if words[at].term in terms]

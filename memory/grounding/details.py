@@ -28,7 +28,9 @@ def check_time(claim: Claim) -> Rejection | None:
             return claim.reject("time", "the quote gives another time", words)
     if core and _is_disowned(passage.words, core) and claim.kind not in ("denied", "cancelled"):
         return claim.reject("time", "the source says that this time is wrong", words)
-    dates = [w for w in claim.body if "calendar" in w.classes and (w.is_capitalised or w.plain != "may")]
+    dates = [
+        w for w in claim.body if "calendar" in w.classes and (w.is_capitalised or w.plain != "may")
+    ]
     lacking = [word for word in dates if not passage.resembles_in_context(word)]
     return claim.reject("time", "a time word is not in the source", lacking) if lacking else None
 
@@ -65,7 +67,9 @@ def _names(words: list[Word], *, whole: bool = False) -> Iterator[Word]:
     """A field's first word may be capitalised for being first."""
     for index, word in enumerate(words):
         if word.is_capitalised and word.is_content and "title" not in word.classes:
-            is_common = readings(word.plain) and (not whole or words[1:] or "person" in word.classes)
+            is_common = readings(word.plain) and (
+                not whole or words[1:] or "person" in word.classes
+            )
             if index or not is_common:
                 yield word
 
@@ -101,7 +105,9 @@ def check_numbers(claim: Claim) -> Rejection | None:
     if wrong:
         texts = [passage.nearby, *(turn.text for turn in passage.earlier)]
         far = {v for text in texts for _, values in _numbers(read_words(text)) for v in values}
-        wrong = [(at, values) for at, values in wrong if far.isdisjoint(values) or _displaces(claim, at)]
+        wrong = [
+            (at, values) for at, values in wrong if far.isdisjoint(values) or _displaces(claim, at)
+        ]
     if wrong:
         words = [claim.words[at] for at, _ in wrong]
         return claim.reject("number", "a number is not in the source", words)
@@ -145,7 +151,9 @@ def _is_figure(words: Sequence[Word], at: int) -> bool:
 def _units(words: Sequence[Word], at: int) -> set[str]:
     """What a number counts: the run of plain words after it."""
     following = [word for word in words[at + 1 : at + 4] if word.plain not in _ORDINAL_ENDINGS]
-    return {word.term for word in takewhile(lambda w: w.is_content and w.value is None, following[:2])}
+    return {
+        word.term for word in takewhile(lambda w: w.is_content and w.value is None, following[:2])
+    }
 
 
 def _displaces(claim: Claim, at: int) -> bool:

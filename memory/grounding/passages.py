@@ -78,7 +78,10 @@ class Passage:
         self._last = max(end, self._text.sentence_at(end - 1)[1])
         self.quote = self.turn.text[start:end]
         self.sentence = self.turn.text[self._first : self._last]
-        lead, self.quote_words = read_words(self.sentence[: start - self._first]), read_words(self.quote)
+        lead, self.quote_words = (
+            read_words(self.sentence[: start - self._first]),
+            read_words(self.quote),
+        )
         self.words = lead + self.quote_words + read_words(self.turn.text[end : self._last])
         self.quoted = range(len(lead), len(lead) + len(self.quote_words))
 

@@ -55,7 +55,9 @@ def _is_speaker(word: Word, passage: Passage) -> bool:
 def _is_person(word: Word) -> bool:
     """A kind of person, or a name, which may also be a firm's."""
     is_name = word.is_capitalised and word.is_content and not readings(word.plain)
-    return "person" in word.classes or (is_name and not word.classes - {"possessive"} and not word.text.isupper())
+    return "person" in word.classes or (
+        is_name and not word.classes - {"possessive"} and not word.text.isupper()
+    )
 
 
 def _doer(claim: Claim) -> _Doer:
@@ -78,7 +80,9 @@ def _subject_in(lead: list[Word]) -> _Doer:
     for at, word in enumerate(lead):
         if "first_person" in word.classes:
             return _Doer("speaker", (word,))
-        if "preposition" in word.classes and at and not people or (people and is_past(word.plain)):
+        if ("preposition" in word.classes and at and not people) or (
+            people and is_past(word.plain)
+        ):
             break
         if word.plain in ("you", "u", "youre") and not people:
             return _Doer("listener")
@@ -154,7 +158,11 @@ def _fits_listener(claim: Claim, party: list[Word]) -> bool:
         return is_shared or has(claim.lead, "second_person")
     if doer.who == "person":
         return any(map(Vocabulary(party).resembles, doer.words))
-    return doer.who == "listener" or has(claim.lead, "second_person") or (has(claim.clause, "second_person") and not claim.copies_verb)
+    return (
+        doer.who == "listener"
+        or has(claim.lead, "second_person")
+        or (has(claim.clause, "second_person") and not claim.copies_verb)
+    )
 
 
 def _fits_owner(claim: Claim, party: list[Word], others: list[Word], is_own: bool) -> bool:
@@ -167,7 +175,7 @@ def _fits_owner(claim: Claim, party: list[Word], others: list[Word], is_own: boo
     ]
     mine = any(has(owner, "first_person_possessive") for owner in owners)
     yours = any(word.plain == "your" for owner in owners for word in owner)
-    if not party or party[0] is not claim.subject[0] and claim.subject[0].plain != "the":
+    if not party or (party[0] is not claim.subject[0] and claim.subject[0].plain != "the"):
         return True
     if is_own:
         return mine or not yours
@@ -176,14 +184,18 @@ def _fits_owner(claim: Claim, party: list[Word], others: list[Word], is_own: boo
 
 def _fits_other(claim: Claim, others: list[Word]) -> bool:
     passage, doer = claim.passage, _doer(claim)
-    people = [word for word in others if _is_person(word) or (word.is_capitalised and len(others) == 1)]
+    people = [
+        word for word in others if _is_person(word) or (word.is_capitalised and len(others) == 1)
+    ]
     is_thing = not others[-1].is_capitalised and not _is_person(others[-1])
     if not people or is_thing:
         return True
     subject = Vocabulary(others)
     is_here = any(_mentions(passage.words, word) for word in others)
     if doer.who == "person":
-        is_doer = any(_mentions(others, word) or _are_one(passage, word, subject) for word in doer.words)
+        is_doer = any(
+            _mentions(others, word) or _are_one(passage, word, subject) for word in doer.words
+        )
         return is_doer or (not claim.copies_verb and is_here) or _stands_in(claim.lead, others)
     if doer.who == "pronoun":
         return _agrees(doer.words[0], others) and not _has_nearer(claim, doer.words[0], subject)
@@ -192,7 +204,11 @@ def _fits_other(claim: Claim, others: list[Word]) -> bool:
         if is_alone and claim.copies_verb and not has(claim.lead, *_THIRD):
             return False
         return is_here or has(passage.quote_words, *_THIRD, "pointing")
-    return is_here or has(passage.words, *_THIRD, "pointing") or not has(others, "person") and not claim.copies_verb
+    return (
+        is_here
+        or has(passage.words, *_THIRD, "pointing")
+        or (not has(others, "person") and not claim.copies_verb)
+    )
 
 
 def _stands_in(words: list[Word], others: list[Word]) -> bool:
@@ -240,12 +256,20 @@ def _swapped(claim: Claim) -> list[Word]:
     strangers = [
         word
         for word in claim.body
-        if _is_named(word, claim.body) and not _mentions(passage.words, word) and not _is_speaker(word, passage)
+        if _is_named(word, claim.body)
+        and not _mentions(passage.words, word)
+        and not _is_speaker(word, passage)
     ]
     if not strangers:
         return []
-    dropped = [w for w in claim.clause if _is_named(w, passage.words) and claim.omits(w) and not _is_party(w, passage)]
-    refers = has(passage.words, *_THIRD, "second_person", "pointing") or any(w.plain == "we" for w in passage.words)
+    dropped = [
+        w
+        for w in claim.clause
+        if _is_named(w, passage.words) and claim.omits(w) and not _is_party(w, passage)
+    ]
+    refers = has(passage.words, *_THIRD, "second_person", "pointing") or any(
+        w.plain == "we" for w in passage.words
+    )
     present = [word for word in passage.words if _is_named(word, passage.words)]
     return [
         word
@@ -270,7 +294,9 @@ def _is_named(word: Word, words: list[Word]) -> bool:
 
 
 def _same_slot(word: Word, words: list[Word], other: Word, others: list[Word]) -> bool:
-    return _governor(word, words) == _governor(other, others) or has([word], "person") and has([other], "person")
+    return _governor(word, words) == _governor(other, others) or (
+        has([word], "person") and has([other], "person")
+    )
 
 
 def _governor(word: Word, words: list[Word]) -> str:

@@ -16,16 +16,28 @@ _FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
 def check_negation(claim: Claim) -> Rejection | None:
     passage = claim.passage
     if claim.kind in _UNDONE:
-        if has(passage.words, "negator", "negative", "undoing_particle", "near_miss", "failed_to", "intending"):
+        if has(
+            passage.words,
+            "negator",
+            "negative",
+            "undoing_particle",
+            "near_miss",
+            "failed_to",
+            "intending",
+        ):
             return None
         return claim.reject("negation", f"nothing in the source says that this was {claim.kind}")
-    is_put_off = claim.kind == "planned" and claim.row.time_phrase and getattr(claim.row, "revises", False)
+    is_put_off = (
+        claim.kind == "planned" and claim.row.time_phrase and getattr(claim.row, "revises", False)
+    )
     if _is_denied(claim) and not is_put_off and not claim.says("negator", "negative", "failed_to"):
         return claim.reject("negation", "the source denies this")
     if _is_called_off(claim) and claim.is_event and not claim.says("negator", "negative"):
         return claim.reject("negation", "the source says that this was called off")
     added = [word for word in claim.body if "negator" in word.classes]
-    if added and not has(passage.words, "negator", "negative", "undoing_particle", "failed_to", "limiting"):
+    if added and not has(
+        passage.words, "negator", "negative", "undoing_particle", "failed_to", "limiting"
+    ):
         return claim.reject("negation", "the source does not deny this", added)
     if _dislikes_what_is_liked(claim):
         return claim.reject("negation", "the source says the opposite of liking or disliking")
@@ -61,8 +73,12 @@ def _is_idiom(claim: Claim, at: int) -> bool:
     clause = claim.passage.clause_at(claim.anchor)
     words, place = claim.passage.words, clause.start + at
     following = words[place + 1 : place + 1 + _IDIOM_REACH]
-    verb = next((word for word in following if word.is_content or "negation_idiom" in word.classes), None)
-    if verb and ("negation_idiom" in verb.classes or ("perceiving" in verb.classes and claim.omits(verb))):
+    verb = next(
+        (word for word in following if word.is_content or "negation_idiom" in word.classes), None
+    )
+    if verb and (
+        "negation_idiom" in verb.classes or ("perceiving" in verb.classes and claim.omits(verb))
+    ):
         return True
     if words[place].plain == "no" and at == 0 and has(following[:1], "first_person", "pointing"):
         return True
@@ -73,7 +89,9 @@ def _is_idiom(claim: Claim, at: int) -> bool:
 def _is_called_off(claim: Claim) -> bool:
     clause = claim.clause
     is_off = [word.plain for word in clause[-2:]] in (["is", "off"], ["are", "off"], ["was", "off"])
-    return is_off or any("undoing" in w.classes and is_past(w.plain) for w in clause if not claim.copies_verb)
+    return is_off or any(
+        "undoing" in w.classes and is_past(w.plain) for w in clause if not claim.copies_verb
+    )
 
 
 def _dislikes_what_is_liked(claim: Claim) -> bool:
@@ -104,12 +122,21 @@ def _is_advice(claim: Claim) -> bool:
 def _unreal(claim: Claim) -> Word | None:
     """The word before the anchor that makes it unreal, unless the row keeps that word."""
     lead, anchor = claim.lead, claim.passage.words[claim.anchor]
-    is_only_named = has(claim.passage.quote_words[:1], "definite") and not any(is_past(w.plain) for w in claim.passage.quote_words)
-    if (is_only_named and claim.row.time_phrase) or _names_a_real_thing(claim) or claim.says("intending", "modal", "near_miss", "deciding"):
+    is_only_named = has(claim.passage.quote_words[:1], "definite") and not any(
+        is_past(w.plain) for w in claim.passage.quote_words
+    )
+    if (
+        (is_only_named and claim.row.time_phrase)
+        or _names_a_real_thing(claim)
+        or claim.says("intending", "modal", "near_miss", "deciding")
+    ):
         return None
     is_done = is_past(anchor.plain) and not has(lead[-2:], "auxiliary")
     # "The jab I had" is real, whatever is asked or planned about it.
-    is_done |= any(has([one], "first_person") and is_past(other.plain) and other.plain != "was" for one, other in pairwise(claim.passage.words[claim.anchor : claim.passage.quoted.stop]))
+    is_done |= any(
+        has([one], "first_person") and is_past(other.plain) and other.plain != "was"
+        for one, other in pairwise(claim.passage.words[claim.anchor : claim.passage.quoted.stop])
+    )
     for at, word in enumerate(lead):
         after = claim.clause[at + 1]
         if "near_miss" in word.classes and after is anchor and is_past(anchor.plain):
@@ -127,7 +154,9 @@ def _unreal(claim: Claim) -> Word | None:
 def _names_a_real_thing(claim: Claim) -> bool:
     """ "I want to talk about my trip" takes the trip for granted."""
     is_definite = has(claim.lead[-3:], "definite") and not claim.copies_verb
-    return is_definite and (claim.row.time_phrase is not None or not has([claim.head] if claim.head else [], "deed"))
+    return is_definite and (
+        claim.row.time_phrase is not None or not has([claim.head] if claim.head else [], "deed")
+    )
 
 
 def _is_dated_in_the_past(claim: Claim) -> bool:

@@ -6,8 +6,8 @@ from yester.embedding import Embedder
 from yester.grounding.claims import Claim
 from yester.grounding.verdicts import Rejection
 from yester.grounding.words import Word, has
-from yester.language.synonyms import related
 from yester.language.lexicon import is_past, lemma, readings
+from yester.language.synonyms import related
 
 CLOSE, NEAR = 0.5, 0.35
 """A word this close to one of the source's rewords it. One word a row need only be near."""
@@ -21,7 +21,9 @@ def check_support(claim: Claim, embedder: Embedder) -> Rejection | None:
     if opposed := [word for word in absent if _is_opposed(word, claim)]:
         return claim.reject("predicate", "the source says the opposite", opposed)
     loose = [word for word in absent if not passage.vocabulary.has_synonym(word)]
-    new = [word for word in loose if _replaces_the_verb(word, claim) or not _is_in_context(word, claim)]
+    new = [
+        word for word in loose if _replaces_the_verb(word, claim) or not _is_in_context(word, claim)
+    ]
     if not new:
         return None
     closeness = dict(zip(new, _closeness(new, claim, embedder), strict=True))
@@ -55,7 +57,10 @@ def _replaces_the_verb(word: Word, claim: Claim) -> bool:
     own = [each for each in claim.passage.quote_words if each.is_content and is_past(each.plain)]
     is_dropped = all(claim.omits(each) and "framing" not in each.classes for each in own)
     is_verb = word is claim.head and claim.is_event and "VERB" in readings(word.plain)
-    return is_verb and (("deed" in word.classes and not claim.passage.has_in_context(word)) or (bool(own) and is_dropped))
+    return is_verb and (
+        ("deed" in word.classes and not claim.passage.has_in_context(word))
+        or (bool(own) and is_dropped)
+    )
 
 
 def _supplies_the_verb(word: Word, claim: Claim) -> bool:
@@ -65,6 +70,8 @@ def _supplies_the_verb(word: Word, claim: Claim) -> bool:
 
 
 def _closeness(words: Sequence[Word], claim: Claim, embedder: Embedder) -> list[float]:
-    said = list(dict.fromkeys(lemma(w.plain) for w in claim.passage.words if w.is_content))[:_MOST_COMPARED]
+    said = list(dict.fromkeys(lemma(w.plain) for w in claim.passage.words if w.is_content))[
+        :_MOST_COMPARED
+    ]
     vectors = embedder.embed([*(lemma(word.plain) for word in words), *said, claim.passage.quote])
     return [float(score) for score in (vectors[: len(words)] @ vectors[len(words) :].T).max(axis=1)]

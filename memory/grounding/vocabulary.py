@@ -8,8 +8,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from yester.grounding.words import Word
-from yester.language.synonyms import related
 from yester.language.lexicon import readings
+from yester.language.synonyms import related
 
 _SHORTEST_CLIPPING = 3
 _SHORTEST_TYPO = 5
@@ -61,7 +61,7 @@ class Vocabulary:
 
     def _has_root(self, plain: str) -> bool:
         """ "Volunteering" for "voluntary": a long start in common."""
-        return len(plain) > _SHORTEST_ROOT and plain[:_SHORTEST_ROOT + 1] in self._roots
+        return len(plain) > _SHORTEST_ROOT and plain[: _SHORTEST_ROOT + 1] in self._roots
 
     @cached_property
     def _plains(self) -> set[str]:

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from duckdb import DuckDBPyConnection as Connection
 from pydantic import BaseModel
 
+from yester.cron import last_due
 from yester.embedding import Embedder
 from yester.errors import StoreError
 from yester.health.status import last_consolidated, read_runs
-from yester.cron import last_due
 from yester.report import Report
 from yester.settings import Settings
 from yester.statistics import difference, rate
@@ -56,7 +56,9 @@ def examine(space: Space, embedder: Embedder, settings: Settings) -> list[Findin
         with space.reading() as connection:
             found += [*_in_the_record(connection), *_jumps(connection)]
             try:
-                found += list(_in_the_index(connection, space)) or _lost(connection, space, embedder)
+                found += list(_in_the_index(connection, space)) or _lost(
+                    connection, space, embedder
+                )
             except StoreError as error:
                 found.append((str(error), REBUILD))
     return [Finding(space=space.name, problem=problem, remedy=remedy) for problem, remedy in found]
@@ -85,7 +87,9 @@ def _lost(connection: Connection, space: Space, embedder: Embedder) -> Iterator[
         if any(id_ not in space.index.search(table, text, everything) for id_, text in turns):
             yield "A stored sentence is not found by its own words.", REBUILD
     ids, vectors = space.index.vectors(connection, "rows")
-    rows = connection.execute(f"SELECT id, text FROM mentions ORDER BY id LIMIT {PROBES}").fetchall()
+    rows = connection.execute(
+        f"SELECT id, text FROM mentions ORDER BY id LIMIT {PROBES}"
+    ).fetchall()
     for (id_, _), vector in zip(rows, embedder.embed([text for _, text in rows]), strict=True):
         stored = vectors[ids.index(id_).as_py()]
         if stored.shape != vector.shape or stored @ vector < SAME_VECTOR:
@@ -119,7 +123,10 @@ def _counts(report: Report) -> dict[str, tuple[int, int]]:
 
 def _overdue(space: Space, settings: Settings) -> Iterator[tuple[str, str]]:
     if space.name in settings.sources:
-        due, last = last_due(settings.cron, datetime.now().astimezone() - GRACE), last_consolidated(space)
+        due, last = (
+            last_due(settings.cron, datetime.now().astimezone() - GRACE),
+            last_consolidated(space),
+        )
         if not last or last < due:
             yield (
                 f"The nightly run due at {due:%Y-%m-%d %H:%M} is overdue.",

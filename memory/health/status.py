@@ -96,7 +96,7 @@ def read_runs(connection: Connection, limit: int, condition: str = "true") -> li
     """The latest first."""
     query = f"SELECT * FROM runs WHERE {condition} ORDER BY started_at DESC LIMIT {limit:d}"
     return [
-        PastRun(**row | {"report": Report.model_validate_json(row["report"])})
+        PastRun.model_validate(row | {"report": Report.model_validate_json(row["report"])})
         for row in fetch(connection, query)
     ]
 

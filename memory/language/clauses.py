@@ -100,7 +100,9 @@ def _is_conjunction(tokens: Sequence[Token], index: int) -> bool:
     before = tokens[index - 1].word if index else ""
     after = tokens[index + 1].word if index + 1 < len(tokens) else ""
     if word == "that":
-        is_relative = index > 0 and tokens[index - 1].is_content and is_past(after) and before != "least"
+        is_relative = (
+            index > 0 and tokens[index - 1].is_content and is_past(after) and before != "least"
+        )
         opens = after in words("subject_pronoun") or after in ("my", "our", "the")
         return is_relative or (bool(before) and opens)
     if word in ("so", "then", "yet") and (before in words("be") or before in ("i", "we")):
@@ -114,7 +116,9 @@ def _is_conjunction(tokens: Sequence[Token], index: int) -> bool:
 
 
 def _may_be_in_subject(token: Token) -> bool:
-    return token.word in ("me", "my", "our", "the") or (token.is_content and not is_past(token.word))
+    return token.word in ("me", "my", "our", "the") or (
+        token.is_content and not is_past(token.word)
+    )
 
 
 def _starts_bare_clause(tokens: Sequence[Token], index: int, stretch: list[Token]) -> bool:
@@ -129,7 +133,9 @@ def _starts_bare_clause(tokens: Sequence[Token], index: int, stretch: list[Token
     telling = stretch[-2] if before.word in ("you", "me") and stretch[1:] else before
     if lemma(telling.word) not in words("reporting") or not stretch[1:]:
         return False
-    ahead = list(takewhile(lambda token: not token.is_mark, tokens[index : index + _REPORTED_REACH]))
+    ahead = list(
+        takewhile(lambda token: not token.is_mark, tokens[index : index + _REPORTED_REACH])
+    )
     opens = word in words("definite") or tokens[index].is_content
     return opens and find_verb(ahead, 0, may_lack_subject=False) is not None
 
@@ -140,10 +146,21 @@ def _skip_openers(tokens: Sequence[Token]) -> int:
     for at, token in enumerate(tokens):
         word = token.word
         leads_to_time = word in words("time_hedge") or word in words("preposition")
-        leads_to_time = leads_to_time and TIME in [t.word for t in tokens[at + 1 : at + 2 + (word == "sometime")]]
-        is_retort = word == "no" and any(t.word in words("subject_pronoun") for t in tokens[at + 1 : at + 2])
+        leads_to_time = leads_to_time and TIME in [
+            t.word for t in tokens[at + 1 : at + 2 + (word == "sometime")]
+        ]
+        is_retort = word == "no" and any(
+            t.word in words("subject_pronoun") for t in tokens[at + 1 : at + 2]
+        )
         is_hedge = [t.word for t in tokens[max(0, at - (word == "least")) :][:2]] == ["at", "least"]
-        skipped = is_hedge or is_retort or word == TIME or word in words("filler") or token.is_mark or leads_to_time
+        skipped = (
+            is_hedge
+            or is_retort
+            or word == TIME
+            or word in words("filler")
+            or token.is_mark
+            or leads_to_time
+        )
         if not (skipped or (is_adverb(word) and not token.is_rare_name)):
             break
         index = at + 1
@@ -173,14 +190,24 @@ def _is_tail(clause: Clause, previous: Clause) -> bool:
     if clause.verb is None:
         said_more = any(token.is_content for token in clause.tokens)
         leads_on = not said_more or clause.tokens[0].word in words("preposition")
-        if clause.link in ("and", "but", "so", "then") and leads_on and not clause.times and previous.verb:
+        if (
+            clause.link in ("and", "but", "so", "then")
+            and leads_on
+            and not clause.times
+            and previous.verb
+        ):
             # "…, and in the end" opens what follows.
             return False
         return not (clause.times and previous.times and said_more and previous.verb)
     # "…, helping to sort books" and "… and pack them" go on with what was said.
     dependent = not clause.subject and clause.verb.tense == "present" and not clause.verb.finite
     is_request = clause.link == "," and not clause.verb.progressive
-    return dependent and not is_request and previous.verb is not None and not (clause.times and previous.times)
+    return (
+        dependent
+        and not is_request
+        and previous.verb is not None
+        and not (clause.times and previous.times)
+    )
 
 
 def _is_head(previous: Clause, clause: Clause) -> bool:

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from yester.dates import Reading, read_phrase
+from yester.digests import digest
 from yester.merging.gist import word_list
 from yester.merging.likeness import likeness, near_twins
 from yester.merging.pairing import dates_fit, may_follow
-from yester.store.tables import Record
 from yester.merging.tellings import Telling, date_columns
-from yester.digests import digest
 from yester.resolving import Dating
 from yester.rows import Status
 from yester.spans import DateOrder, Span
+from yester.store.tables import Record
 
 LONGEST_ANCHOR_CHAIN = 12
 _FULL_WEIGHT = 3.0
@@ -61,7 +61,9 @@ class Occurrence:
             self._redate(telling)
         elif not telling.amends and not any(self._fits(each, telling) for each in self._others()):
             return False
-        is_undone = self.status == "planned" and telling.gist.verb in word_list("undoing") - {self.lead.gist.verb}
+        is_undone = self.status == "planned" and telling.gist.verb in word_list("undoing") - {
+            self.lead.gist.verb
+        }
         self.status = "cancelled" if is_undone else telling.status
         self.tellings.append(telling)
         self.lead = max(self.lead, telling, key=_fullness)
@@ -88,7 +90,9 @@ class Occurrence:
         return not likeness(lead, gist) or near_twins(lead, gist)
 
     def _fits(self, dating: Dating, telling: Telling) -> bool:
-        first_told = next((each for each in self.tellings if each.status == self.status), self.tellings[-1])
+        first_told = next(
+            (each for each in self.tellings if each.status == self.status), self.tellings[-1]
+        )
         return dates_fit(self.status, dating, first_told.said_on, telling)
 
     def _revise(self, telling: Telling, date_order: DateOrder) -> None:

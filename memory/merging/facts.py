@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import pairwise
 
-from yester.store.tables import Record
-from yester.merging.tellings import FactTelling, value_terms
 from yester.digests import digest
+from yester.merging.tellings import FactTelling, value_terms
+from yester.store.tables import Record
 
 
 @dataclass(slots=True)

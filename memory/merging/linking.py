@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable
 from duckdb import DuckDBPyConnection
 
 from yester.merging.pairing import Score, anchor_score, parent_score
-from yester.store.tables import among, listed
 from yester.merging.tellings import Link, Telling, load_tellings
+from yester.store.tables import among, listed
 
 REACH = 16
 """How many tellings on each side, under each key, are a telling's neighbours."""

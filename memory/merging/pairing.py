@@ -54,11 +54,21 @@ def parent_score(earlier: Telling, later: Telling) -> Score | None:
 
 def _corrects_in_other_words(earlier: Telling, later: Telling) -> bool:
     """ "The invites went out on Tuesday, not Monday", of "mailed the invites on Monday"."""
-    if not (later.revises and later.status == earlier.status == "happened" and _closely_dated(earlier, later)):
+    if not (
+        later.revises
+        and later.status == earlier.status == "happened"
+        and _closely_dated(earlier, later)
+    ):
         return False
     one, other = earlier.gist, later.gist
-    is_akin = shared_weight(other.things, one) >= _UNCOMMON or (bool(one.verb) and one.verb == other.verb)
-    return is_akin and not near_twins(one, other) and 0 < earlier.dating.span.gap(later.dating.span) <= _SLIP
+    is_akin = shared_weight(other.things, one) >= _UNCOMMON or (
+        bool(one.verb) and one.verb == other.verb
+    )
+    return (
+        is_akin
+        and not near_twins(one, other)
+        and 0 < earlier.dating.span.gap(later.dating.span) <= _SLIP
+    )
 
 
 def may_follow(status: Status, later: Telling) -> bool:

@@ -7,10 +7,10 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from yester.store.tables import among, fetch, listed
 from yester.results import Event, Fact, Receipt
 from yester.rows import Status
 from yester.spans import Span
+from yester.store.tables import among, fetch, listed
 
 _ABOUT = """id IN (
     SELECT row_id FROM mentions WHERE list_has_all(string_split(stems, ' '), $about::VARCHAR[])
@@ -62,8 +62,21 @@ def read_events(
     newest_first: bool = False,
 ) -> list[Event]:
     """The events that pass every filter given, earliest first and undated ones last."""
-    given = {**_naming(ids, about), "since": since, "until": until, "status": status, "subject": subject}
-    rows = _select(connection, _EVENTS.replace("ASC", "DESC") if newest_first else _EVENTS, _EVENT_FILTERS, given, limit, offset)
+    given = {
+        **_naming(ids, about),
+        "since": since,
+        "until": until,
+        "status": status,
+        "subject": subject,
+    }
+    rows = _select(
+        connection,
+        _EVENTS.replace("ASC", "DESC") if newest_first else _EVENTS,
+        _EVENT_FILTERS,
+        given,
+        limit,
+        offset,
+    )
     receipts = _receipts(connection, rows)
     return [_event(row, receipts[row["id"]]) for row in rows]
 
@@ -89,8 +102,8 @@ def _naming(ids: Collection[str] | None, about: str | None) -> _Row:
 
 
 def _sought(about: str) -> list[str]:
-    from yester.language.terms import content_words, plain_words
     from yester.language.stems import stems
+    from yester.language.terms import content_words, plain_words
 
     return stems(content_words(about) or plain_words(about) or [about])
 

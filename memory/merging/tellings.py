@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection
 
+from yester.digests import digest
+from yester.language.stems import stems
 from yester.language.terms import plain_words, term, terms
 from yester.mentions import Mention
 from yester.merging.gist import Gist, gist_of, weigh
-from yester.language.stems import stems
-from yester.digests import digest
-from yester.store.tables import Record, among, listed
 from yester.resolving import Dating, date_row
 from yester.results import Dated
 from yester.rows import EventRow, FactKind, FactRow, Status
 from yester.spans import DateOrder, Precision, Span, Tense
+from yester.store.tables import Record, among, listed
 
 _KEYS_OF_A_TEXT = 6
 _FIRST_MOMENT = datetime.min.replace(tzinfo=UTC)

@@ -9,7 +9,6 @@ from duckdb import DuckDBPyConnection
 from yester.mentions import Mention
 from yester.merging import events, facts
 from yester.merging.linking import neighbours_of, relink
-from yester.store.tables import Record, among, delete, execute_over, insert, listed
 from yester.merging.tellings import (
     Link,
     Placing,
@@ -19,6 +18,7 @@ from yester.merging.tellings import (
     mention_record,
 )
 from yester.spans import DateOrder
+from yester.store.tables import Record, among, delete, execute_over, insert, listed
 
 _OUTGOING = f"""
     SELECT id, thread FROM mentions WHERE {among("turn_id", "turns")}

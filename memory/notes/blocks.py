@@ -8,7 +8,9 @@ from yester.errors import YesterError
 from yester.store import Space
 
 BRIEF_FILE, CATALOGUE_FILE = "MEMORY.md", "CATALOGUE.md"
-_BLOCK = re.compile(r"<!-- yester:begin(?P<stamp>[^>\n]*)-->(?P<text>.*?)<!-- yester:end -->(?:\r?\n)?", re.DOTALL)
+_BLOCK = re.compile(
+    r"<!-- yester:begin(?P<stamp>[^>\n]*)-->(?P<text>.*?)<!-- yester:end -->(?:\r?\n)?", re.DOTALL
+)
 
 
 def read_block(path: Path) -> tuple[list[str], str] | None:
@@ -20,7 +22,11 @@ def read_block(path: Path) -> tuple[list[str], str] | None:
 def write_block(path: Path, text: str | None, *stamp: str) -> None:
     """Replace or add the block. With no text, remove it, and the file if that was all of it."""
     old = read_text(path)
-    block = "" if text is None else f"<!-- {' '.join(['yester:begin', *stamp])} -->\n{text}\n<!-- yester:end -->\n"
+    block = (
+        ""
+        if text is None
+        else f"<!-- {' '.join(['yester:begin', *stamp])} -->\n{text}\n<!-- yester:end -->\n"
+    )
     if found := _BLOCK.search(old):
         # A block whose end was deleted would otherwise swallow what the user wrote after it.
         start = old.rindex("<!-- yester:begin", 0, found.end())

@@ -31,13 +31,21 @@ class _Shelf(NamedTuple):
 
 # With their headings the lines come to 160, which leaves room for the user's own.
 _SHELVES = (
-    _Shelf("Standing instructions", 40, lambda e, _: e.holds and e.kind == "instruction" and e.by_user),
+    _Shelf(
+        "Standing instructions", 40, lambda e, _: e.holds and e.kind == "instruction" and e.by_user
+    ),
     _Shelf("Goals", 15, lambda e, _: e.holds and e.kind == "goal"),
     _Shelf("Preferences", 15, lambda e, _: e.holds and e.kind == "preference"),
     _Shelf("Current facts", 35, lambda e, _: e.holds and e.kind in ("current", "lasting")),
-    _Shelf("Coming up", 10, lambda e, today: e.kind == "planned" and (e.last_day or date.min) >= today),
+    _Shelf(
+        "Coming up", 10, lambda e, today: e.kind == "planned" and (e.last_day or date.min) >= today
+    ),
     _Shelf("Latest events", 20, lambda e, _: e.kind == "happened" and bool(e.first_day)),
-    _Shelf("Often brought up", 8, lambda e, _: e.kind == "happened" and e.sessions >= _RECURRING_SESSIONS),
+    _Shelf(
+        "Often brought up",
+        8,
+        lambda e, _: e.kind == "happened" and e.sessions >= _RECURRING_SESSIONS,
+    ),
 )
 
 
@@ -49,9 +57,15 @@ def make_brief(space: Space, today: date) -> Brief:
         waiting = [e for e in catalogue.entries if e.id not in shown and shelf.holds(e, today)]
         # No shelf may take the bytes that the later ones need.
         share = room * 2 * shelf.lines // sum(each.lines for each in _SHELVES[index:])
-        chosen = list(_fitting(_by_priority(waiting, shelf, newest), shelf.lines, min(share, room * 2 // 3)))
+        chosen = list(
+            _fitting(_by_priority(waiting, shelf, newest), shelf.lines, min(share, room * 2 // 3))
+        )
         if chosen:
-            more = [f"- and {len(waiting) - len(chosen)} more in the catalogue"] if waiting[len(chosen) :] else []
+            more = (
+                [f"- and {len(waiting) - len(chosen)} more in the catalogue"]
+                if waiting[len(chosen) :]
+                else []
+            )
             sections.append("\n".join([f"## {shelf.title}", *map(_line, chosen), *more]))
             room -= len(sections[-1].encode())
             shown |= {entry.id: entry for entry in chosen}

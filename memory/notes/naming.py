@@ -25,10 +25,14 @@ def topics_of(entries: Sequence[Entry]) -> dict[str, list[tuple[str, Kind]]]:
         told.update({name.casefold(): entry.sessions for name, _, _ in found[entry.id]})
     topics = {}
     for entry in entries:
-        named = [(n, k) for n, k, is_sure in found[entry.id] if is_sure or told[n.casefold()] >= LEAST_TELLINGS]
+        named = [
+            (n, k)
+            for n, k, is_sure in found[entry.id]
+            if is_sure or told[n.casefold()] >= LEAST_TELLINGS
+        ]
         is_own = entry.subject == entry.speaker
         speaker: list[tuple[str, Kind]] = [(entry.speaker, "speaker")]
-        topics[entry.id] = named + speaker if not named or (is_own and entry.holds) else named
+        topics[entry.id] = named + speaker if not named or (is_own and entry.attribute) else named
     return topics
 
 
@@ -43,7 +47,9 @@ def _candidates(entry: Entry) -> Iterator[tuple[str, Kind, bool]]:
     for name in _NAME.findall(text):
         parts = [part for part in name.lower().split() if part not in words("function")]
         if parts and len(parts) <= _LONGEST_NAME and not words("calendar").issuperset(parts):
-            is_common = len(parts) == 1 and (bool(readings(parts[0])) or parts[0] in words("filler"))
+            is_common = len(parts) == 1 and (
+                bool(readings(parts[0])) or parts[0] in words("filler")
+            )
             if parts[0] in words("kin") or not is_common:
                 yield name, "name", not name.isupper() or is_unknown(parts[0])
     for slug in _SLUG.findall(text):
@@ -65,4 +71,8 @@ def _thing(run: list[str]) -> str | None:
         if word in words("kin"):
             return word
     is_telling = nouns and max(map(rarity, nouns)) >= LEAST_RARITY
-    return " ".join(nouns) if is_telling and nouns[-1] not in words("empty_noun") | words("calendar") else None
+    return (
+        " ".join(nouns)
+        if is_telling and nouns[-1] not in words("empty_noun") | words("calendar")
+        else None
+    )

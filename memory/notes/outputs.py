@@ -53,7 +53,12 @@ def _write(space: Space, folder: Path, with_brief: bool) -> list[Path]:
             write_block(path, None)
         if with_brief:
             brief = make_brief(space, datetime.now(space.timezone).date())
-            write_block(folder / BRIEF_FILE, brief.text, catalogue.generation, str(brief.good_until or date.max))
+            write_block(
+                folder / BRIEF_FILE,
+                brief.text,
+                catalogue.generation,
+                str(brief.good_until or date.max),
+            )
     except OSError as error:
         raise YesterError(f"Cannot write the notes in {folder}: {error}") from error
     return [*([folder / BRIEF_FILE] if with_brief else []), folder / CATALOGUE_FILE, *notes]

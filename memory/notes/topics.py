@@ -50,10 +50,16 @@ class Folder:
 
     def note(self, section: Section | None = None) -> Note:
         if section and section.lower() not in self.sections:
-            raise NotFoundError(f"The note {self.name!r} has the sections {', '.join(self.sections)}.")
+            raise NotFoundError(
+                f"The note {self.name!r} has the sections {', '.join(self.sections)}."
+            )
         shown = [self.sections[section.lower()]] if section else self.sections.values()
-        ids = [entry.id for entry in self.entries if not section or entry.section == section.lower()]
-        return Note(map=self.topic, row_ids=ids, text="\n\n".join([f"# {as_text(self.name)}", *shown]))
+        ids = [
+            entry.id for entry in self.entries if not section or entry.section == section.lower()
+        ]
+        return Note(
+            map=self.topic, row_ids=ids, text="\n\n".join([f"# {as_text(self.name)}", *shown])
+        )
 
 
 class Catalogue:
@@ -70,7 +76,9 @@ class Catalogue:
                 folder.kind = "speaker" if kind == "speaker" else folder.kind
                 folder.entries.append(entry)
                 self._folders_of[entry.id].append(folder)
-        self.folders = dict(sorted(folders.items(), key=lambda item: (-len(item[1].entries), item[0])))
+        self.folders = dict(
+            sorted(folders.items(), key=lambda item: (-len(item[1].entries), item[0]))
+        )
 
     def topics(self) -> list[Topic]:
         return [folder.topic for folder in self.folders.values()]
@@ -79,7 +87,9 @@ class Catalogue:
         if folder := self.folders.get(name.strip().casefold()):
             return folder.note(section)
         near = process.extract(name[:200].casefold(), list(self.folders), limit=3, score_cutoff=70)
-        hint = f" Nearest: {', '.join(self.folders[key].name for key, _, _ in near)}." if near else ""
+        hint = (
+            f" Nearest: {', '.join(self.folders[key].name for key, _, _ in near)}." if near else ""
+        )
         raise NotFoundError(f"There is no note on {name[:80]!r}.{hint}")
 
     def ranked(self, row_scores: Mapping[str, float], message: str) -> list[Topic]:

@@ -32,7 +32,9 @@ def correct(
             raise InputError("A fact has no status. Retract it, or correct its date.")
         if not retract:
             # A telling that calls an event off is tied to it only by saying so.
-            tellings = [each for each in tellings if each["status"] not in ("cancelled", "denied")] or tellings
+            tellings = [
+                each for each in tellings if each["status"] not in ("cancelled", "denied")
+            ] or tellings
         verdict = {
             "retracted": retract,
             "status": status,
@@ -40,9 +42,16 @@ def correct(
             "last_day": span.last,
             "made_at": datetime.now(UTC),
         }
-        insert(connection, "corrections", [{key: each[key] for key in _PLACE} | verdict for each in tellings])
+        insert(
+            connection,
+            "corrections",
+            [{key: each[key] for key in _PLACE} | verdict for each in tellings],
+        )
         rederive(space, connection, embedder, {each["session_id"] for each in tellings}, Tally())
         query = "SELECT row_id FROM mentions WHERE id = ?"
         ids = [row_id for (row_id,) in connection.execute(query, [tellings[0]["id"]]).fetchall()]
-        rows: list[Event | Fact] = [*read_events(connection, ids=ids), *read_facts(connection, ids=ids)]
+        rows: list[Event | Fact] = [
+            *read_events(connection, ids=ids),
+            *read_facts(connection, ids=ids),
+        ]
         return rows[0] if rows else None

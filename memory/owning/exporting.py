@@ -36,8 +36,14 @@ def export_space(space: Space, out: IO[str]) -> None:
     with tempfile.TemporaryFile("w+", encoding="utf-8", dir=space.folder) as spool:
         with space.reading() as connection:
             meta = read_meta(connection)
-            counts = {t: connection.execute(f"SELECT count(*) FROM {t}").fetchall()[0][0] for t in TABLES}
-            header = {"yester": int(meta["format"]), **{key: meta[key] for key in _KEPT_META}, "rows": counts}
+            counts = {
+                t: connection.execute(f"SELECT count(*) FROM {t}").fetchall()[0][0] for t in TABLES
+            }
+            header = {
+                "yester": int(meta["format"]),
+                **{key: meta[key] for key in _KEPT_META},
+                "rows": counts,
+            }
             spool.write(json.dumps(header) + "\n")
             for table in TABLES:
                 result = connection.execute(f"SELECT json_object('{table}', t) FROM {table} t")
@@ -50,13 +56,20 @@ def export_space(space: Space, out: IO[str]) -> None:
 def import_space(space: Space, path: Path) -> None:
     """The space appears whole or not at all, with its rows still to be derived."""
     if space.exists:
-        raise InputError(f"The space {space.name!r} exists already. Import into a new one, with --space.")
+        raise InputError(
+            f"The space {space.name!r} exists already. Import into a new one, with --space."
+        )
     try:
         with path.open("rb") as stream:
             lines = _objects(stream, path)
             header = _header(next(lines, {}), path)
             meta = {key: str(header[key]) for key in _KEPT_META}
-            space.create(lambda connection: _load(connection, lines, header["rows"], path), **meta, rules="", index="")
+            space.create(
+                lambda connection: _load(connection, lines, header["rows"], path),
+                **meta,
+                rules="",
+                index="",
+            )
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
@@ -75,11 +88,15 @@ def _header(header: dict[str, Any], path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not a yester export. Transcripts go to `yester consolidate`.")
     if header["yester"] > len(MIGRATIONS):
         raise StoreError(f"{path} was exported by a newer yester. Upgrade yester.")
-    validated(Settings, "export", home=path, timezone=header["timezone"], date_order=header["date_order"])
+    validated(
+        Settings, "export", home=path, timezone=header["timezone"], date_order=header["date_order"]
+    )
     return header
 
 
-def _load(connection: Connection, lines: Iterator[dict[str, Any]], expected: object, path: Path) -> None:
+def _load(
+    connection: Connection, lines: Iterator[dict[str, Any]], expected: object, path: Path
+) -> None:
     counts = dict.fromkeys(TABLES, 0)
     try:
         for table, group in groupby(lines, key=lambda line: next(iter(line))):
@@ -92,6 +109,10 @@ def _load(connection: Connection, lines: Iterator[dict[str, Any]], expected: obj
                 connection.execute(statement, [json.dumps(rows)])
                 counts[table] += len(rows)
     except (duckdb.DataError, duckdb.IntegrityError, duckdb.ProgrammingError):
-        raise InputError(f"{path} is damaged: a line of {table} lacks a field, or has a wrong one.") from None
+        raise InputError(
+            f"{path} is damaged: a line of {table} lacks a field, or has a wrong one."
+        ) from None
     if counts != expected or connection.execute(_DANGLING).fetchall()[0][0]:
-        raise InputError(f"{path} is incomplete: it does not hold the rows that its first line lists.")
+        raise InputError(
+            f"{path} is incomplete: it does not hold the rows that its first line lists."
+        )

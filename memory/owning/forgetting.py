@@ -21,20 +21,31 @@ from yester.store.forgotten import mark_forgotten
 from yester.store.meta import write_meta
 from yester.store.tables import among, delete, listed
 
-_DERIVED_TABLES = ("extractions", "rejections", "mentions", "events", "facts", "corrections", "runs")
+_DERIVED_TABLES = (
+    "extractions",
+    "rejections",
+    "mentions",
+    "events",
+    "facts",
+    "corrections",
+    "runs",
+)
 # Positions close up, so that the counts that a session keeps stay true.
-_CLOSE_UP = f"""
+_CLOSE_UP = (
+    f"""
     UPDATE sessions SET revision = revision + 1,
         stored_to = (SELECT count(*) FROM turns WHERE session_id = sessions.id),
         extracted_to = (SELECT count(*) FROM turns WHERE session_id = sessions.id AND position < extracted_to),
         indexed_to = (SELECT count(*) FROM turns WHERE session_id = sessions.id AND position < indexed_to)
     WHERE {among("id", "ids")}
-""", f"""
+""",
+    f"""
     UPDATE turns SET position = closed.position FROM (
         SELECT id, row_number() OVER (PARTITION BY session_id ORDER BY position) - 1 AS position
         FROM turns WHERE {among("session_id", "ids")}
     ) closed WHERE turns.id = closed.id
-"""
+""",
+)
 
 
 def forget(space: Space, embedder: Embedder, request: Request) -> Forgotten:
@@ -49,7 +60,11 @@ def forget(space: Space, embedder: Embedder, request: Request) -> Forgotten:
             sessions |= _scrub_words(connection, request.pattern)
         _drop_cached_replies(space, request, sessions)
         if request.everything:
-            connection.execute("; ".join(f"DELETE FROM {table}" for table in (*_DERIVED_TABLES, "turns", "sessions")))
+            connection.execute(
+                "; ".join(
+                    f"DELETE FROM {table}" for table in (*_DERIVED_TABLES, "turns", "sessions")
+                )
+            )
         else:
             delete(connection, "corrections", "turn_id", turns)
             for ids in batches(dict.fromkeys(sorted(sessions), 0)):
@@ -64,7 +79,7 @@ def _scrub_words(connection: Connection, pattern: str) -> set[str]:
     for statement in (
         "UPDATE sessions SET own_id = id WHERE regexp_matches(own_id, $1)",
         "UPDATE corrections SET words = regexp_replace(words, $1, '', 'g')",
-        "UPDATE runs SET report = json_merge_patch(report, '{\"reasons\": [], \"warnings\": []}') WHERE regexp_matches(report, $1)",
+        'UPDATE runs SET report = json_merge_patch(report, \'{"reasons": [], "warnings": []}\') WHERE regexp_matches(report, $1)',
     ):
         connection.execute(statement, [pattern])
     query = """
@@ -102,7 +117,9 @@ def _forget_in(
     rederive(space, connection, embedder, ids, Tally())
 
 
-def _without(reply: Reply, gone: dict[str, str], pattern: str | None, embedder: Embedder) -> Reply | None:
+def _without(
+    reply: Reply, gone: dict[str, str], pattern: str | None, embedder: Embedder
+) -> Reply | None:
     """Only rows that the remaining turns support by themselves; a row may have borrowed words."""
     old = reply.excerpt
     turns = tuple(turn for turn in old.turns if turn.id not in gone)
@@ -121,7 +138,9 @@ def _without(reply: Reply, gone: dict[str, str], pattern: str | None, embedder: 
 
 
 def _words_of(row: EventRow | FactRow) -> str:
-    said = [row.predicate] if isinstance(row, EventRow) else [row.attribute, row.value, *row.questions]
+    said = (
+        [row.predicate] if isinstance(row, EventRow) else [row.attribute, row.value, *row.questions]
+    )
     return " ".join([row.subject, *said, row.time_phrase or ""])
 
 

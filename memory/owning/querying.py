@@ -1,5 +1,7 @@
 """Read-only SQL over a copy of a few views, in a database that can reach no file."""
 
+from typing import Any
+
 import duckdb
 
 from yester.errors import InputError
@@ -21,7 +23,7 @@ VIEWS = {
     "sessions": "SELECT id, format, own_id AS name, state, reason, stored_to AS turns FROM sessions",
     "rejections": "SELECT session_id, extractor, row, reason, detail, unsupported FROM rejections",
 }
-_SANDBOX = {
+_SANDBOX: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "python_enable_replacements": False,
     "memory_limit": "2GB",
@@ -39,10 +41,15 @@ def run_sql(space: Space, sql: str) -> Table:
         sandbox.execute(f"SET max_execution_time = {SECONDS * 1000}")
         sandbox.execute("SET enable_external_access = false; SET lock_configuration = true")
         try:
-            if [each.type for each in sandbox.extract_statements(sql)] != [duckdb.StatementType.SELECT]:
+            if [each.type for each in sandbox.extract_statements(sql)] != [
+                duckdb.StatementType.SELECT
+            ]:
                 raise InputError("Give one SELECT statement.")
             result = sandbox.execute(sql)
-            columns, rows = [column[0] for column in result.description], result.fetchmany(MOST_ROWS + 1)
+            columns, rows = (
+                [column[0] for column in result.description],
+                result.fetchmany(MOST_ROWS + 1),
+            )
         except duckdb.Error as error:
             raise InputError(f"{error}\nThe views are {', '.join(VIEWS)}.") from None
     if len(rows) > MOST_ROWS:

@@ -32,7 +32,15 @@ class Request:
     everything: bool = False
 
     def __post_init__(self) -> None:
-        if sum(map(bool, (self.session, self.text and self.text.strip(), self.before, self.everything))) != 1:
+        if (
+            sum(
+                map(
+                    bool,
+                    (self.session, self.text and self.text.strip(), self.before, self.everything),
+                )
+            )
+            != 1
+        ):
             raise InputError("Name one thing to forget: a session, a text, a date or everything.")
 
     @property
@@ -52,14 +60,18 @@ def chosen_turns(connection: Connection, request: Request) -> dict[str, str]:
     elif request.text:
         condition, value = "regexp_matches(concat_ws(' ', name, text), $value)", request.pattern
     else:
-        condition, value = ("said_at::DATE < $value", request.before) if request.before else ("$value", True)
+        condition, value = (
+            ("said_at::DATE < $value", request.before) if request.before else ("$value", True)
+        )
     query = f"SELECT id, session_id FROM turns WHERE {condition}"
     return dict(connection.execute(query, {"value": value}).fetchall())
 
 
 def described(connection: Connection, request: Request, turns: dict[str, str]) -> Forgotten:
     ids = listed(turns)
-    [(events, facts)] = connection.execute(_ROWS, {"ids": ids, "pattern": request.pattern}).fetchall()
+    [(events, facts)] = connection.execute(
+        _ROWS, {"ids": ids, "pattern": request.pattern}
+    ).fetchall()
     return Forgotten(
         sessions=len(set(turns.values())),
         turns=len(turns),
@@ -71,7 +83,9 @@ def described(connection: Connection, request: Request, turns: dict[str, str]) -
 
 def _session_id(connection: Connection, name: str) -> str | None:
     """None if it has been forgotten already."""
-    found = connection.execute("SELECT id FROM sessions WHERE $1 IN (id, own_id) ORDER BY id", [name]).fetchall()
+    found = connection.execute(
+        "SELECT id FROM sessions WHERE $1 IN (id, own_id) ORDER BY id", [name]
+    ).fetchall()
     if found[1:]:
         ids = ", ".join(id_ for (id_,) in found)
         raise InputError(f"Several sessions are called {name!r}. Name one by its id: {ids}.")

@@ -15,11 +15,15 @@ _AFTER_A_SEMICOLON = re.compile(r";(?=[=+@-])")
 
 def write_csv(events: Iterable[Event], out: IO[str]) -> None:
     writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["first", "last", "best", "subject", "predicate", "status", "said_at", "quote", "id"])
+    writer.writerow(
+        ["first", "last", "best", "subject", "predicate", "status", "said_at", "quote", "id"]
+    )
     for event in events:
         span, said_at = event.span, event.said_at and event.said_at.isoformat()
         texts = map(_inert, (event.subject, event.predicate, event.status))
-        writer.writerow([span.first, span.last, span.best, *texts, said_at, _inert(event.quote), event.id])
+        writer.writerow(
+            [span.first, span.last, span.best, *texts, said_at, _inert(event.quote), event.id]
+        )
 
 
 def _inert(text: str) -> str:

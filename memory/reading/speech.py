@@ -15,7 +15,9 @@ from yester.transcript import Message, Role
 
 _INJECTED = tomllib.loads(files("yester.reading").joinpath("injected.toml").read_text("utf-8"))
 OPENINGS = {name: tuple(openings) for name, openings in _INJECTED["openings"].items()}
-_FENCE = re.compile(rf"""<(/?)({'|'.join(_INJECTED['fences'])})( id="\w+")?(?:\s[^<>]{{0,200}})?>""")
+_FENCE = re.compile(
+    rf"""<(/?)({"|".join(_INJECTED["fences"])})( id="\w+")?(?:\s[^<>]{{0,200}})?>"""
+)
 _TEXT_TYPES = (None, "text", "input_text", "output_text", "audio_transcription")
 
 

@@ -10,7 +10,7 @@ def branch(parents: Mapping[str, str | None], leaf: str | None) -> list[str]:
     if leaf not in parents:
         inner = set(parents.values())
         leaf = next((node for node in reversed(list(parents)) if node not in inner), None)
-    path = []
+    path: list[str] = []
     while leaf is not None and leaf in parents and len(path) <= len(parents):
         path.append(leaf)
         leaf = parents[leaf]

@@ -92,7 +92,10 @@ class Archive:
         return dict(zip(self.ledger.row_ids(best), scores[best].tolist(), strict=True))
 
     def passages(self, places: list[int]) -> list[Passage]:
-        return [Passage(**row) for row in self._table.select(_SHOWN).take(pa.array(places, pa.int64())).to_pylist()]
+        return [
+            Passage(**row)
+            for row in self._table.select(_SHOWN).take(pa.array(places, pa.int64())).to_pylist()
+        ]
 
     def _places(self, ids: pa.ChunkedArray) -> np.ndarray:
         places: np.ndarray = pc.index_in(ids, self._table["turn_id"]).to_numpy()

@@ -28,15 +28,23 @@ _HEADING_SIZE = len(heading(datetime(2000, 1, 1))) + 1
 _FRAME_SIZE = len(fenced(f"{_INTRODUCTION}\n{_LEFT_OUT.format(10**6)}"))
 
 
-def pack(archive: Archive, ranking: Ranking, answer: Answer | None, budget: int, depth: Depth) -> Context:
+def pack(
+    archive: Archive, ranking: Ranking, answer: Answer | None, budget: int, depth: Depth
+) -> Context:
     room = budget * CHARACTERS_A_TOKEN - _FRAME_SIZE
-    computed = _fitted("# Computed from the timeline", _answer_lines(answer), _share(room, ANSWER_SHARE))
+    computed = _fitted(
+        "# Computed from the timeline", _answer_lines(answer), _share(room, ANSWER_SHARE)
+    )
     room -= _size(computed)
     rows = _rows(archive, ranking, depth, room // _SHORTEST_LINE)
-    memory = _fitted("# Memory", list(map(_row_line, rows)), room if depth == "facts" else _share(room, FACTS_SHARE))
+    memory = _fitted(
+        "# Memory",
+        list(map(_row_line, rows)),
+        room if depth == "facts" else _share(room, FACTS_SHARE),
+    )
     shown = rows[: max(0, len(memory) - 1)]
     if depth == "facts" or not archive.size:
-        places, left_out = [], len(rows) - len(shown)
+        places, left_out = list[int](), len(rows) - len(shown)
     else:
         places, left_out = _turns(archive, ranking.turns, room - _size(memory))
     passages = archive.passages(places)
@@ -67,7 +75,11 @@ def _size(lines: Sequence[str]) -> int:
 
 def _fitted(title: str, lines: list[str], room: int) -> list[str]:
     """The title and as many of the first lines as fit; nothing, if none does."""
-    fitting = int(np.searchsorted(np.cumsum([len(line) + 1 for line in lines]), room - len(title) - 1, "right"))
+    fitting = int(
+        np.searchsorted(
+            np.cumsum([len(line) + 1 for line in lines]), room - len(title) - 1, "right"
+        )
+    )
     return [title, *lines[:fitting]] if fitting else []
 
 
@@ -75,7 +87,11 @@ def _answer_lines(answer: Answer | None) -> list[str]:
     if answer is None:
         return []
     value = " < ".join(answer.value) if isinstance(answer.value, list) else answer.value
-    verdict = f"Answer: {value} {answer.unit or ''}" if value is not None else "Undecided: the dates overlap."
+    verdict = (
+        f"Answer: {value} {answer.unit or ''}"
+        if value is not None
+        else "Undecided: the dates overlap."
+    )
     rows = [f"- {e.span}: {e.subject} {e.predicate} [{e.id}]" for e in answer.events]
     return [one_line(line) for line in (verdict, *rows)]
 
@@ -83,13 +99,19 @@ def _answer_lines(answer: Answer | None) -> list[str]:
 def _rows(archive: Archive, ranking: Ranking, depth: Depth, limit: int) -> list[Telling]:
     """Beside their sources only facts are shown, since only they can be out of date."""
     ledger, scores = archive.ledger, ranking.tellings
-    wanted = scores >= FAIR_ROW if depth == "facts" else (scores >= GOOD_ROW) & ledger.with_status(["fact"])
+    wanted = (
+        scores >= FAIR_ROW
+        if depth == "facts"
+        else (scores >= GOOD_ROW) & ledger.with_status(["fact"])
+    )
     if not wanted.any():
         return []
     best = ledger.tellings(best_of_each_row(np.where(wanted, scores, -np.inf), ledger.row, limit))
     # An earlier value must never arrive without the one that replaced it.
     with_current = (
-        [value for value in ledger.values_of(row) if not value.superseded] + [row] if row.superseded else [row]
+        [value for value in ledger.values_of(row) if not value.superseded] + [row]
+        if row.superseded
+        else [row]
         for row in best
     )
     return list({row.row_id: row for rows in with_current for row in rows}.values())
@@ -106,7 +128,9 @@ def _turns(archive: Archive, scores: np.ndarray, room: int) -> tuple[list[int], 
     best = best_turns(scores, 4 * room // _SHORTEST_LINE + 1)
     chosen, headings = [], set()
     titles = zip(archive.session[best].tolist(), archive.said_on[best].tolist(), strict=True)
-    for place, size, title in zip(best.tolist(), archive.characters[best].tolist(), titles, strict=True):
+    for place, size, title in zip(
+        best.tolist(), archive.characters[best].tolist(), titles, strict=True
+    ):
         cost = size + _HEADING_SIZE * (title not in headings)
         if cost <= room:
             room -= cost

@@ -56,14 +56,22 @@ def read_query(
     names = {word for name in people for word in plain_words(name)}
     phrases = find_dates(question, said_at=today, date_order=ledger.date_order)
     timeless = {word for phrase in phrases for word in plain_words(phrase.text)}
-    weights = {word: 0.3 if word in timeless else 1.0 for word in content_words(question) if word not in names}
+    weights = {
+        word: 0.3 if word in timeless else 1.0
+        for word in content_words(question)
+        if word not in names
+    }
     kept = [piece for piece in question.split() if names.isdisjoint(plain_words(piece))]
     vector = embedder.embed([" ".join(kept) or question])[0]
-    if steering := " ".join(text[-_RECENT_CHARACTERS:] for text in recent[: -_RECENT_TURNS - 1 : -1]):
+    if steering := " ".join(
+        text[-_RECENT_CHARACTERS:] for text in recent[: -_RECENT_TURNS - 1 : -1]
+    ):
         share = max(0.25, 1 - sum(map(rarity, weights)) / (2 * _CLEAR_RARITY))
         vector = unit_vectors([(1 - share) * vector + share * embedder.embed([steering])[0]])[0]
         weights = dict.fromkeys(content_words(steering), share) | weights
     chosen = sorted(weights, key=lambda word: -weights[word] * rarity(word))[:_MOST_WORDS]
-    words = [Word(w, forms(w), related("groups").get(term(w), frozenset()), weights[w]) for w in chosen]
+    words = [
+        Word(w, forms(w), related("groups").get(term(w), frozenset()), weights[w]) for w in chosen
+    ]
     periods = [Span.of(p.span.first, today) if p.onset else p.span for p in phrases]
     return Query(words, vector, people, periods, bool(_ABOUT_THE_REPLY.search(question)))

@@ -52,7 +52,9 @@ def rank(archive: Archive, query: Query) -> Ranking:
     if query.people:
         named = [archive.speakers.index(name) for name in query.people]
         scores += OTHER_SPEAKER * ~np.isin(archive.speaker, named)
-    for_rows = of_tellings + WORDS_BESIDE_MEANING * _scaled(ledger.own_words.bm25((word.stems, word.weight) for word in query.words))
+    for_rows = of_tellings + WORDS_BESIDE_MEANING * _scaled(
+        ledger.own_words.bm25((word.stems, word.weight) for word in query.words)
+    )
     if query.periods:
         said, happened = _in_period(archive, query)
         scores += SAID_IN_PERIOD * said

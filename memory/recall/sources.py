@@ -36,7 +36,9 @@ def read_source(connection: Connection, id_: str, around: int) -> Source:
 def conversation(passages: Sequence[Passage]) -> list[str]:
     """Lines for turns that are in the order said, under a heading for each session and day."""
     lines = []
-    for (_, title), turns in groupby(passages, lambda each: (each.session_id, heading(each.said_at))):
+    for (_, title), turns in groupby(
+        passages, lambda each: (each.session_id, heading(each.said_at))
+    ):
         lines += [title, *(f"{one_line(turn.speaker)}: {indented(turn.text)}" for turn in turns)]
     return lines
 

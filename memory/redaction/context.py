@@ -16,12 +16,16 @@ _ASSIGNMENT = re.compile(
 _ALWAYS = [
     re.compile(r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,300})@(?=[\w\[])"),
     re.compile(r"""(?:-u|--user) ["']?[^\s:]{1,100}:(?!\d+\b)(?P<secret>[^\s"']{4,300})"""),
-    re.compile(r"""authorization["']?: ?["']?(?:basic|bearer|token) (?P<secret>[^\s"']{8,})""", re.I),
+    re.compile(
+        r"""authorization["']?: ?["']?(?:basic|bearer|token) (?P<secret>[^\s"']{8,})""", re.I
+    ),
     re.compile(r"bearer (?P<secret>(?=[\w.~+/=-]{0,60}\d)[\w.~+/=-]{16,})", re.I),
     re.compile(r"cookie: ?(?P<secret>[\w-]{1,100}=[^\n]{8,})", re.I),
 ]
 _NAME_START = re.compile(r"[\w.-]{0,60}$")
-_STRONG_KEY = re.compile(r"(?:api|access|secret|private|account|signing|encryption|master|license)[ _-]?key")
+_STRONG_KEY = re.compile(
+    r"(?:api|access|secret|private|account|signing|encryption|master|license)[ _-]?key"
+)
 _PLACEHOLDER = re.compile(
     r"[$<{%\[(*]|\.\.\.|x{4}|(?:your|my)[_ -]|(?:none|null|true|false|str|string|undefined)\W*$"
     r"|(?:os\.|process\.env|self\.|settings\.|config\.)|[a-z_][\w.]*[(\[]",
@@ -61,10 +65,18 @@ def _is_secret(found: re.Match[str], before: str, value: str) -> bool:
     label, sign = found["label"], found["sign"].strip(" \t*")
     name = before + label
     is_password = label.lower().startswith(("passw", "passp", "passc", "pwd"))
-    if before[-1:].islower() and label[0].islower() and not (is_password or _STRONG_KEY.search(name)):
+    if (
+        before[-1:].islower()
+        and label[0].islower()
+        and not (is_password or _STRONG_KEY.search(name))
+    ):
         return False  # "monkey", "compass"
     is_variable = name.isupper() and bool(before or is_password)
-    is_strong = is_password or bool(_STRONG_KEY.search(name.lower())) or name.lower().endswith(("secret", "token"))
+    is_strong = (
+        is_password
+        or bool(_STRONG_KEY.search(name.lower()))
+        or name.lower().endswith(("secret", "token"))
+    )
     is_set = sign not in ("", "is", "is:", ":") or (sign == ":" and bool(found["quote"] or before))
     if is_set and (is_password or (is_variable and len(value) >= 6 and not value.isdigit())):
         return True

@@ -49,7 +49,7 @@ def _rules() -> list[re.Pattern[str]]:
     from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
     from detect_secrets.plugins.base import RegexBasedDetector
 
-    detectors = get_mapping_from_secret_type_to_class().values()
+    detectors: list[type] = list(get_mapping_from_secret_type_to_class().values())
     return [
         rule
         for detector in detectors

@@ -88,7 +88,11 @@ class Gate:
         name = re.match(r"(?:[0-9a-f]{2})*", given)
         space = bytes.fromhex(name[0] if name else "").decode(errors="replace")
         for token, only in ((self._token, None), (space_token(self._token, space), space)):
-            if scheme.lower() == "bearer" and only != "" and hmac.compare_digest(given.encode(), token.encode()):
+            if (
+                scheme.lower() == "bearer"
+                and only != ""
+                and hmac.compare_digest(given.encode(), token.encode())
+            ):
                 return only
         raise _RefusedError(401, "Send the token as `Authorization: Bearer TOKEN`.")
 

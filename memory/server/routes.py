@@ -15,7 +15,20 @@ from yester.rows import Status
 
 Open = Callable[[str], Memory]
 
-_POSTED = ("ask", "order", "between", "ago", "when", "during", "count", "latest", "duration", "value", "recall", "forget")
+_POSTED = (
+    "ask",
+    "order",
+    "between",
+    "ago",
+    "when",
+    "during",
+    "count",
+    "latest",
+    "duration",
+    "value",
+    "recall",
+    "forget",
+)
 _FETCHED = ("facts", "source", "status", "activity")
 LARGEST_PAGE = 10_000
 
@@ -83,7 +96,9 @@ def _add(router: APIRouter, open_space: Open, name: str, path: str, verb: str) -
         each.name: (_as_json(hints[each.name]), ... if each.default is each.empty else each.default)
         for each in list(inspect.signature(method).parameters.values())[1:]
     }
-    model = create_model(f"{name.capitalize()}Request", __config__=ConfigDict(extra="forbid"), **fields)
+    model = create_model(
+        f"{name.capitalize()}Request", __config__=ConfigDict(extra="forbid"), **fields
+    )
 
     def route(space: str, arguments: BaseModel | None = None) -> object:
         return method(open_space(space), **dict(arguments or {}))
@@ -91,7 +106,9 @@ def _add(router: APIRouter, open_space: Open, name: str, path: str, verb: str) -
     parameters = [inspect.Parameter("space", inspect.Parameter.KEYWORD_ONLY, annotation=str)]
     if fields:
         given = model if verb == "POST" else Annotated[model, Query()]
-        parameters.append(inspect.Parameter("arguments", inspect.Parameter.KEYWORD_ONLY, annotation=given))
+        parameters.append(
+            inspect.Parameter("arguments", inspect.Parameter.KEYWORD_ONLY, annotation=given)
+        )
     route.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     router.add_api_route(
         f"/v1/spaces/{{space}}/{path}",

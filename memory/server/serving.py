@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from functools import lru_cache
 from importlib.resources import files
-from typing import Any
 from urllib.parse import quote
 
 import uvicorn
@@ -18,7 +17,7 @@ from yester.errors import InputError, NotFoundError, YesterError
 from yester.server.access import LARGEST_REQUEST, PAGE_PATHS, Gate, error
 from yester.server.routes import api_routes
 from yester.server.tools import mcp_server
-from yester.settings import load_settings
+from yester.settings import Settings
 from yester.store import space_names
 
 OPEN_SPACES = 16
@@ -32,16 +31,17 @@ _PAGE_HEADERS = {
 }
 
 
-def create_app(settings: dict[str, Any], token: str) -> Gate:
-    """`settings` are the arguments of `Memory`."""
-    home, default = load_settings(**settings).home, Memory(**settings).space
+def create_app(settings: Settings, token: str) -> Gate:
+    home, default = settings.home, Memory.of(settings).space
 
     @lru_cache(OPEN_SPACES)
     def open_space(name: str) -> Memory:
-        return Memory(**settings | {"space": name})
+        return Memory.of(settings.model_copy(update={"space": name}))
 
     tools = mcp_server(lambda name: open_space(default if name is None else name))
-    over_http = tools.streamable_http_app(stateless_http=True, json_response=True, max_request_body_size=LARGEST_REQUEST)
+    over_http = tools.streamable_http_app(
+        stateless_http=True, json_response=True, max_request_body_size=LARGEST_REQUEST
+    )
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -49,7 +49,14 @@ def create_app(settings: dict[str, Any], token: str) -> Gate:
             yield
 
     # The stock documentation pages would load scripts from the network.
-    app = FastAPI(title="yester", version="1", lifespan=lifespan, docs_url=None, redoc_url=None, redirect_slashes=False)
+    app = FastAPI(
+        title="yester",
+        version="1",
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
     app.include_router(api_routes(open_space, lambda: space_names(home)))
     for path in PAGE_PATHS:
         app.add_route(path, _page_file(path[1:] or "page.html"), include_in_schema=False)
@@ -59,7 +66,9 @@ def create_app(settings: dict[str, Any], token: str) -> Gate:
     return Gate(app, token)
 
 
-def run_server(settings: dict[str, Any], token: str, port: int, tell: Callable[[str], None]) -> None:
+def run_server(
+    settings: Settings, token: str, port: int, tell: Callable[[str], None]
+) -> None:
     app = create_app(settings, token)
     try:
         listener = socket.create_server(("127.0.0.1", port))
@@ -68,14 +77,18 @@ def run_server(settings: dict[str, Any], token: str, port: int, tell: Callable[[
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # After the #, the token never reaches a log.
     tell(f"http://127.0.0.1:{listener.getsockname()[1]}/#token={quote(token, safe='')}")
-    config = uvicorn.Config(app, log_level="warning", access_log=False, ws="none", proxy_headers=False)
+    config = uvicorn.Config(
+        app, log_level="warning", access_log=False, ws="none", proxy_headers=False
+    )
     uvicorn.Server(config).run([listener])
 
 
 def _page_file(name: str) -> Callable[[Request], Awaitable[Response]]:
     async def send(_: Request) -> Response:
         content = (files("yester.server") / name).read_bytes()
-        return Response(content, headers=_PAGE_HEADERS, media_type=_PAGE_TYPES[name.rpartition(".")[2]])
+        return Response(
+            content, headers=_PAGE_HEADERS, media_type=_PAGE_TYPES[name.rpartition(".")[2]]
+        )
 
     return send
 
@@ -83,7 +96,9 @@ def _page_file(name: str) -> Callable[[Request], Awaitable[Response]]:
 async def _as_json(_: Request, fault: Exception) -> Response:
     match fault:
         case RequestValidationError():
-            causes = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in fault.errors()[:10])
+            causes = (
+                f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in fault.errors()[:10]
+            )
             return error(422, "; ".join(causes))
         case HTTPException():
             response = error(fault.status_code, fault.detail)

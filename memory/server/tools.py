@@ -57,13 +57,19 @@ def mcp_server(open_space: Callable[[str | None], Memory]) -> MCPServer[Any]:
         context: Context[Any, Any],
         question: str,
         budget: Annotated[int, Field(description="Tokens.")] = 2200,
-        depth: Annotated[Depth, Field(description='"facts" is short; "sources" quotes the conversation.')] = "sources",
-        recent: Annotated[list[str] | None, Field(description="The last few turns, if the question is vague.")] = None,
+        depth: Annotated[
+            Depth, Field(description='"facts" is short; "sources" quotes the conversation.')
+        ] = "sources",
+        recent: Annotated[
+            list[str] | None, Field(description="The last few turns, if the question is vague.")
+        ] = None,
         now: Now = None,
     ) -> str:
         """Find what was said in earlier conversations, on any subject. Start here when unsure."""
         with opened(context) as memory:
-            return memory.recall(question, now=now, budget=budget, depth=depth, recent=recent or ()).text
+            return memory.recall(
+                question, now=now, budget=budget, depth=depth, recent=recent or ()
+            ).text
 
     @server.tool(annotations=reads)
     def timeline(
@@ -76,14 +82,18 @@ def mcp_server(open_space: Callable[[str | None], Memory]) -> MCPServer[Any]:
     ) -> list[Event]:
         """List events and plans in a period, the latest first. A full list may go on at the next offset."""
         with opened(context) as memory:
-            return memory.timeline(since=since, until=until, about=about, limit=limit, offset=offset, newest_first=True)
+            return memory.timeline(
+                since=since, until=until, about=about, limit=limit, offset=offset, newest_first=True
+            )
 
     @server.tool(annotations=reads)
     def notes(
         context: Context[Any, Any],
         message: Annotated[str | None, Field(description="Rank the topics for this.")] = None,
         topic: Annotated[str | None, Field(description="Read this topic's note.")] = None,
-        section: Annotated[str | None, Field(description='Only "now", or a month such as 2024-03.')] = None,
+        section: Annotated[
+            str | None, Field(description='Only "now", or a month such as 2024-03.')
+        ] = None,
     ) -> list[Topic] | str:
         """Catch up on a person, project or thing. First give `message` to get topics, with the token cost of
         each section; then give `topic`, and `section` if one is enough."""

@@ -16,4 +16,6 @@ def calendar_of(space: Space, settings: Settings) -> tuple[ZoneInfo, DateOrder]:
     if space.exists:
         return space.timezone, space.date_order
     zone = settings.timezone or tzlocal.get_localzone_name() or "UTC"
-    return ZoneInfo(zone), settings.date_order or ("DMY" if zone.startswith(_DAY_FIRST_ZONES) else "MDY")
+    return ZoneInfo(zone), settings.date_order or (
+        "DMY" if zone.startswith(_DAY_FIRST_ZONES) else "MDY"
+    )

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.store.tables import among, insert, listed
 from yester.digests import digest
 from yester.store.meta import read_meta
+from yester.store.tables import among, insert, listed
 
 
 def mark_forgotten(connection: Connection, ids: Iterable[str]) -> None:

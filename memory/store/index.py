@@ -18,9 +18,9 @@ from typing import Any, Literal
 
 from duckdb import DuckDBPyConnection as Connection
 
+from yester.digests import digest
 from yester.embedding.interface import Vectors
 from yester.errors import StoreError
-from yester.digests import digest
 from yester.store.meta import read_meta, write_meta
 
 Table = Literal["rows", "turns"]
@@ -179,7 +179,9 @@ class Index:
             raise self._unusable(f"cannot be used ({error})") from error
 
     def _unusable(self, state: str) -> StoreError:
-        return StoreError(f"The search index of {self._label} {state}. `yester rebuild` remakes it.")
+        return StoreError(
+            f"The search index of {self._label} {state}. `yester rebuild` remakes it."
+        )
 
 
 def _schema(dimensions: int) -> Any:

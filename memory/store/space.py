@@ -178,7 +178,9 @@ class Space:
         except (OSError, duckdb.IOException, duckdb.TransactionException) as error:
             raise StoreError(f"Cannot use the space in {self.folder}: {error}") from error
 
-    def _write_first_record(self, meta: dict[str, str], fill: Callable[[Connection], None] | None) -> None:
+    def _write_first_record(
+        self, meta: dict[str, str], fill: Callable[[Connection], None] | None
+    ) -> None:
         with self._drafting() as connection:
             connection.begin()
             create_meta(connection)

@@ -33,11 +33,15 @@ def insert(connection: DuckDBPyConnection, table: str, records: Sequence[Record]
     execute_over(connection, f"INSERT INTO {table} BY NAME SELECT * FROM batch", records)
 
 
-def fetch(connection: DuckDBPyConnection, sql: str, parameters: object = None) -> list[dict[str, Any]]:
+def fetch(
+    connection: DuckDBPyConnection, sql: str, parameters: object = None
+) -> list[dict[str, Any]]:
     result = connection.execute(sql, parameters)
     names = [column[0] for column in result.description]
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
 def delete(connection: DuckDBPyConnection, table: str, column: str, values: Iterable[str]) -> None:
-    connection.execute(f"DELETE FROM {table} WHERE {among(column, 'values')}", {"values": listed(values)})
+    connection.execute(
+        f"DELETE FROM {table} WHERE {among(column, 'values')}", {"values": listed(values)}
+    )

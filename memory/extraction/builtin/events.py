@@ -57,7 +57,11 @@ def _was_only_meant(statement: Statement) -> bool:
     """ "I was going to apply", "we were supposed to meet"."""
     said = [token.word for token in statement.verb_words + statement.complement[:2]]
     is_ahead = not {"gonna", "supposed", "meant"}.isdisjoint(said) or _is_intention(statement)
-    return said[:1] in (["was"], ["were"]) and is_ahead and not (statement.when and statement.when.direction == "future")
+    return (
+        said[:1] in (["was"], ["were"])
+        and is_ahead
+        and not (statement.when and statement.when.direction == "future")
+    )
 
 
 def _is_near_miss(statement: Statement) -> bool:
@@ -88,7 +92,9 @@ def _only_dates(statement: Statement) -> bool:
 
 def _dated_afterwards(row: EventRow, source: Statement, dating: Statement) -> EventRow | None:
     revises = source.when is not None and source.when.stated
-    is_correction = source.sentence is dating.sentence or _corrects(dating) or dating.clause.has("nobody")
+    is_correction = (
+        source.sentence is dating.sentence or _corrects(dating) or dating.clause.has("nobody")
+    )
     if dating.when is None or (revises and not is_correction):
         return None
     quote = source.sentence.turn.text[source.extent[0] : dating.extent[1]]
@@ -102,17 +108,32 @@ def _moved(statement: Statement) -> Iterator[EventRow]:
     if verb and (verb.negated or verb.tense == "modal"):
         return
     rest = statement.complement
-    inner = next((i for i in range(1, len(rest)) if rest[i - 1].word == "to" and rest[i].word in words("moving")), 0)
+    inner = next(
+        (
+            i
+            for i in range(1, len(rest))
+            if rest[i - 1].word == "to" and rest[i].word in words("moving")
+        ),
+        0,
+    )
     is_chatter = statement.sentence.is_agents and not any(token.is_content for token in rest)
     if (statement.base in words("moving") or inner) and not is_chatter:
         when = destination(statement.clause.complement, statement.said_on)
         if when and inner:
-            statement = replace(statement, subject=[], verb_words=[rest[inner]], complement=rest[inner + 1 :])
+            statement = replace(
+                statement, subject=[], verb_words=[rest[inner]], complement=rest[inner + 1 :]
+            )
         if when and when.direction != "past":
             yield _row(replace(statement, when=when), "planned", revises=True)
-    elif statement.when and statement.when.direction in ("future", "either") and not statement.is_past:
+    elif (
+        statement.when
+        and statement.when.direction in ("future", "either")
+        and not statement.is_past
+    ):
         is_reset = "now" in said and (statement.base == "be" or "its" in said)
-        if is_reset or any(pair == ("will", "say") or pair == ("lets", "say") for pair in pairwise(said)):
+        if is_reset or any(
+            pair == ("will", "say") or pair == ("lets", "say") for pair in pairwise(said)
+        ):
             yield _row(statement, "planned", revises=True)
 
 
@@ -125,9 +146,7 @@ def _called_off(statement: Statement) -> Iterator[EventRow]:
     forced = verb.base == "have" and rest[:2] == ["to", "cancel"]
     cancelled = verb.base in words("cancelling") or phrasal in words("cancelling") or forced
     is_off = is_off and (len(rest) < 2 or statement.complement[1].word in (",", "for", "now", TIME))
-    if is_off or (
-        cancelled and (statement.is_past or verb.passive)
-    ):
+    if is_off or (cancelled and (statement.is_past or verb.passive)):
         ahead = statement.when and statement.when.direction == "future"
         yield _row(statement if ahead else replace(statement, when=None), "cancelled")
 
@@ -141,7 +160,13 @@ def _denied(statement: Statement) -> Iterator[EventRow]:
     lead, _, day = statement.when.token.text.partition(" ") if statement.when else ("", "", "")
     if verb.negated and statement.is_past and statement.when and lead in ("until", "till"):
         # What did not happen until Friday happened on Friday.
-        yield _row(replace(statement, when=statement.when._replace(token=replace(statement.when.token, text=day))), "happened")
+        yield _row(
+            replace(
+                statement,
+                when=statement.when._replace(token=replace(statement.when.token, text=day)),
+            ),
+            "happened",
+        )
     elif verb.negated and (statement.is_past or could_not) and not _is_state(statement):
         if any(token.is_content for token in statement.verb_words + statement.complement):
             yield _row(statement, "denied")
@@ -157,7 +182,11 @@ def _happened(statement: Statement) -> Iterator[EventRow]:
         return
     if when and when.direction == "onset" and verb.tense not in ("modal", "future"):
         yield _row(statement, "happened")
-    elif statement.is_past and when and (_is_booking(statement) or (when.is_soon and verb.progressive)):
+    elif (
+        statement.is_past
+        and when
+        and (_is_booking(statement) or (when.is_soon and verb.progressive))
+    ):
         yield _row(statement, "planned")
     elif statement.is_past and not _is_state(statement) and _is_worth_keeping(statement):
         is_habit = verb.tense == "either" and when is None and statement.clause.link != ""
@@ -169,9 +198,9 @@ def _happened(statement: Statement) -> Iterator[EventRow]:
     elif verb.tense == "present" and when and when.direction in ("today", "past") and when.stated:
         # People who type fast leave the tense off: "I finish the deck today".
         own = not statement.subject and bool(statement.clause.subject)
-        if own and not (verb.progressive or _is_state(statement) or verb.base == "have"):
-            yield _row(statement, "happened")
-        elif when.direction == "today" and _is_under_way(statement):
+        if (own and not (verb.progressive or _is_state(statement) or verb.base == "have")) or (
+            when.direction == "today" and _is_under_way(statement)
+        ):
             yield _row(statement, "happened")
 
 
@@ -187,7 +216,9 @@ def _planned(statement: Statement) -> Iterator[EventRow]:
     ahead = when is not None and when.direction in ("future", "either", "today")
     if verb is None or verb.negated or verb.tense == "modal" or statement.is_past:
         return
-    if (when and when.is_label) or (verb.progressive and statement.clause.link in ("after", "since")):
+    if (when and when.is_label) or (
+        verb.progressive and statement.clause.link in ("after", "since")
+    ):
         return
     if _is_intention(statement):
         if ahead or verb.base in ("plan", "gonna"):
@@ -231,13 +262,27 @@ def _status_of_a_noun(statement: Statement, when: When, is_topic: bool) -> Statu
         is_remote = not when.token.text[-1].isalpha() or when.token.text.endswith("0s")
         return None if is_remote and verb and not said & {"my", "our"} else "happened"
     is_coming = when.direction == "future" or not said.isdisjoint(words("coming"))
-    looks_back = clause.link in ("after", "since") or (is_topic and not said.isdisjoint(("from", "after", "since")))
-    if not is_coming and (looks_back or (when.is_label and "that" in said) or (verb is None and when.direction == "today")):
+    looks_back = clause.link in ("after", "since") or (
+        is_topic and not said.isdisjoint(("from", "after", "since"))
+    )
+    if not is_coming and (
+        looks_back
+        or (when.is_label and "that" in said)
+        or (verb is None and when.direction == "today")
+    ):
         return "happened"
-    if not is_coming and (verb is None or is_topic) and any(is_past(token.word) for token in statement.sentence.tokens):
+    if (
+        not is_coming
+        and (verb is None or is_topic)
+        and any(is_past(token.word) for token in statement.sentence.tokens)
+    ):
         return "happened"
     is_firm = is_coming or (verb is None and when.direction == "either" and not when.is_label)
-    return "planned" if is_firm and not statement.sentence.is_question and not _is_mood(statement) else None
+    return (
+        "planned"
+        if is_firm and not statement.sentence.is_question and not _is_mood(statement)
+        else None
+    )
 
 
 _RULES = (_moved, _called_off, _denied, _happened, _planned, _named_by_a_noun)
@@ -265,6 +310,9 @@ def _topic(statement: Statement) -> list[Token]:
     definite = [index for index in leads if tokens[index].word in words("definite")]
     if statement.is_past:
         definite, gerunds = [i for i in definite if tokens[i - 1].word == "about"], []
+    elif statement.verb and not statement.clause.subject and not statement.verb.finite and not leads:
+        # A request, such as "write up the outage", is about its object.
+        definite = [index for index in range(_time_at(tokens)) if tokens[index].word in words("definite")][:1]
     starts = gerunds[:1] or definite[-1:] or ([] if statement.is_past else leads[-1:])
     return tokens[starts[0] :] if starts and _time_at(tokens) < len(tokens) else []
 
@@ -328,7 +376,11 @@ def _is_worth_keeping(statement: Statement) -> bool:
     subject, verb = statement.subject, statement.verb
     if statement.when and statement.when.stated:
         is_borrowed = statement.when.token not in statement.clause.tokens
-        return not is_borrowed or bool(subject) or any(token.is_content for token in statement.complement)
+        return (
+            not is_borrowed
+            or bool(subject)
+            or any(token.is_content for token in statement.complement)
+        )
     if statement.clause.link == "which" or statement.has_bare_pronoun:
         return False
     if subject and not any(token.is_content for token in subject) and subject[0].word != "you":

@@ -110,7 +110,9 @@ def _facts(statement: Statement) -> list[FactRow]:
         return []
     if when and when.direction in ("future", "either") and not statement.is_past:
         return []
-    rest = [token for token in without_times(statement.complement) if token.word not in words("aside")]
+    rest = [
+        token for token in without_times(statement.complement) if token.word not in words("aside")
+    ]
     said = f"{verb.base} {render(rest)}"
     if verb.negated:
         liked = verb.base in words("liking") and not statement.subject and not statement.is_past
@@ -159,7 +161,9 @@ def _equated(statement: Statement, rest: list[Token]) -> Iterator[FactRow]:
     subject = [
         token for token in statement.subject if token.word not in ("there", "new", "current")
     ]
-    is_set = statement.base == "set" and statement.verb and statement.verb.passive and not statement.when
+    is_set = (
+        statement.base == "set" and statement.verb and statement.verb.passive and not statement.when
+    )
     rest = rest[1:] if is_set else rest
     if not (statement.base == "be" or is_set) or statement.is_past or not rest or not subject:
         return
@@ -170,27 +174,36 @@ def _equated(statement: Statement, rest: list[Token]) -> Iterator[FactRow]:
     if (
         not any(t.is_content for t in label)
         or len(label) > _LONGEST_ATTRIBUTE
-        or is_person(label)
-        and not is_kin(label)
+        or (is_person(label) and not is_kin(label))
     ):
         return
     if any(t.is_capitalised or t.has_digit or is_unknown(t.word) for t in rest[:4]) or (
         is_owned and "favo" in label[0].word
     ):
         several = is_kin(label) and label[-1].word not in words("sole_kin")
-        value = render(list(takewhile(lambda token: token.word not in (",", "if", "and", "so"), rest)) or rest)
+        value = render(
+            list(takewhile(lambda token: token.word not in (",", "if", "and", "so"), rest)) or rest
+        )
         yield _row(statement, render(label), value, "lasting" if several else "current")
 
 
 def _described(statement: Statement, rest: list[Token]) -> Iterator[FactRow]:
     """What a person is, has or regularly does, and what is so of a name or a number."""
     verb, subject = statement.verb, statement.subject
-    if verb is None or verb.tense != "present" or not rest or statement.when or rest[0].word == "to":
+    if (
+        verb is None
+        or verb.tense != "present"
+        or not rest
+        or statement.when
+        or rest[0].word == "to"
+    ):
         return
     is_someone = is_person(subject) if subject else bool(statement.clause.subject)
     specific = any(token.is_capitalised or token.has_digit for token in rest)
     is_trait = verb.base in ("be", "have", "own") and rest[0].word in words("trait_lead")
-    is_state = verb.base in words("state_verb") - {"use", "ask", "be"} or verb.base in words("intending")
+    is_state = verb.base in words("state_verb") - {"use", "ask", "be"} or verb.base in words(
+        "intending"
+    )
     is_so = specific and not is_state and (verb.finite or verb.progressive or is_someone)
     is_about_something = any(token.is_content for token in subject) or not subject
     if (is_trait and is_someone) or (is_so and is_about_something and not _is_request(statement)):

@@ -30,11 +30,15 @@ class Referents:
         """What a pronoun stands for; the pronoun itself if that is unknown."""
         if pronoun.word in _PERSONAL:
             other = words("male" if pronoun.word == "she" else "female")
-            fitting = (each for each in reversed(self.people) if other.isdisjoint(t.word for t in each))
+            fitting = (
+                each for each in reversed(self.people) if other.isdisjoint(t.word for t in each)
+            )
             return _by_name(next(fitting, [pronoun]))
         if pronoun.word == "they":
             return self.thing if self.thing and self.thing[-1].word.endswith("s") else [pronoun]
-        return (self.thing if pronoun.word in ("it", "that", "this", "mine", "ours") else []) or [pronoun]
+        return (self.thing if pronoun.word in ("it", "that", "this", "mine", "ours") else []) or [
+            pronoun
+        ]
 
     def replace(self, tokens: Sequence[Token]) -> list[Token]:
         """Replace the first object pronoun, unless the same words name what it could mean."""
@@ -63,7 +67,9 @@ def is_person(phrase: Sequence[Token]) -> bool:
 
 
 def is_kin(phrase: Sequence[Token]) -> bool:
-    common = [token.word for token in phrase if not token.is_capitalised] or [t.word for t in phrase]
+    common = [token.word for token in phrase if not token.is_capitalised] or [
+        t.word for t in phrase
+    ]
     return bool(common) and not words("kin").isdisjoint((common[-1], common[-1].removesuffix("s")))
 
 

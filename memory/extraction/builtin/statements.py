@@ -106,12 +106,15 @@ def _is_asked(clause: Clause, sentence: Sentence) -> bool:
     is_helper = opening[0] in words("auxiliary") or opening[0] in words("modal")
     if is_helper and opening[1:] and opening[1] in words("subject_pronoun"):
         return (
-            opening[0] != "had" and opening[1] not in ("it", "that", "this") or sentence.is_question
-        )
+            opening[0] != "had" and opening[1] not in ("it", "that", "this")
+        ) or sentence.is_question
     if opening[0] in ("is", "are", "does", "can", "could", "would", "should"):
         return not clause.subject and clause.link not in ("and", "but", "which", "who", "that")
     is_plain_past = clause.verb is not None and clause.verb.tense == "past" and not is_helper
-    tells = is_plain_past and (not clause.subject or (bool(clause.times) and opening[0] != "you" and sentence.text.endswith("??")))
+    tells = is_plain_past and (
+        not clause.subject
+        or (bool(clause.times) and opening[0] != "you" and sentence.text.endswith("??"))
+    )
     own = tells or opening[0] in ("i", "we", "my", "our")
     is_aside = clause.link and clause.subject and (clause.times or clause.link == "that")
     return sentence.is_question and not (own or is_aside)
@@ -123,7 +126,8 @@ def _statement(
     verb = clause.verb
     verb_words = clause.tokens[verb.start : verb.end] if verb else []
     subject, company = _subject(clause, referents)
-    complement = _with_antecedent(clause, referents) + company
+    complement = _with_antecedent(clause, referents)
+    complement = [*(token for token in complement if token.word not in ".!?"), *company] if company else complement
     statement = Statement(sentence, clause, verb, subject, verb_words, complement, None)
     if previous and not clause.subject:
         _continue(statement, previous, referents)
@@ -151,14 +155,24 @@ def _with_antecedent(clause: Clause, referents: Referents) -> list[Token]:
     tokens = clause.complement
     if not (clause.antecedent and clause.subject):
         is_about_theirs = clause.link == "which" and clause.subject and referents.thing
-        has_object = bool(tokens) and (tokens[0].is_content or tokens[0].word in words("determiner"))
-        return [*referents.thing, *tokens] if is_about_theirs and not has_object else referents.replace(tokens)
+        has_object = bool(tokens) and (
+            tokens[0].is_content or tokens[0].word in words("determiner")
+        )
+        return (
+            [*referents.thing, *tokens]
+            if is_about_theirs and not has_object
+            else referents.replace(tokens)
+        )
     for index, (token, after) in enumerate(pairwise([*tokens, None])):
         if token and token.word in words("preposition") and (not after or after.word == TIME):
             stranded = not after or after.text.split()[0].lower() in ("on", "in", "last", "at")
             if stranded and token.word not in words("time_lead") - {"to", "for"}:
                 return [*tokens[: index + 1], *clause.antecedent, *tokens[index + 1 :]]
-    if tokens and tokens[0].word in ("them", "him", "her", "you") and not any(t.is_content for t in tokens[1:2]):
+    if (
+        tokens
+        and tokens[0].word in ("them", "him", "her", "you")
+        and not any(t.is_content for t in tokens[1:2])
+    ):
         return [tokens[0], *clause.antecedent, *tokens[1:]]
     has_object = bool(tokens) and (tokens[0].word in words("determiner") or tokens[0].word == "it")
     return referents.replace(tokens) if has_object else [*clause.antecedent, *tokens]
@@ -198,7 +212,13 @@ def _share_times(statements: list[Statement]) -> None:
                 other.when = one.when
     for one, other in reversed(list(pairwise(statements))):
         describes = other.clause.antecedent and other.verb and other.base in words("state_verb")
-        if describes and one.is_past and not other.is_past and not _is_dated(one) and _is_dated(other):
+        if (
+            describes
+            and one.is_past
+            and not other.is_past
+            and not _is_dated(one)
+            and _is_dated(other)
+        ):
             # In "saw a house that I love on Monday", the seeing is on Monday.
             one.when, other.when = other.when, None
         joined = other.shares_subject and other.clause.link in ("and", "&")

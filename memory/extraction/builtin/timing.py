@@ -17,7 +17,9 @@ _ANY_DAY = date(2100, 6, 15)
 _UNBOUNDED = 10_000
 _ANCHORED = 2
 _SOON = 5
-_COUNTED = re.compile(r"\b(?:ago|before|after|later|last|yesterday|yday|today|this)\b", re.IGNORECASE)
+_COUNTED = re.compile(
+    r"\b(?:ago|before|after|later|last|yesterday|yday|today|this)\b", re.IGNORECASE
+)
 _DIGIT = re.compile(r"\d")
 
 
@@ -46,8 +48,17 @@ def choose(tokens: Sequence[Token], said_on: date | None, *, past: bool) -> When
         if pointing and not is_disowned(tokens, index):
             clashes = past and pointing.direction == "future"
             is_label = _is_label(tokens, index)
-            rank = clashes, not pointing.stated, is_label, pointing.days, not _DIGIT.search(token.text), index
-            ranked.append((rank, When(token, pointing.direction, pointing.stated, is_label, pointing.is_soon)))
+            rank = (
+                clashes,
+                not pointing.stated,
+                is_label,
+                pointing.days,
+                not _DIGIT.search(token.text),
+                index,
+            )
+            ranked.append(
+                (rank, When(token, pointing.direction, pointing.stated, is_label, pointing.is_soon))
+            )
     return min(ranked)[1] if ranked else None
 
 
@@ -76,7 +87,9 @@ def destination(tokens: Sequence[Token], said_on: date | None) -> When | None:
             lead.lower().startswith(" from") or not lead or tokens[index - 1].word == "from"
         ):
             token = replace(token, text=rest, start=token.end - len(rest))
-        elif tokens[index - 1].word not in ("to", "for") and not token.text.startswith(("until", "till")):
+        elif tokens[index - 1].word not in ("to", "for") and not token.text.startswith(
+            ("until", "till")
+        ):
             continue
         lead_word, _, rest = token.text.partition(" ")
         if lead_word in ("until", "till"):
@@ -117,5 +130,12 @@ def _pointing(phrase: str, said_on: date) -> Pointing | None:
         direction = "past"
     elif back.span == ahead.span and back.span.first == back.span.last == said_on:
         direction = "today"
-    since, until = (abs(each.span.best - said_on).days if each.span.best else 0 for each in (back, ahead))
-    return Pointing(direction, back.stated, days, direction == "either" and since > _SOON * until > 0 and since > 200)
+    since, until = (
+        abs(each.span.best - said_on).days if each.span.best else 0 for each in (back, ahead)
+    )
+    return Pointing(
+        direction,
+        back.stated,
+        days,
+        direction == "either" and since > _SOON * until > 0 and since > 200,
+    )

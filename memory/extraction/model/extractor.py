@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from yester.digests import digest
 from yester.extraction.interface import Excerpt, Extraction
 from yester.extraction.model.cache import ReplyCache
-from yester.digests import digest
 from yester.extraction.model.parts import PROMPTS, Part, parts_of
 from yester.mentions import Row
 from yester.models import ModelServer

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
+from yester.digests import digest
 from yester.extraction.interface import CONTEXT_TURNS, Excerpt
 from yester.extraction.model.advice import GAP, without_advice
-from yester.digests import digest
 from yester.prompts import load_prompt
 from yester.transcript import Turn
 

@@ -1,0 +1,154 @@
+import json
+from datetime import date
+
+import pytest
+from chats import session, tell, write
+from scripted import completion
+
+from yester import InputError, Memory, Span
+from yester.asking.grammar import parse
+from yester.asking.plans import Plan
+
+NOW = "2024-06-20"
+HISTORY = [
+    ("2024-01-10", "I live in Graz. I bought a phone yesterday. I started learning the cello today."),
+    ("2024-02-14", "I had a checkup at the dentist today. Our rent is 900 euros."),
+    ("2024-03-09", "I adopted a cat on Tuesday. The team offsite is planned for April 4."),
+    ("2024-04-08", "The offsite happened on Thursday. I renewed my passport two days before the offsite."),
+    ("2024-04-20", "I moved to Porto on April 15. I never sold the piano."),
+    ("2024-05-02", "I had another checkup at the dentist today. I visited Malta in March. I painted the shed in March."),
+    ("2024-06-01", "I ran a marathon three weeks ago. I fixed the fence a month ago. I'm flying to Oslo on July 3."),
+    ("2024-06-12", "I finished learning the cello piece today. I read Middlemarch in three weeks."),
+]
+
+
+@pytest.fixture(scope="module")
+def told(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("asking")
+    memory = Memory(folder, timezone="UTC", model="builtin")
+    memory.consolidate(write(folder / "a.jsonl", *(session(day, day, text) for day, text in HISTORY)))
+    return memory
+
+
+@pytest.mark.parametrize(
+    ("question", "value", "unit"),
+    [
+        ("Which came first, adopting the cat or buying the phone?", "buying the phone", None),
+        ("which was more recent, the offsite or the passport renewal", "the offsite", None),
+        ("Put in order: the move to Porto, the phone, the cat", ["the phone", "the cat", "the move to Porto"], None),
+        ("Did I adopt the cat before I moved to Porto?", "yes", None),
+        ("How many days passed between buying the phone and adopting the cat?", 56, "days"),
+        ("how many weeks ago did i purchase the phone", 23.3, "weeks"),
+        ("How long had I been learning the cello when I adopted the cat?", 55, "days"),
+        ("How many weeks did it take me to read Middlemarch?", 3, "weeks"),
+        ("When did I renew my pasport?", Span.day(date(2024, 4, 2)), None),
+        ("When was my last dentist checkup?", Span.day(date(2024, 5, 2)), None),
+        ("When am I flying to Oslo?", Span.day(date(2024, 7, 3)), None),
+        ("How many times did I have a dentist checkup?", 2, "count"),
+        ("How many dentist checkups did I have before I moved to Porto?", 1, "count"),
+        ("What did I adopt in March?", "adopted a cat", None),
+        ("Where do I live now?", "Porto", None),
+        ("Where did I live on February 1?", "Graz", None),
+    ],
+)
+def test_answers(told, question, value, unit):
+    answer = told.ask(question, now=NOW)
+    assert (answer.status, answer.value, answer.unit) == ("answered", value, unit)
+    assert all(row.receipts for row in [*answer.events, *answer.facts])
+    assert told.sql(answer.sql).rows
+
+
+@pytest.mark.parametrize(
+    ("question", "status", "words"),
+    [
+        ("Which came first, buying the tablet or adopting the cat?", "unknown", '"buying the tablet"'),
+        ("When did I sell the piano?", "unknown", "denied"),
+        ("How many days ago did I fly to Oslo?", "unknown", "only planned"),
+        ("Which came first, visiting Malta or painting the shed?", "undecided", "do not say"),
+        ("Why do I like my cat?", "unknown", "recall"),
+    ],
+)
+def test_no_answer_says_why_and_shows_the_nearest_evidence(told, question, status, words):
+    answer = told.ask(question, now=NOW)
+    assert (answer.status, answer.value) == (status, None)
+    assert words in answer.text
+    assert answer.events
+
+
+def test_overlapping_guesses_are_ordered_and_the_answer_says_so(told):
+    answer = told.order(["ran a marathon", "fixed the fence"], pick="first", now=NOW)
+    assert answer.value == "fixed the fence"
+    assert "best guesses" in answer.text
+
+
+def test_typed_operations(told):
+    assert told.between("bought a phone", "adopted a cat", unit="weeks").value == 8
+    assert told.ago("moved to Porto", now=NOW).value == 66
+    assert "planned" in told.when("flying to Oslo", planned=True).text
+    assert told.during("2024-02-14").value == "had a checkup at the dentist"
+    assert told.count("dentist checkup", after="adopted a cat").value == 1
+    assert told.latest("dentist checkup").events[0].span.best == date(2024, 5, 2)
+    assert told.duration("learning the cello", until="moved to Porto").value == 96
+    assert told.value("home", as_of="2024-03-01").value == "Graz"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda memory: memory.ask(" "),
+        lambda memory: memory.ask("when " * 1000),
+        lambda memory: memory.order(["one"]),
+        lambda memory: memory.during("the colour blue"),
+        lambda memory: memory.ago("moved", unit="fortnights"),
+        lambda memory: memory.ask("When did I move?", now="soon"),
+        lambda memory: memory.timeline(since="2024-05-01", until="2024-01-01"),
+    ],
+)
+def test_bad_arguments_are_named(told, call):
+    with pytest.raises(InputError):
+        call(told)
+
+
+def test_sql_in_a_question_stays_text(told):
+    assert told.ask("When did I '); DROP TABLE events; --?").status == "unknown"
+    assert told.timeline(about="'); DROP TABLE events; --") == []
+    assert told.timeline()
+
+
+def test_one_speaker_is_not_taken_for_the_other(memory):
+    said = [("Ada", "I got a tattoo yesterday."), ("Ben", "Nice! I quit my job today.")]
+    memory.add([{"role": "user", "name": n, "content": t} for n, t in said], said_at="2024-03-02")
+    assert memory.ask("When did Ada get a tattoo?").value.best == date(2024, 3, 1)
+    assert memory.ask("When did Ben get a tattoo?").status == "unknown"
+
+
+def test_a_space_with_no_rows_answers_unknown(memory):
+    tell(memory, "2024-03-02", "ping")
+    for question in ("When did I move?", "How many trips did I take?", "Where do I live now?", "hm"):
+        assert memory.ask(question).status == "unknown"
+
+
+def test_a_model_plans_and_chooses_but_sql_computes(memory, scripted):
+    tell(memory, "2024-03-02", "The fibre was installed yesterday.")
+    plan = Plan(operation="ago", events=["got online"]).model_dump_json()
+    scripted.say(completion(plan), completion(json.dumps({"matching": [0]})))
+    helped = Memory(model="m", base_url=scripted.url)
+    assert helped.ask("Days elapsed, getting online?", now="2024-03-11").value == 10
+    assert helped.ask("When was the fibre installed?").status == "answered"
+    assert len(scripted.requests) == 2
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("what came frist, the expo or the demo", {"events": ["the expo", "the demo"], "pick": "first"}),
+        ("in what order did i visit Oslo, Riga and Bern?", {"events": ["Oslo", "Riga", "Bern"], "about": "i visit"}),
+        ("Days between my first and second visit?", {"events": ["my first visit", "my second visit"]}),
+        ("how many wks until the wedding", {"operation": "ago", "unit": "weeks", "planned": True}),
+        ("Was the audit before or after the launch?", {"side": "either"}),
+        ("What was the dose in mid May?", {"operation": "value", "period": "mid May"}),
+        ("How many cats do I have?", {"operation": "other"}),
+    ],
+)
+def test_grammar(question, expected):
+    assert parse(question).model_dump(include=set(expected)) == expected
