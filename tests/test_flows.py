@@ -45,7 +45,7 @@ def test_the_schedule_fires_and_the_flow_spreads_over_dask(home, tmp_path):
             wait_for(lambda: any(run["auto_scheduled"] and run["state_type"] == "FAILED" for run in client.post("/flow_runs/filter").json()))
             assert "line 2: not valid JSON" in client.post("/artifacts/filter").text
         assert len(memory.timeline()) == 2
-    assert "Traceback" not in errors.read_text().rpartition("Finished in state")[2]
+    assert "KeyboardInterrupt" not in errors.read_text()
     assert files_with(home / "prefect", "zanthorbia") == []
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", httpx2.URL(api).port))

@@ -43,6 +43,7 @@ def tense_at(tokens: Sequence[Token], start: int, end: int) -> Tense | None:
 def _tense_of(words: list[str], index: int) -> Tense | None:
     # The dictionary is slow to load, and most text has no phrase that needs it.
     from yester.language.lexicon import is_past
+    from yester.language.lexicon import words as lexicon_words
 
     word, previous = words[index], words[index - 1]
     if word in listed("future"):
@@ -53,5 +54,7 @@ def _tense_of(words: list[str], index: int) -> Tense | None:
         return "past"
     if word in listed("present"):
         return "future" if word != "'s" or previous in ("it", "that", "he", "she") else None
+    if previous in listed("subjects") and word in lexicon_words("same_in_past"):
+        return "past"
     is_adjective = previous in listed("linking") or words[index - 2] in ("be", "'ll", "will")
     return "past" if word.isalpha() and not is_adjective and is_past(word) else None
