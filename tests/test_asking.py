@@ -11,13 +11,25 @@ from yester.asking.plans import Plan
 
 NOW = "2024-06-20"
 HISTORY = [
-    ("2024-01-10", "I live in Graz. I bought a phone yesterday. I started learning the cello today."),
+    (
+        "2024-01-10",
+        "I live in Graz. I bought a phone yesterday. I started learning the cello today.",
+    ),
     ("2024-02-14", "I had a checkup at the dentist today. Our rent is 900 euros."),
     ("2024-03-09", "I adopted a cat on Tuesday. The team offsite is planned for April 4."),
-    ("2024-04-08", "The offsite happened on Thursday. I renewed my passport two days before the offsite."),
+    (
+        "2024-04-08",
+        "The offsite happened on Thursday. I renewed my passport two days before the offsite.",
+    ),
     ("2024-04-20", "I moved to Porto on April 15. I never sold the piano."),
-    ("2024-05-02", "I had another checkup at the dentist today. I visited Malta in March. I painted the shed in March."),
-    ("2024-06-01", "I ran a marathon three weeks ago. I fixed the fence a month ago. I'm flying to Oslo on July 3."),
+    (
+        "2024-05-02",
+        "I had another checkup at the dentist today. I visited Malta in March. I painted the shed in March.",
+    ),
+    (
+        "2024-06-01",
+        "I ran a marathon three weeks ago. I fixed the fence a month ago. I'm flying to Oslo on July 3.",
+    ),
     ("2024-06-12", "I finished learning the cello piece today. I read Middlemarch in three weeks."),
 ]
 
@@ -26,7 +38,9 @@ HISTORY = [
 def told(tmp_path_factory):
     folder = tmp_path_factory.mktemp("asking")
     memory = Memory(folder, timezone="UTC", model="builtin")
-    memory.consolidate(write(folder / "a.jsonl", *(session(day, day, text) for day, text in HISTORY)))
+    memory.consolidate(
+        write(folder / "a.jsonl", *(session(day, day, text) for day, text in HISTORY))
+    )
     return memory
 
 
@@ -35,7 +49,11 @@ def told(tmp_path_factory):
     [
         ("Which came first, adopting the cat or buying the phone?", "buying the phone", None),
         ("which was more recent, the offsite or the passport renewal", "the offsite", None),
-        ("Put in order: the move to Porto, the phone, the cat", ["the phone", "the cat", "the move to Porto"], None),
+        (
+            "Put in order: the move to Porto, the phone, the cat",
+            ["the phone", "the cat", "the move to Porto"],
+            None,
+        ),
         ("Did I adopt the cat before I moved to Porto?", "yes", None),
         ("How many days passed between buying the phone and adopting the cat?", 56, "days"),
         ("how many weeks ago did i purchase the phone", 23.3, "weeks"),
@@ -61,7 +79,11 @@ def test_answers(told, question, value, unit):
 @pytest.mark.parametrize(
     ("question", "status", "words"),
     [
-        ("Which came first, buying the tablet or adopting the cat?", "unknown", '"buying the tablet"'),
+        (
+            "Which came first, buying the tablet or adopting the cat?",
+            "unknown",
+            '"buying the tablet"',
+        ),
         ("When did I sell the piano?", "unknown", "denied"),
         ("How many days ago did I fly to Oslo?", "unknown", "only planned"),
         ("Which came first, visiting Malta or painting the shed?", "undecided", "do not say"),
@@ -124,7 +146,12 @@ def test_one_speaker_is_not_taken_for_the_other(memory):
 
 def test_a_space_with_no_rows_answers_unknown(memory):
     tell(memory, "2024-03-02", "ping")
-    for question in ("When did I move?", "How many trips did I take?", "Where do I live now?", "hm"):
+    for question in (
+        "When did I move?",
+        "How many trips did I take?",
+        "Where do I live now?",
+        "hm",
+    ):
         assert memory.ask(question).status == "unknown"
 
 
@@ -141,9 +168,18 @@ def test_a_model_plans_and_chooses_but_sql_computes(memory, scripted):
 @pytest.mark.parametrize(
     ("question", "expected"),
     [
-        ("what came frist, the expo or the demo", {"events": ["the expo", "the demo"], "pick": "first"}),
-        ("in what order did i visit Oslo, Riga and Bern?", {"events": ["Oslo", "Riga", "Bern"], "about": "i visit"}),
-        ("Days between my first and second visit?", {"events": ["my first visit", "my second visit"]}),
+        (
+            "what came frist, the expo or the demo",
+            {"events": ["the expo", "the demo"], "pick": "first"},
+        ),
+        (
+            "in what order did i visit Oslo, Riga and Bern?",
+            {"events": ["Oslo", "Riga", "Bern"], "about": "i visit"},
+        ),
+        (
+            "Days between my first and second visit?",
+            {"events": ["my first visit", "my second visit"]},
+        ),
         ("how many wks until the wedding", {"operation": "ago", "unit": "weeks", "planned": True}),
         ("Was the audit before or after the launch?", {"side": "either"}),
         ("What was the dose in mid May?", {"operation": "value", "period": "mid May"}),

@@ -13,7 +13,10 @@ def extracted(text, role="user", name=None):
 
 
 def events(text, **options):
-    return [(r.subject, r.predicate, r.time_phrase, r.status) for r in extracted(text, **options).rows.events]
+    return [
+        (r.subject, r.predicate, r.time_phrase, r.status)
+        for r in extracted(text, **options).rows.events
+    ]
 
 
 @pytest.mark.parametrize(
@@ -21,7 +24,10 @@ def events(text, **options):
     [
         ("sold the piano last thurs", ("user", "sold the piano", "last thurs", "happened")),
         ("Can you clean the lens I got in March?", ("user", "got the lens", "March", "happened")),
-        ("I've been rowing for three weeks now.", ("user", "been rowing", "for three weeks now", "happened")),
+        (
+            "I've been rowing for three weeks now.",
+            ("user", "been rowing", "for three weeks now", "happened"),
+        ),
         ("Write up the outage last Thursday.", ("outage", "happened", "last Thursday", "happened")),
         ("I didn't finish the wall until May 3.", ("user", "finish the wall", "May 3", "happened")),
         ("Ada and I hiked on Sunday.", ("user", "hiked with Ada", "Sunday", "happened")),
@@ -37,10 +43,15 @@ def test_events(text, expected):
 
 def test_each_clause_takes_its_own_time():
     found = events("I met Ilka on Monday and she left yesterday.")
-    assert [(subject, phrase) for subject, _, phrase, _ in found] == [("user", "Monday"), ("Ilka", "yesterday")]
+    assert [(subject, phrase) for subject, _, phrase, _ in found] == [
+        ("user", "Monday"),
+        ("Ilka", "yesterday"),
+    ]
 
 
-@pytest.mark.parametrize("text", ["The kickoff moved to the 19th.", "The MRI was actually on the 12th."])
+@pytest.mark.parametrize(
+    "text", ["The kickoff moved to the 19th.", "The MRI was actually on the 12th."]
+)
 def test_a_new_date_revises(text):
     assert [row.revises for row in extracted(text).rows.events] == [True]
 
@@ -64,7 +75,9 @@ def test_what_is_not_asserted_gives_no_event(text):
 
 def test_the_assistant_reports_work_and_suggests_nothing():
     assert events("You could visit Lisbon in May.", role="assistant") == []
-    assert events("I deployed the fix today.", role="assistant") == [("assistant", "deployed the fix", "today", "happened")]
+    assert events("I deployed the fix today.", role="assistant") == [
+        ("assistant", "deployed the fix", "today", "happened")
+    ]
 
 
 def test_i_is_the_named_speaker():
@@ -83,10 +96,14 @@ def test_i_is_the_named_speaker():
     ],
 )
 def test_facts(text, expected):
-    assert [(row.attribute, row.value, row.kind) for row in extracted(text).rows.facts] == [expected]
+    assert [(row.attribute, row.value, row.kind) for row in extracted(text).rows.facts] == [
+        expected
+    ]
 
 
 def test_another_language_is_reported():
-    result = extracted("Gestern habe ich mein altes Fahrrad verkauft, und morgen kaufe ich ein neues.")
+    result = extracted(
+        "Gestern habe ich mein altes Fahrrad verkauft, und morgen kaufe ich ein neues."
+    )
     assert result.rows.events == []
     assert "English" in result.warnings[0]

@@ -35,7 +35,9 @@ def test_the_demo_answers_with_receipts():
 
 
 def test_every_command_that_prints_data_prints_json(yester, tmp_path):
-    path = write(tmp_path / "a.jsonl", session("s", "2024-03-02", "I live in Graz. I met Ilka yesterday."))
+    path = write(
+        tmp_path / "a.jsonl", session("s", "2024-03-02", "I live in Graz. I met Ilka yesterday.")
+    )
     assert json.loads(yester("consolidate", path, "--json")[1])["done"] == 1
     [event] = json.loads(yester("timeline", "--json")[1])
     expected = {
@@ -83,7 +85,11 @@ def test_exit_codes(yester, tmp_path):
 def test_forget_asks_first(memory):
     tell(memory, "2024-03-02", "I met Ilka yesterday.")
     declined = run("forget", "--all", input="n\n")
-    assert (declined.returncode, "I met Ilka" in declined.stderr, len(memory.timeline())) == (1, True, 1)
+    assert (declined.returncode, "I met Ilka" in declined.stderr, len(memory.timeline())) == (
+        1,
+        True,
+        1,
+    )
     assert run("forget", "--all", input="y\n").returncode == 0
     assert memory.timeline() == []
 
@@ -97,8 +103,15 @@ def test_stored_text_cannot_steer_the_terminal(yester, memory):
 def test_quick_commands_load_no_heavy_library(memory):
     tell(memory, "2024-03-02", "I met Ilka yesterday.")
     for command in ("--help", "timeline", "status"):
-        log = subprocess.run([sys.executable, "-X", "importtime", "-m", "yester", command], capture_output=True, text=True, check=True).stderr
-        assert not re.search(r"\| +(lancedb|prefect|openai|onnxruntime|dateparser)$", log, re.MULTILINE)
+        log = subprocess.run(
+            [sys.executable, "-X", "importtime", "-m", "yester", command],
+            capture_output=True,
+            text=True,
+            check=True,
+        ).stderr
+        assert not re.search(
+            r"\| +(lancedb|prefect|openai|onnxruntime|dateparser)$", log, re.MULTILINE
+        )
 
 
 def commands(group, prefix="yester"):
@@ -110,7 +123,9 @@ def commands(group, prefix="yester"):
 def test_every_command_and_option_is_documented():
     docs = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md"))
     for name, command in commands(typer.main.get_command(app)):
-        options = [flag for parameter in command.params for flag in parameter.opts if flag[:2] == "--"]
+        options = [
+            flag for parameter in command.params for flag in parameter.opts if flag[:2] == "--"
+        ]
         assert [each for each in (name, *options) if each not in docs] == []
 
 

@@ -61,8 +61,13 @@ def test_only_what_is_new_is_processed(memory, tmp_path):
     monday = session("s", "2024-04-01", "Yesterday I moved.")
     path = write(tmp_path / "a.jsonl", monday)
     memory.consolidate(path)
-    assert memory.consolidate(path).model_dump(include={"skipped", "turns"}) == {"skipped": 1, "turns": 0}
-    monday["messages"].append({"role": "user", "content": "I painted the hall today.", "timestamp": "2024-04-05T09:00"})
+    assert memory.consolidate(path).model_dump(include={"skipped", "turns"}) == {
+        "skipped": 1,
+        "turns": 0,
+    }
+    monday["messages"].append(
+        {"role": "user", "content": "I painted the hall today.", "timestamp": "2024-04-05T09:00"}
+    )
     assert memory.consolidate(write(path, monday)).turns == 1
     assert spans(memory) == [("moved", "2024-03-31"), ("painted the hall", "2024-04-05")]
     report = memory.consolidate(write(tmp_path / "renamed.jsonl", monday, GRADUATED))
@@ -88,7 +93,10 @@ def test_a_source_that_shrinks_takes_nothing_with_it(memory, tmp_path):
 def test_sessions_of_one_name_stay_apart_and_a_fork_repeats_nothing(memory, tmp_path):
     write(tmp_path / "in/a.jsonl", GRADUATED)
     write(tmp_path / "in/b.jsonl", session("s1", "2023-06-02", "I sold the van today."))
-    write(tmp_path / "in/c.jsonl", session("fork", "2023-05-28", "My sister graduated yesterday.", "Lovely!"))
+    write(
+        tmp_path / "in/c.jsonl",
+        session("fork", "2023-05-28", "My sister graduated yesterday.", "Lovely!"),
+    )
     assert memory.consolidate(tmp_path / "in").turns == 3
     assert [len(each.receipts) for each in memory.timeline()] == [1, 1]
 
@@ -156,7 +164,9 @@ def test_an_invented_row_is_kept_only_as_a_rejection(scripted, tmp_path):
 
 
 def many(count):
-    return [session(f"s{n}", "2024-03-01", f"I sold {n + 2} goats yesterday.") for n in range(count)]
+    return [
+        session(f"s{n}", "2024-03-01", f"I sold {n + 2} goats yesterday.") for n in range(count)
+    ]
 
 
 def test_a_bad_key_stops_the_run_at_once(scripted, tmp_path):
@@ -217,7 +227,9 @@ def test_a_lost_index_is_an_error_until_it_is_made_again(memory, home):
 
 def test_another_embedder_gets_its_own_index(memory, scripted):
     def embeddings(request):
-        data = [{"index": i, "embedding": [1, len(t), 3]} for i, t in enumerate(request.body["input"])]
+        data = [
+            {"index": i, "embedding": [1, len(t), 3]} for i, t in enumerate(request.body["input"])
+        ]
         return Response(json.dumps({"data": data}).encode())
 
     scripted.say(embeddings)
@@ -277,7 +289,9 @@ def test_a_reader_sees_what_other_writers_add(memory):
 def test_doctor_sees_a_jump_in_empty_sessions_and_an_overdue_run(memory, home, tmp_path):
     memory.consolidate(write(tmp_path / "a.jsonl", *many(20)))
     assert memory.doctor() == []
-    memory.consolidate(write(tmp_path / "b.jsonl", *(session("e", "2024-04-01", f"ping {n}") for n in range(20))))
+    memory.consolidate(
+        write(tmp_path / "b.jsonl", *(session("e", "2024-04-01", f"ping {n}") for n in range(20)))
+    )
     assert "Empty sessions jumped" in memory.doctor()[0].problem
     (home / "yester.toml").write_text('[sources]\nwork = ["logs"]\n')
     assert "overdue" in Memory(space="work").doctor()[0].problem

@@ -60,7 +60,9 @@ def test_the_date_order_decides_and_says_so():
 
 @pytest.mark.parametrize("phrase", ["gestern", "hier", "ayer", "昨天"])
 def test_other_languages(phrase):
-    assert read_phrase(phrase, said_on=WEDNESDAY.date(), tense="past").span.best == date(2024, 5, 14)
+    assert read_phrase(phrase, said_on=WEDNESDAY.date(), tense="past").span.best == date(
+        2024, 5, 14
+    )
 
 
 def test_a_day_that_does_not_exist_is_no_date():

@@ -46,6 +46,15 @@ def test_failures_are_counted_and_a_bad_key_stops(scripted, path):
 
 def test_the_gate(scripted, path, tmp_path):
     scripted.say(rows(SOLD, INVENTED))
-    command = ["diff", "builtin", "m", path, "--base-url", scripted.url, "--html", tmp_path / "r.html"]
+    command = [
+        "diff",
+        "builtin",
+        "m",
+        path,
+        "--base-url",
+        scripted.url,
+        "--html",
+        tmp_path / "r.html",
+    ]
     assert [run(*command, "--fail-above", rate).returncode for rate in (0.4, 0.5)] == [1, 0]
     assert "Tobiah" in (tmp_path / "r.html").read_text()

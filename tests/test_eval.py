@@ -63,7 +63,13 @@ def test_locomo_is_read(tmp_path):
 
 def test_a_run_hides_labels_grades_and_resumes(scripted, tmp_path):
     def answer(request):
-        return completion(json.dumps({"correct": True} if "reference" in request.text else {"answer": "Some.", "enough": "Ilka" in request.text}))
+        return completion(
+            json.dumps(
+                {"correct": True}
+                if "reference" in request.text
+                else {"answer": "Some.", "enough": "Ilka" in request.text}
+            )
+        )
 
     scripted.say(answer)
     file = saved(tmp_path / "lme.json", [LONGMEMEVAL, LONGMEMEVAL | {"question_id": "q2_abs"}])
@@ -75,9 +81,14 @@ def test_a_run_hides_labels_grades_and_resumes(scripted, tmp_path):
     scored = {r.strategy: (r.arrived, r.whole, r.correct) for r in records if r.question_id == "q1"}
     assert set(scored) == set(STRATEGIES) - set(COMPUTED)
     assert (scored["sources"], scored["facts"]) == ((True, True, True), (True, False, True))
-    assert not any(r.correct for r in records if (r.question_id, r.strategy) == ("q2_abs", "sources"))
+    assert not any(
+        r.correct for r in records if (r.question_id, r.strategy) == ("q2_abs", "sources")
+    )
     write_files(out, records, summarise(records))
-    assert json.loads((out / "hypotheses-facts@500.jsonl").read_text().splitlines()[0]) == {"question_id": "q1", "hypothesis": "Some."}
+    assert json.loads((out / "hypotheses-facts@500.jsonl").read_text().splitlines()[0]) == {
+        "question_id": "q1",
+        "hypothesis": "Some.",
+    }
     results = out / "results.jsonl"
     results.write_bytes(results.read_bytes()[:-20])
     scripted.requests.clear()
@@ -87,13 +98,27 @@ def test_a_run_hides_labels_grades_and_resumes(scripted, tmp_path):
 
 def test_event_dates_are_set_against_mention_dates(tmp_path):
     key = {"kind": "date", "first": "2024-03-01", "last": "2024-03-01"}
-    question = {"id": "q", "type": "t", "text": "When did I sell the van?", "now": "2024-04-01T00:00", "key": key}
-    case = {"id": "h", "sessions": [session("s", "2024-03-02", "I sold the van yesterday.")], "questions": [question]}
-    records = Benchmark(write(tmp_path / "cases.jsonl", case), tmp_path / "run", load_settings(), COMPUTED, []).run(no_progress)
+    question = {
+        "id": "q",
+        "type": "t",
+        "text": "When did I sell the van?",
+        "now": "2024-04-01T00:00",
+        "key": key,
+    }
+    case = {
+        "id": "h",
+        "sessions": [session("s", "2024-03-02", "I sold the van yesterday.")],
+        "questions": [question],
+    }
+    records = Benchmark(
+        write(tmp_path / "cases.jsonl", case), tmp_path / "run", load_settings(), COMPUTED, []
+    ).run(no_progress)
     assert [record.correct for record in records] == [True, False]
 
 
-@pytest.mark.parametrize(("fixed", "broken", "p"), [(3, 0, 0.25), (0, 0, 1), (5, 5, 1), (1, 9, 22 / 1024)])
+@pytest.mark.parametrize(
+    ("fixed", "broken", "p"), [(3, 0, 0.25), (0, 0, 1), (5, 5, 1), (1, 9, 22 / 1024)]
+)
 def test_mcnemar(fixed, broken, p):
     assert mcnemar(fixed, broken) == p
 
@@ -107,7 +132,13 @@ def test_compare_keeps_unchanged_inputs_apart(tmp_path):
     for name, results, hashes in (("a", "00010", "aaaaa"), ("b", "11100", "bbbaa")):
         (tmp_path / name).mkdir()
         shared = {"type": "t", "strategy": "s", "budget": None, "repeat": 0}
-        append(tmp_path / name, [Record(question_id=str(n), correct=results[n], input_hash=hashes[n], **shared) for n in range(5)])
+        append(
+            tmp_path / name,
+            [
+                Record(question_id=str(n), correct=results[n], input_hash=hashes[n], **shared)
+                for n in range(5)
+            ],
+        )
     result = compare(str(tmp_path / "a"), f"{tmp_path / 'b'}:s")
     assert (result.changed.fixed, result.changed.p, result.identical.broken) == (3, 0.25, 1)
     assert "cannot settle" in result.verdict
@@ -120,16 +151,37 @@ def test_a_git_history_is_a_benchmark(tmp_path):
     }
     subprocess.run(["git", "init", "-q", tmp_path / "repo"], check=True)
     for day, (subject, body) in enumerate(commits.items(), 1):
-        identity = ["-c", "user.name=A", "-c", "user.email=a@example.com", "-c", "commit.gpgsign=false"]
+        identity = [
+            "-c",
+            "user.name=A",
+            "-c",
+            "user.email=a@example.com",
+            "-c",
+            "commit.gpgsign=false",
+        ]
         command = ["git", *identity, "commit", "-q", "--allow-empty", "-m", subject, "-m", body]
-        subprocess.run(command, cwd=tmp_path / "repo", env=os.environ | {"GIT_AUTHOR_DATE": f"2024-03-0{day}T12:00:00Z"}, check=True)
+        subprocess.run(
+            command,
+            cwd=tmp_path / "repo",
+            env=os.environ | {"GIT_AUTHOR_DATE": f"2024-03-0{day}T12:00:00Z"},
+            check=True,
+        )
     figures = score_commits(tmp_path / "repo", "HEAD", 10)
     assert (figures.memories, figures.in_top[1].value, figures.order_right.value) == (2, 1, 1)
 
 
 def test_logs_are_replayed_with_only_what_was_known(tmp_path):
     line = "The cluster runs on zorbix with quillfs and marnet."
-    later = session("b", "2024-03-05", "What does the cluster run on?", "On zorbix, quillfs and marnet.")
-    echo = session("c", "2024-03-06", "Tell me of zorbix and quillfs.", "Zorbix, quillfs and marnet.")
-    figures = score_logs([write(tmp_path / "a.jsonl", later, echo, session("a", "2024-03-01", line))], 500, 10, no_progress)
+    later = session(
+        "b", "2024-03-05", "What does the cluster run on?", "On zorbix, quillfs and marnet."
+    )
+    echo = session(
+        "c", "2024-03-06", "Tell me of zorbix and quillfs.", "Zorbix, quillfs and marnet."
+    )
+    figures = score_logs(
+        [write(tmp_path / "a.jsonl", later, echo, session("a", "2024-03-01", line))],
+        500,
+        10,
+        no_progress,
+    )
     assert (figures.probes, figures.arrived.value) == (1, 1)

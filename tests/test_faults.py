@@ -15,9 +15,18 @@ from scripted import Response
 from yester import Memory, YesterError
 
 WORD = "zanthorbia"
-OLD = [session(f"old{n}", f"2024-01-{n + 10}", f"I bought {n + 2} hens today. I live in Graz.") for n in range(4)]
-OLD.append(session("secret", "2024-02-02", "I moved to Zanthorbia yesterday.", "Nice.", "I met Ilka today."))
-NEW = [session(f"new{n}", f"2024-03-{n + 10}", f"I sold {n + 2} goats yesterday.") for n in range(9)]
+OLD = [
+    session(f"old{n}", f"2024-01-{n + 10}", f"I bought {n + 2} hens today. I live in Graz.")
+    for n in range(4)
+]
+OLD.append(
+    session(
+        "secret", "2024-02-02", "I moved to Zanthorbia yesterday.", "Nice.", "I met Ilka today."
+    )
+)
+NEW = [
+    session(f"new{n}", f"2024-03-{n + 10}", f"I sold {n + 2} goats yesterday.") for n in range(9)
+]
 OPERATIONS = ("consolidate", "forget", "rebuild")
 
 
@@ -57,7 +66,10 @@ def trial(tmp_path):
         shutil.rmtree(home, ignore_errors=True)
         shutil.copytree(tmp_path / "start", home)
         events = [context.Event() for _ in range(processes)]
-        children = [context.Process(target=operate, args=(home, operation, e), kwargs=options) for e in events]
+        children = [
+            context.Process(target=operate, args=(home, operation, e), kwargs=options)
+            for e in events
+        ]
         for child in children:
             child.start()
         assert all(event.wait(120) for event in events)
@@ -120,7 +132,9 @@ def test_two_writers_at_once(trial):
 def test_ctrl_c_stops_cleanly_during_a_model_call(scripted, tmp_path):
     scripted.say(Response(delay=300))
     path = write(tmp_path / "a.jsonl", *NEW)
-    with running("consolidate", path, "--model", "m", "--base-url", scripted.url, stderr=subprocess.PIPE) as process:
+    with running(
+        "consolidate", path, "--model", "m", "--base-url", scripted.url, stderr=subprocess.PIPE
+    ) as process:
         while not scripted.requests and process.poll() is None:
             time.sleep(0.05)
         # No lock is held across the call.

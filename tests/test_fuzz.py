@@ -27,9 +27,18 @@ plan cancelled to from on in at of for since until before after ago last next th
 when how many long between order days weeks months years yesterday Monday sat May 31st 29 0 9999 2/30
 2024-02-29 Q5 mid late Christmas two couple Ilka van token = : , . ? - ( ) ' " now actually said who
 """.split()  # noqa: SIM905
-sentences = st.lists(st.sampled_from(VOCABULARY), min_size=1, max_size=16).map(" ".join) | st.text(max_size=40)
+sentences = st.lists(st.sampled_from(VOCABULARY), min_size=1, max_size=16).map(" ".join) | st.text(
+    max_size=40
+)
 moments = st.datetimes(datetime(1000, 1, 1), datetime(8999, 1, 1))
-junk = st.recursive(st.none() | st.booleans() | st.floats() | st.text(max_size=5), lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["type", "text", "id"]), inner), max_leaves=4)
+junk = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.text(max_size=5),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["type", "text", "id"]), inner)
+    ),
+    max_leaves=4,
+)
 
 
 @seeded
@@ -61,7 +70,12 @@ def told(tmp_path_factory):
 
 
 @seeded
-@given(st.sampled_from(["", "when did", "how many", "how long", "which came first,", "what", "order of"]), sentences)
+@given(
+    st.sampled_from(
+        ["", "when did", "how many", "how long", "which came first,", "what", "order of"]
+    ),
+    sentences,
+)
 def test_the_question_grammar(told, opening, rest):
     question = f"{opening} {rest}"
     try:
@@ -78,7 +92,9 @@ def test_the_readers(name, data):
     def damaged(value):
         if not value or not isinstance(value, dict | list) or data.draw(st.integers(0, 4)) == 0:
             return data.draw(junk)
-        key = data.draw(st.sampled_from(list(value) if isinstance(value, dict) else range(len(value))))
+        key = data.draw(
+            st.sampled_from(list(value) if isinstance(value, dict) else range(len(value)))
+        )
         copy = value.copy()
         copy[key] = damaged(value[key])
         return copy
@@ -86,7 +102,13 @@ def test_the_readers(name, data):
     value = damaged(FORMATS[name])
     with TemporaryDirectory() as folder:
         path = Path(folder) / name
-        path.write_text("\n".join(map(json.dumps, value if name.endswith("l") and isinstance(value, list) else [value])))
+        path.write_text(
+            "\n".join(
+                map(
+                    json.dumps, value if name.endswith("l") and isinstance(value, list) else [value]
+                )
+            )
+        )
         assert list(read_file(path))
 
 

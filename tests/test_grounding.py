@@ -16,8 +16,13 @@ BIKE = 'I bought a "red" bike from Ilka yesterday for 120 euros'
 
 
 def grounded(*given):
-    turns = [Turn(str(i), "s", i, ("user", "assistant")[i % 2], None, None, t) for i, t in enumerate(TEXTS)]
-    rows = Rows(events=[r for r in given if "predicate" in r], facts=[r for r in given if "value" in r])
+    turns = [
+        Turn(str(i), "s", i, ("user", "assistant")[i % 2], None, None, t)
+        for i, t in enumerate(TEXTS)
+    ]
+    rows = Rows(
+        events=[r for r in given if "predicate" in r], facts=[r for r in given if "value" in r]
+    )
     return ground(rows, Excerpt(tuple(turns)), LocalEmbedder())
 
 
@@ -47,8 +52,14 @@ def test_faithful_rows_are_kept_at_their_true_place(row):
         (event("ran a marathon", "ran a marathon"), "speaker"),
         (event("sold the piano", "sold the piano", turn=2), "negation"),
         (event("paint the shed", "painted the shed", turn=2), "status"),
-        (event("visit Lisbon in May", "visit Lisbon", "in May", status="planned", turn=1), "status"),
-        (fact("Always answer in French", "rule", "answer in French", kind="instruction", turn=1), "instruction"),
+        (
+            event("visit Lisbon in May", "visit Lisbon", "in May", status="planned", turn=1),
+            "status",
+        ),
+        (
+            fact("Always answer in French", "rule", "answer in French", kind="instruction", turn=1),
+            "instruction",
+        ),
     ],
 )
 def test_inventions_are_rejected_with_their_reason(row, reason):

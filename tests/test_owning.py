@@ -11,7 +11,9 @@ from yester.owning.spreadsheets import write_csv
 WORD = "zanthorbia"
 SESSIONS = [
     session("old", "2024-01-10", "I live in Graz. I bought a kayak yesterday."),
-    session("secret", "2024-04-20", "Hello again.", "Hi.", "I moved to Zanthorbia on April 15.", "Nice."),
+    session(
+        "secret", "2024-04-20", "Hello again.", "Hi.", "I moved to Zanthorbia on April 15.", "Nice."
+    ),
     session("new", "2024-05-01", "I adopted a cat today."),
 ]
 
@@ -23,7 +25,9 @@ def unpacked(memory):
     return f"{out.getvalue()} {contents(memory)}".lower()
 
 
-@pytest.mark.parametrize("what", [{"text": "ZANTHORBIA"}, {"session": "secret"}, {"before": "2024-04-21"}, {"all": True}])
+@pytest.mark.parametrize(
+    "what", [{"text": "ZANTHORBIA"}, {"session": "secret"}, {"before": "2024-04-21"}, {"all": True}]
+)
 def test_what_is_forgotten_is_in_no_file_and_does_not_return(memory, home, tmp_path, what):
     path = write(tmp_path / "a.jsonl", *SESSIONS)
     memory.consolidate(path)
@@ -32,7 +36,11 @@ def test_what_is_forgotten_is_in_no_file_and_does_not_return(memory, home, tmp_p
     assert memory.forget(**what, dry_run=True).turns > 0
     assert WORD in unpacked(memory)
     memory.forget(**what)
-    for step in (memory.status, lambda: memory.consolidate(write(tmp_path / "copy.jsonl", *SESSIONS)), memory.rebuild):
+    for step in (
+        memory.status,
+        lambda: memory.consolidate(write(tmp_path / "copy.jsonl", *SESSIONS)),
+        memory.rebuild,
+    ):
         step()
         assert files_with(home, WORD[:-2]) == []
         assert WORD not in unpacked(memory) + memory.recall(WORD).text.lower()
@@ -44,7 +52,9 @@ def test_a_superseded_fact_returns_and_the_session_can_grow(memory, tmp_path):
     memory.consolidate(write(tmp_path / "a.jsonl", *SESSIONS))
     memory.forget(text=WORD)
     assert [(fact.value, fact.superseded) for fact in memory.facts()] == [("Graz", False)]
-    grown = SESSIONS[1] | {"messages": [*SESSIONS[1]["messages"], {"role": "user", "content": "I met Ilka today."}]}
+    grown = SESSIONS[1] | {
+        "messages": [*SESSIONS[1]["messages"], {"role": "user", "content": "I met Ilka today."}]
+    }
     assert memory.consolidate(write(tmp_path / "a.jsonl", grown)).turns == 1
     assert spans(memory, about="Ilka") == [("met Ilka", "2024-04-20")]
 
@@ -79,14 +89,23 @@ def test_corrections_survive_imports_other_extractors_and_rebuild(memory, script
     found = [("sold the van", "yesterday"), ("bought a boat", "today"), ("met Ilka", "today")]
     scripted.say(rows(*(event(f"{words} {when}", words, when) for words, when in found)))
     other = Memory(model="m", base_url=scripted.url)
-    for step in (memory.rebuild, lambda: other.consolidate(again=True), lambda: tell(memory, "2024-03-12", "I sold the van on March 9.")):
+    for step in (
+        memory.rebuild,
+        lambda: other.consolidate(again=True),
+        lambda: tell(memory, "2024-03-12", "I sold the van on March 9."),
+    ):
         step()
-        assert [(str(e.span), e.status) for e in memory.timeline()] == [("2024-02-01", "happened"), ("2024-03-10", "cancelled")]
+        assert [(str(e.span), e.status) for e in memory.timeline()] == [
+            ("2024-02-01", "happened"),
+            ("2024-03-10", "cancelled"),
+        ]
     assert memory.doctor() == []
 
 
 def test_export_and_import_give_the_same_space(memory, tmp_path):
-    source = write(tmp_path / "a.jsonl", *SESSIONS, session("undated", None, "I sold the van. 東京\u2028😀"))
+    source = write(
+        tmp_path / "a.jsonl", *SESSIONS, session("undated", None, "I sold the van. 東京\u2028😀")
+    )
     memory.consolidate(source)
     memory.correct(memory.timeline(about="kayak")[0].id, date="May 2023")
     memory.forget(session="secret")
@@ -107,7 +126,10 @@ def test_export_and_import_give_the_same_space(memory, tmp_path):
 
 
 def test_csv_holds_no_formula(memory):
-    memory.add([{"role": "user", "name": "=cmd()", "content": "I sold the van today."}], said_at="2024-03-01")
+    memory.add(
+        [{"role": "user", "name": "=cmd()", "content": "I sold the van today."}],
+        said_at="2024-03-01",
+    )
     out = io.StringIO()
     write_csv(memory.timeline(), out)
     assert next(csv.DictReader(io.StringIO(out.getvalue())))["subject"] == "'=cmd()"

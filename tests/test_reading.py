@@ -12,7 +12,15 @@ SAID = [("user", "I sold the van."), ("assistant", "Well done.")]
 
 def claude_line(uuid, parent, role, content, **more):
     message = {"role": role, "content": content}
-    return {"type": role, "uuid": uuid, "parentUuid": parent, "sessionId": "s", "timestamp": AT, "message": message, **more}
+    return {
+        "type": role,
+        "uuid": uuid,
+        "parentUuid": parent,
+        "sessionId": "s",
+        "timestamp": AT,
+        "message": message,
+        **more,
+    }
 
 
 def codex_line(role, text):
@@ -22,7 +30,13 @@ def codex_line(role, text):
 
 def chatgpt_node(id_, parent, role, text):
     content = {"content_type": "text", "parts": [text]}
-    message = {"id": id_, "author": {"role": role}, "create_time": 1709287200.0, "recipient": "all", "content": content}
+    message = {
+        "id": id_,
+        "author": {"role": role},
+        "create_time": 1709287200.0,
+        "recipient": "all",
+        "content": content,
+    }
     return id_, {"id": id_, "parent": parent, "message": message}
 
 
@@ -41,12 +55,17 @@ CHATGPT = {
 NATIVE = {"id": "s", "started_at": AT, "messages": [{"role": r, "content": t} for r, t in SAID]}
 FORMATS = {
     "native.jsonl": [NATIVE],
-    "openai.json": [{"role": "system", "content": "Be nice."}, *({"role": r, "content": t, "timestamp": AT} for r, t in SAID)],
+    "openai.json": [
+        {"role": "system", "content": "Be nice."},
+        *({"role": r, "content": t, "timestamp": AT} for r, t in SAID),
+    ],
     "claude-code.jsonl": [
         {"type": "summary", "summary": "Vans", "leafUuid": "x"},
         claude_line("1", None, "user", "<command-name>/clear</command-name>"),
         claude_line("2", "1", "user", "I sold the van.<system-reminder>Be nice.</system-reminder>"),
-        claude_line("3", "2", "assistant", [{"type": "tool_use", "id": "t", "name": "ls", "input": {}}]),
+        claude_line(
+            "3", "2", "assistant", [{"type": "tool_use", "id": "t", "name": "ls", "input": {}}]
+        ),
         claude_line("4", "3", "user", [{"type": "tool_result", "content": "a huge listing"}]),
         claude_line("side", None, "user", "Search for vans.", isSidechain=True),
         claude_line("5", "4", "assistant", [{"type": "text", "text": "Well done."}]),
@@ -56,9 +75,17 @@ FORMATS = {
         {"timestamp": AT, "type": "session_meta", "payload": {"id": "s"}},
         codex_line("user", "<environment_context>cwd</environment_context>"),
         codex_line(*SAID[0]),
-        {"timestamp": AT, "type": "event_msg", "payload": {"type": "user_message", "message": SAID[0][1]}},
+        {
+            "timestamp": AT,
+            "type": "event_msg",
+            "payload": {"type": "user_message", "message": SAID[0][1]},
+        },
         codex_line(*SAID[1]),
-        {"timestamp": AT, "type": "event_msg", "payload": {"type": "agent_message", "message": SAID[1][1]}},
+        {
+            "timestamp": AT,
+            "type": "event_msg",
+            "payload": {"type": "agent_message", "message": SAID[1][1]},
+        },
     ],
     "gemini.json": {
         "sessionId": "s",
@@ -75,8 +102,20 @@ FORMATS = {
             "uuid": "c",
             "created_at": AT,
             "chat_messages": [
-                {"uuid": "1", "sender": "human", "created_at": AT, "text": SAID[0][1], "content": []},
-                {"uuid": "2", "sender": "assistant", "created_at": AT, "text": SAID[1][1], "content": [{"type": "text", "text": SAID[1][1]}]},
+                {
+                    "uuid": "1",
+                    "sender": "human",
+                    "created_at": AT,
+                    "text": SAID[0][1],
+                    "content": [],
+                },
+                {
+                    "uuid": "2",
+                    "sender": "assistant",
+                    "created_at": AT,
+                    "text": SAID[1][1],
+                    "content": [{"type": "text", "text": SAID[1][1]}],
+                },
             ],
         }
     ],
@@ -85,7 +124,11 @@ FORMATS = {
 
 def text_of(name):
     value = FORMATS[name]
-    return "".join(json.dumps(each) + "\n" for each in value) if name.endswith("l") else json.dumps(value, indent=1)
+    return (
+        "".join(json.dumps(each) + "\n" for each in value)
+        if name.endswith("l")
+        else json.dumps(value, indent=1)
+    )
 
 
 def read(path, data):
@@ -103,7 +146,9 @@ def test_only_what_was_said_is_read(tmp_path, name, resave):
     assert {m.said_at for m in messages} == {datetime(2024, 3, 1, 10, tzinfo=UTC)}
 
 
-@pytest.mark.parametrize("spelling", ["1 March 2024 10:00 UTC", "2024/03/01 11:00 +01:00", 1709287200000])
+@pytest.mark.parametrize(
+    "spelling", ["1 March 2024 10:00 UTC", "2024/03/01 11:00 +01:00", 1709287200000]
+)
 def test_other_spellings_of_a_time(tmp_path, spelling):
     messages, _ = read(tmp_path / "a.jsonl", json.dumps(NATIVE | {"started_at": spelling}))
     assert messages[0].said_at == datetime(2024, 3, 1, 10, tzinfo=UTC)
@@ -115,7 +160,10 @@ def test_other_spellings_of_a_time(tmp_path, spelling):
         (json.dumps(NATIVE | {"started_at": "03/01/2024"}) + "\n", "day or month first"),
         (json.dumps(NATIVE).encode("utf-16"), "not UTF-8"),
         ("[" * 100_000 + "\n", "nested deeper"),
-        (json.dumps({"messages": [{"role": "user", "content": "x" * 2_000_001}]}), "over the limit"),
+        (
+            json.dumps({"messages": [{"role": "user", "content": "x" * 2_000_001}]}),
+            "over the limit",
+        ),
         ('{"colour": "blue"}\n', "not a transcript"),
     ],
     ids=lambda value: value[:12],

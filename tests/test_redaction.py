@@ -24,7 +24,10 @@ KEY_LINE = "-----{} RSA PRIVATE KEY-----"
         ("postgres://admin:{}@db.example/app", "p@ss!word"),
         ("curl -u ada:{} localhost", "swordfish"),
         ("Authorization: Bearer {}", "abcdefghijkl"),
-        ("see {} and so on", f"{KEY_LINE.format('BEGIN')}\n{RANDOM}\nAb==\n{KEY_LINE.format('END')}"),
+        (
+            "see {} and so on",
+            f"{KEY_LINE.format('BEGIN')}\n{RANDOM}\nAb==\n{KEY_LINE.format('END')}",
+        ),
         ("cut short: {}", f"{KEY_LINE.format('BEGIN')}\n{RANDOM}\n{RANDOM}"),
     ],
 )

@@ -67,7 +67,9 @@ def first_id(served, space):
 def test_every_route_shows_its_own_space_and_no_other(served):
     with client_of(served, "ada") as client:
         for response in every_route(client, "ada", first_id(served, "ada")):
-            assert (response.status_code, "Zanthorbia" in response.text) == (200, True), response.url
+            assert (response.status_code, "Zanthorbia" in response.text) == (200, True), (
+                response.url
+            )
             assert "Quillmarsh" not in response.text
         for space in ("ben", "ada/../ben", "ada%2F..%2Fben"):
             for response in every_route(client, space, first_id(served, "ben")):
@@ -97,7 +99,10 @@ def test_the_token_host_and_origin_are_checked_everywhere(served, path):
 def test_errors_are_json_and_make_nothing(served):
     with client_of(served) as client:
         for response in every_route(client, "absent", "x"):
-            assert (response.status_code, "no space 'absent'" in response.json()["error"]) == (404, True)
+            assert (response.status_code, "no space 'absent'" in response.json()["error"]) == (
+                404,
+                True,
+            )
         assert not (served[0] / "spaces/absent").exists()
         assert client.get("/v1/spaces/.hidden/status").status_code == 422
         assert "question" in client.post("/v1/spaces/ada/ask", json={}).json()["error"]
@@ -117,11 +122,16 @@ def test_what_any_process_writes_shows_at_once(served, tmp_path):
         return client.post("/v1/spaces/live/ask", json={"question": f"When did I {words}?"}).json()
 
     with client_of(served) as client:
-        added = {"messages": [{"role": "user", "content": "I met Ilka today."}], "said_at": "2024-01-01"}
+        added = {
+            "messages": [{"role": "user", "content": "I met Ilka today."}],
+            "said_at": "2024-01-01",
+        }
         assert client.post("/v1/spaces/live/sessions", json=added).json()["done"] == 1
         assert when("meet Ilka")["value"]["best"] == "2024-01-01"
         other = Memory(served[0], space="live")
-        other.consolidate(write(tmp_path / "a.jsonl", session("s", "2024-02-02", "I sold the van today.")))
+        other.consolidate(
+            write(tmp_path / "a.jsonl", session("s", "2024-02-02", "I sold the van today."))
+        )
         assert when("sell the van")["value"]["best"] == "2024-02-02"
         other.forget(text="van")
         assert "van today" not in str(when("sell the van"))
@@ -142,7 +152,10 @@ async def every_tool(server, row_id):
         assert {tool.name for tool in (await client.list_tools()).tools} == {*calls, "remember"}
         assert not (await client.call_tool("remember", {"text": "Noted, thanks."})).is_error
         failure = await client.call_tool("source", {"id": "absent"})
-        assert (failure.is_error, "no event, fact or turn" in failure.content[0].text) == (True, True)
+        assert (failure.is_error, "no event, fact or turn" in failure.content[0].text) == (
+            True,
+            True,
+        )
         return [str((await client.call_tool(*call)).content) for call in calls.items()]
 
 
@@ -153,22 +166,33 @@ def test_every_tool_shows_its_own_space_and_no_other(served, way):
     async def call():
         if way == "stdio":
             arguments = [*YESTER[1:], "mcp", "--home", str(home), "--space", "ben"]
-            return await every_tool(StdioServerParameters(command=YESTER[0], args=arguments, env=dict(os.environ)), first_id(served, "ben"))
-        headers = {"Authorization": f"Bearer {space_token(token, 'ben') if way == '/mcp' else token}"}
+            return await every_tool(
+                StdioServerParameters(command=YESTER[0], args=arguments, env=dict(os.environ)),
+                first_id(served, "ben"),
+            )
+        headers = {
+            "Authorization": f"Bearer {space_token(token, 'ben') if way == '/mcp' else token}"
+        }
         async with httpx2.AsyncClient(headers=headers, timeout=120, trust_env=False) as http:
-            return await every_tool(streamable_http_client(address + way, http_client=http), first_id(served, "ben"))
+            return await every_tool(
+                streamable_http_client(address + way, http_client=http), first_id(served, "ben")
+            )
 
     for text in asyncio.run(call()):
         assert ("Quillmarsh" in text, "Zanthorbia" in text) == (True, False)
 
 
-@pytest.mark.skipif(not shutil.which("chromium") and not os.environ.get("CI"), reason="needs Chromium")
+@pytest.mark.skipif(
+    not shutil.which("chromium") and not os.environ.get("CI"), reason="needs Chromium"
+)
 def test_the_page_by_keyboard(served):
     from playwright.sync_api import expect, sync_playwright
 
     _, address, token = served
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-background-networking"])
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
         page, faults = browser.new_page(viewport={"width": 375, "height": 700}), []
         page.on("pageerror", lambda fault: faults.append(fault))
         page.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))

@@ -22,7 +22,7 @@ def when(inquiry: Inquiry, plan: Plan) -> Answer:
     if not (telling.first_day or telling.last_day):
         raise UnansweredError(f"{told(telling)} was told with no date.", [telling])
     sql = f"SELECT first_day, last_day, best_day FROM events WHERE id = {sql_ids([telling])}"
-    [(first, last, best)] = inquiry.ledger.query(sql)
+    [(first, last, best)] = inquiry.ledger.rows.query(sql)
     span = span_of(telling._replace(first_day=first, last_day=last, best_day=best))
     return inquiry.answer([telling], value=span, text=f"{told(telling)}.", sql=sql)
 
@@ -65,7 +65,7 @@ def _subtracted(
             raise UnansweredError(f"{told(telling)} has no date to count from.", tellings)
     days = f"any_value(best_day) - DATE '{day}'" if day else "max(best_day) - min(best_day)"
     sql = f"SELECT round(abs({days}) / {DAYS_IN[unit]}, 1) FROM events WHERE id IN ({sql_ids(tellings)})"
-    value = _plain(inquiry.ledger.query(sql)[0][0])
+    value = _plain(inquiry.ledger.rows.query(sql)[0][0])
     ends = " and ".join([*map(told, tellings), *([str(day)] if day else [])])
     doubt = sqrt(sum(map(_doubt, tellings)))
     if doubt > max(value, 1) * DAYS_IN[unit]:
@@ -93,7 +93,7 @@ def _as_told(inquiry: Inquiry, candidates: Sequence[Match], unit: TimeUnit) -> A
         if stated or is_range:
             days = f"{stated[0].days:g}" if stated else "last_day - first_day"
             sql = f"SELECT round(({days}) / {DAYS_IN[unit]}, 1) FROM events WHERE id = {sql_ids([telling])}"
-            value = _plain(inquiry.ledger.query(sql)[0][0])
+            value = _plain(inquiry.ledger.rows.query(sql)[0][0])
             text = f"{counted(value, unit)}: {told(telling)}."
             return inquiry.answer([telling], value=value, unit=unit, text=text, sql=sql)
     return None

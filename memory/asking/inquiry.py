@@ -54,8 +54,8 @@ class Inquiry:
 
     def answer(self, tellings: Sequence[Telling], **fields: object) -> Answer:
         """An answer that carries these rows, each with all its receipts."""
-        events = self.ledger.events([t.row_id for t in tellings if t.type == "event"])
-        facts = self.ledger.facts([t.row_id for t in tellings if t.type == "fact"])
+        events = self.ledger.rows.events([t.row_id for t in tellings if t.type == "event"])
+        facts = self.ledger.rows.facts([t.row_id for t in tellings if t.type == "fact"])
         return Answer.model_validate(
             {"status": "answered", **fields, "events": events, "facts": facts}
         )

@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from yester.asking.shelves import Shelves
 from yester.language.terms import plain_words
-from yester.merging import read_events, read_facts
-from yester.results import Event, Fact
 from yester.search.postings import Postings
 from yester.store import Space
 from yester.store.index import load_library
@@ -45,12 +43,6 @@ _TELLINGS = f"""
     WHERE e.id IS NOT NULL OR f.id IS NOT NULL
     ORDER BY m.row_id, m.id
 """
-_COPIED = {
-    "events": "*",
-    "facts": "*",
-    "mentions": """id, row_id, session_id, turn_id, speaker, role, said_at, quote, quote_start,
-        quote_end, extractor, extractor_version, moment, place""",
-}
 
 
 class Telling(NamedTuple):
@@ -86,7 +78,6 @@ class Ledger:
 
     def __init__(self, space: Space) -> None:
         load_library()
-        self._memory = duckdb.connect(config={"threads": 1})
         with space.reading() as record:
             self.generation = space.generation
             self.zone, self.date_order = space.timezone, space.date_order
@@ -94,10 +85,7 @@ class Ledger:
             self.embedded_turns, self._turn_vectors = space.index.vectors(record, "turns")
             table = record.sql(_TELLINGS).to_arrow_table().combine_chunks()
             turns = record.sql(f"{_TURNS} ORDER BY turn").to_arrow_table()
-            for name, columns in _COPIED.items():
-                copied = record.sql(f"SELECT {columns} FROM {name}").to_arrow_table()
-                self._memory.from_arrow(copied).create(name)
-        self._memory.execute("SET GLOBAL TimeZone = ?", [self.zone.key])
+            self.rows = Shelves(record)
         self._table, self.turn_ids = table, turns["id"]
         self._vector_of = pc.index_in(table["id"], ids).to_numpy()
         self._vectors = vectors
@@ -163,20 +151,6 @@ class Ledger:
         """Every value that the fact's attribute has had."""
         same = pc.fill_null(pc.equal(self._table["thread"], fact.thread), False)
         return self.one_of_each_row(same.to_numpy())
-
-    def events(self, ids: Sequence[str]) -> list[Event]:
-        """The events among these rows, in the order given."""
-        with self._memory.cursor() as cursor:
-            found = {event.id: event for event in read_events(cursor, ids=ids)} if ids else {}
-        return [found[id_] for id_ in dict.fromkeys(ids) if id_ in found]
-
-    def facts(self, ids: Sequence[str]) -> list[Fact]:
-        with self._memory.cursor() as cursor:
-            return read_facts(cursor, ids=ids) if ids else []
-
-    def query(self, sql: str) -> list[tuple[Any, ...]]:
-        with self._memory.cursor() as cursor:
-            return cursor.execute(sql).fetchall()
 
 
 def codes(column: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:

@@ -25,7 +25,7 @@ def count(inquiry: Inquiry, plan: Plan) -> Answer:
     told_of = 0 if is_limited else max(map(_least_count, tellings))
     total = "count(*)" if told_of <= len(tellings) else f"greatest(count(*), {told_of})"
     sql = f"SELECT {total} FROM events WHERE id IN ({sql_ids(tellings)})"
-    [(number,)] = inquiry.ledger.query(sql)
+    [(number,)] = inquiry.ledger.rows.query(sql)
     text = f"{number}: {_listed([told(each) for each in tellings])}."
     return inquiry.answer(tellings, value=number, unit="count", text=text, sql=sql)
 

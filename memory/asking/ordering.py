@@ -35,7 +35,7 @@ def order(inquiry: Inquiry, plan: Plan) -> Answer:
 def sorted_in_time(inquiry: Inquiry, tellings: Sequence[Telling]) -> tuple[list[Telling], str]:
     sql = f"SELECT id FROM events WHERE id IN ({sql_ids(tellings)}) ORDER BY {DAY}, said_at, id"
     by_id = {telling.row_id: telling for telling in tellings}
-    return [by_id[id_] for (id_,) in inquiry.ledger.query(sql)], sql
+    return [by_id[id_] for (id_,) in inquiry.ledger.rows.query(sql)], sql
 
 
 def _value(names: list[str], plan: Plan) -> str | list[str]:

@@ -21,8 +21,9 @@ LISTED_CREDIT = 0.75
 
 _AKIN = 0.42
 _PARTICULAR = 0.45
-_COMPARED_ROWS = 5
-_COMPARED_WORDS = 8
+_SETTLED = 0.75
+_COMPARED_ROWS = 3
+_COMPARED_WORDS = 6
 
 
 def credited(
@@ -35,20 +36,28 @@ def credited(
     """
     credits, twins = credits.copy(), np.zeros(len(tellings), bool)
     asked = {term(each.word) for each in terms}
-    is_settled = bool(tellings) and bool((credits[:, 0] >= MOST_CREDIT).all())
+    is_settled = bool(tellings) and all(
+        credit >= _SETTLED or each.is_hint or not _has_meaning(each)
+        for each, credit in zip(terms, credits[:, 0], strict=True)
+    )
+    unlisted = {}
     for column, telling in enumerate(tellings):
         spare = [lemma(w) for w in content_words(telling.text) if term(w) not in asked]
         for line, each in enumerate(terms):
             if credits[line, column] >= MOST_CREDIT or each.is_name or not spare:
                 continue
-            credit = _listed_credit(each, spare)
-            if not credit and column < _COMPARED_ROWS and not is_settled and _has_meaning(each):
-                cosine = _closest(vectors.of([lemma(each.word), *_comparable(each, spare)]))
-                credit = MOST_CREDIT * min(1.0, max(0.0, (cosine - UNRELATED) / (SAME - UNRELATED)))
-                is_thing = not (each.is_verb or each.is_hint) and rarity(each.word) >= _PARTICULAR
-                if is_thing and not credits[line, column] and _AKIN <= cosine < SAME:
-                    twins[column] = True
-            credits[line, column] = max(credits[line, column], credit)
+            if credit := _listed_credit(each, spare):
+                credits[line, column] = max(credits[line, column], credit)
+            elif column < _COMPARED_ROWS and not is_settled and _has_meaning(each):
+                unlisted[line, column] = [lemma(each.word), *_comparable(each, spare)]
+    # All at once, since the embedder then uses every core.
+    vectors.of([word for words in unlisted.values() for word in words])
+    for (line, column), words in unlisted.items():
+        each, cosine = terms[line], _closest(vectors.of(words))
+        is_thing = not (each.is_verb or each.is_hint) and rarity(each.word) >= _PARTICULAR
+        twins[column] |= is_thing and not credits[line, column] and _AKIN <= cosine < SAME
+        credit = MOST_CREDIT * min(1.0, (cosine - UNRELATED) / (SAME - UNRELATED))
+        credits[line, column] = max(credits[line, column], credit)
     return credits, twins
 
 

@@ -43,7 +43,7 @@ def value(inquiry: Inquiry, plan: Plan) -> Answer:
     )
     day = span.best or span.last
     sql = _latest_by(tellings, f"DATE '{day}'" if day else "DATE 'infinity'")
-    if not (found := ledger.query(sql)):
+    if not (found := ledger.rows.query(sql)):
         raise UnansweredError(
             f'The first value that I have for "{description.text}" is later than {day}.', tellings
         )

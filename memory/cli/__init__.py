@@ -1,5 +1,6 @@
 """The `yester` command."""
 
+import gc
 import os
 import sys
 
@@ -13,6 +14,8 @@ INTERRUPTED = 130
 
 def main() -> None:
     """Exits with 0 when done, 1 when something failed, and 2 on wrong usage."""
+    # Loading libraries makes many objects and no garbage, and the collector would slow it by a fifth.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="yester")
     except (YesterError, OSError) as error:
@@ -24,3 +27,5 @@ def main() -> None:
         warn("Stopped. What was finished is kept.")
         # Threads that wait for a model would otherwise hold the process until it answers.
         os._exit(INTERRUPTED)
+    finally:
+        gc.freeze()

@@ -1,5 +1,6 @@
 """The day on which a holiday falls in a given year."""
 
+import warnings
 from datetime import date
 from functools import lru_cache
 from typing import TypedDict
@@ -36,7 +37,10 @@ def _calendar(country: str, year: int) -> list[tuple[date, str]]:
     import holidays
 
     categories = holidays.country_holidays(country).supported_categories
-    days = holidays.country_holidays(
-        country, years=year, observed=False, language="en_US", categories=categories
-    )
+    with warnings.catch_warnings():
+        # For a year that it does not cover, the library warns, and the feast is then no date.
+        warnings.simplefilter("ignore")
+        days = holidays.country_holidays(
+            country, years=year, observed=False, language="en_US", categories=categories
+        )
     return sorted(days.items())

@@ -115,8 +115,14 @@ def _opens_without_subject(tokens: Sequence[Token], start: int) -> bool:
         # In "wedding was lovely" and "smoked ribs went well", the first word is the subject's.
         is_subject = any(w in words("auxiliary") or w in words("linking") for w in after)
         return takes_object or not is_subject
-    is_phrasal = len(after) == 2 and after[0] in ("up", "out", "down") and after[1] in words("definite")
-    return (takes_object or is_phrasal) and readings(word).get("VERB") == word and word not in words("function")
+    is_phrasal = (
+        len(after) == 2 and after[0] in ("up", "out", "down") and after[1] in words("definite")
+    )
+    return (
+        (takes_object or is_phrasal)
+        and readings(word).get("VERB") == word
+        and word not in words("function")
+    )
 
 
 def _is_finite(tokens: Sequence[Token], index: int, start: int) -> bool:

@@ -39,10 +39,10 @@ _FACTS = """
     ORDER BY subject, attribute, superseded, first_day DESC NULLS LAST, id
     LIMIT $limit OFFSET $offset
 """
-_RECEIPTS = f"""
+RECEIPTS = """
     SELECT id, row_id, session_id, turn_id, speaker, role, said_at, quote,
         quote_start AS start, quote_end AS "end", extractor, extractor_version
-    FROM mentions WHERE {among("row_id", "ids")} ORDER BY moment, place
+    FROM mentions WHERE {} ORDER BY row_id, moment, place
 """
 
 _Row = dict[str, Any]
@@ -77,8 +77,7 @@ def read_events(
         limit,
         offset,
     )
-    receipts = _receipts(connection, rows)
-    return [_event(row, receipts[row["id"]]) for row in rows]
+    return as_events(rows, _receipts(connection, rows))
 
 
 def read_facts(
@@ -93,8 +92,7 @@ def read_facts(
     """The values that held on `as_of`, else all of them, each attribute's newest first."""
     given = {**_naming(ids, about), "as_of": as_of}
     rows = _select(connection, _FACTS, _FACT_FILTERS, given, limit, offset)
-    receipts = _receipts(connection, rows)
-    return [_fact(row, receipts[row["id"]]) for row in rows]
+    return as_facts(rows, _receipts(connection, rows))
 
 
 def _naming(ids: Collection[str] | None, about: str | None) -> _Row:
@@ -121,13 +119,27 @@ def _select(
     return fetch(connection, query.format(condition), {**used, "limit": limit, "offset": offset})
 
 
-def _receipts(connection: DuckDBPyConnection, rows: list[_Row]) -> dict[str, dict[str, Receipt]]:
+def _receipts(connection: DuckDBPyConnection, rows: list[_Row]) -> list[_Row]:
+    query = RECEIPTS.format(among("row_id", "ids"))
+    return fetch(connection, query, {"ids": listed(row["id"] for row in rows)}) if rows else []
+
+
+def as_events(rows: list[_Row], receipts: list[_Row]) -> list[Event]:
+    told = _by_row(receipts)
+    return [_event(row, told[row["id"]]) for row in rows]
+
+
+def as_facts(rows: list[_Row], receipts: list[_Row]) -> list[Fact]:
+    told = _by_row(receipts)
+    return [_fact(row, told[row["id"]]) for row in rows]
+
+
+def _by_row(receipts: list[_Row]) -> dict[str, dict[str, Receipt]]:
     """Each row's receipts by mention, in the order said."""
-    receipts: dict[str, dict[str, Receipt]] = defaultdict(dict)
-    if rows:
-        for found in fetch(connection, _RECEIPTS, {"ids": listed(row["id"] for row in rows)}):
-            receipts[found["row_id"]][found["id"]] = Receipt(**found)
-    return receipts
+    told: dict[str, dict[str, Receipt]] = defaultdict(dict)
+    for found in receipts:
+        told[found["row_id"]][found["id"]] = Receipt(**found)
+    return told
 
 
 def _distinct(receipts: dict[str, Receipt]) -> list[Receipt]:

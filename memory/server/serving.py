@@ -66,9 +66,7 @@ def create_app(settings: Settings, token: str) -> Gate:
     return Gate(app, token)
 
 
-def run_server(
-    settings: Settings, token: str, port: int, tell: Callable[[str], None]
-) -> None:
+def run_server(settings: Settings, token: str, port: int, tell: Callable[[str], None]) -> None:
     app = create_app(settings, token)
     try:
         listener = socket.create_server(("127.0.0.1", port))

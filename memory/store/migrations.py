@@ -16,9 +16,9 @@ def _001_tables(connection: Connection) -> None:
 MIGRATIONS: list[Callable[[Connection], None]] = [_001_tables]
 
 
-def format_version(connection: Connection) -> int:
+def format_version(meta: dict[str, str]) -> int:
     """Refuses a format that this release does not know."""
-    version = int(read_meta(connection).get("format", 0))
+    version = int(meta.get("format", 0))
     if version > len(MIGRATIONS):
         raise StoreError(
             f"This space has format {version}, and this yester reads up to {len(MIGRATIONS)}. "
@@ -29,6 +29,6 @@ def format_version(connection: Connection) -> int:
 
 def migrate(connection: Connection) -> None:
     """Runs inside the caller's transaction, so it is all or nothing."""
-    for migration in MIGRATIONS[format_version(connection) :]:
+    for migration in MIGRATIONS[format_version(read_meta(connection)) :]:
         migration(connection)
     write_meta(connection, format=str(len(MIGRATIONS)))

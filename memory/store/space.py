@@ -35,6 +35,8 @@ class _Held(threading.local):
     """This thread's open connection, which a nested `reading` shares."""
 
     connection: Connection | None = None
+    is_writing = False
+    is_current = True
 
 
 class Space:
@@ -52,6 +54,7 @@ class Space:
         self._held = _Held()
         self._cache: dict[Callable[[Space], Any], Any] = {}
         self._cache_generation = ""
+        self._meta: tuple[str | None, dict[str, str]] = (None, {})
         self._cache_lock = threading.RLock()
 
     @property
@@ -68,9 +71,12 @@ class Space:
 
     @property
     def meta(self) -> dict[str, str]:
-        # A thread that holds the file lock must not wait for the cache's lock.
-        held = self._held.connection
-        return read_meta(held) if held else self.cached(_load_meta)
+        if self._held.is_writing and self._held.connection:
+            return read_meta(self._held.connection)
+        if self._meta[0] != self.generation:
+            with self.reading():
+                pass
+        return self._meta[1]
 
     @property
     def generation(self) -> str:
@@ -103,7 +109,7 @@ class Space:
             yield self._held.connection
             return
         with self._opened(exclusive=False) as connection:
-            if _is_current(connection):
+            if self._held.is_current:
                 yield connection
                 return
         with self.writing():
@@ -118,7 +124,7 @@ class Space:
             raise RuntimeError("This thread already has the space open.")
         with self._opened(exclusive=True) as connection:
             connection.begin()
-            if not _is_current(connection):
+            if not self._held.is_current:
                 migrations.migrate(connection)
             yield connection
             # Before the commit: a kill in between then costs a reload, not a stale cache.
@@ -164,8 +170,12 @@ class Space:
             locked(self.folder, exclusive=exclusive),
             closing(_connect(self.folder / RECORD, read_only=not exclusive)) as connection,
         ):
-            connection.execute("SET TimeZone = ?", [read_meta(connection)["timezone"]])
-            self._held.connection = connection
+            generation, meta = self.generation, read_meta(connection)
+            # Refuses a newer format before anything is taken from it.
+            self._held.is_current = migrations.format_version(meta) == len(migrations.MIGRATIONS)
+            self._meta = (generation, meta)
+            connection.execute("SET TimeZone = ?", [meta["timezone"]])
+            self._held.connection, self._held.is_writing = connection, exclusive
             try:
                 yield connection
             finally:
@@ -214,12 +224,3 @@ class Space:
 
 def _connect(path: Path, *, read_only: bool) -> Connection:
     return duckdb.connect(path, read_only=read_only, config=_CONFIG)
-
-
-def _is_current(connection: Connection) -> bool:
-    return migrations.format_version(connection) == len(migrations.MIGRATIONS)
-
-
-def _load_meta(space: Space) -> dict[str, str]:
-    with space.reading() as connection:
-        return read_meta(connection)

@@ -310,9 +310,13 @@ def _topic(statement: Statement) -> list[Token]:
     definite = [index for index in leads if tokens[index].word in words("definite")]
     if statement.is_past:
         definite, gerunds = [i for i in definite if tokens[i - 1].word == "about"], []
-    elif statement.verb and not statement.clause.subject and not statement.verb.finite and not leads:
+    elif (
+        statement.verb and not statement.clause.subject and not statement.verb.finite and not leads
+    ):
         # A request, such as "write up the outage", is about its object.
-        definite = [index for index in range(_time_at(tokens)) if tokens[index].word in words("definite")][:1]
+        definite = [
+            index for index in range(_time_at(tokens)) if tokens[index].word in words("definite")
+        ][:1]
     starts = gerunds[:1] or definite[-1:] or ([] if statement.is_past else leads[-1:])
     return tokens[starts[0] :] if starts and _time_at(tokens) < len(tokens) else []
 

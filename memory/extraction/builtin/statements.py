@@ -127,7 +127,11 @@ def _statement(
     verb_words = clause.tokens[verb.start : verb.end] if verb else []
     subject, company = _subject(clause, referents)
     complement = _with_antecedent(clause, referents)
-    complement = [*(token for token in complement if token.word not in ".!?"), *company] if company else complement
+    complement = (
+        [*(token for token in complement if token.word not in ".!?"), *company]
+        if company
+        else complement
+    )
     statement = Statement(sentence, clause, verb, subject, verb_words, complement, None)
     if previous and not clause.subject:
         _continue(statement, previous, referents)
