@@ -42,7 +42,10 @@ class GitFigures(BaseModel):
         )
         yield f"Results that it took, median: {self.median_results:g}"
         if self.order_right and self.order_wrong:
-            yield f"Which came first: {self.order_right.as_percent()} right, {self.order_wrong.as_percent()} wrong"
+            yield (
+                f"Which came first: {self.order_right.as_percent()} right, "
+                f"{self.order_wrong.as_percent()} wrong"
+            )
 
 
 def score_commits(repository: Path, ref: str, limit: int) -> GitFigures:

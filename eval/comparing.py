@@ -25,7 +25,8 @@ class Paired(BaseModel):
 
     def line(self) -> str:
         return (
-            f"{self.questions} questions, {self.a:.1%} to {self.b:.1%}; {self.fixed} fixed, {self.broken} broken, "
+            f"{self.questions} questions, {self.a:.1%} to {self.b:.1%}; "
+            f"{self.fixed} fixed, {self.broken} broken, "
             f"exact McNemar p = {self.p:.2g}; difference {self.difference.as_percent()}"
         )
 

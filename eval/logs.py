@@ -46,7 +46,10 @@ class LogFigures(BaseModel):
 
     def lines(self) -> Iterator[str]:
         yield f"Messages whose reply drew on an earlier line: {self.probes}."
-        yield f"Such a line arrived for {self.arrived.as_percent()}, in {self.tokens:,} tokens on average."
+        yield (
+            f"Such a line arrived for {self.arrived.as_percent()}, in "
+            f"{self.tokens:,} tokens on average."
+        )
 
 
 def score_logs(

@@ -36,7 +36,10 @@ def plot_hits(series: Mapping[str, Sequence[tuple[int, float]]], title: str) -> 
     for row, (colour, (name, points)) in enumerate(zip(cycle(_COLOURS), series.items())):
         parts += _line([place(*point) for point in sorted(points)], colour)
         parts.append(_text(_RIGHT + 14, _TOP + 18 * row + 4, name, "start", colour))
-    frame = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 660 344" font-family="sans-serif" font-size="12">'
+    frame = (
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 660 344" '
+        'font-family="sans-serif" font-size="12">'
+    )
     return "\n".join([frame, '<rect width="660" height="344" fill="#fff"/>', *parts, "</svg>\n"])
 
 

@@ -47,12 +47,18 @@ class History:
     @cached_property
     def turns(self) -> list[tuple[str, str]]:
         """Each turn's label and text, in the order said."""
-        query = "SELECT concat_ws(' ', said_at::DATE, coalesce(name, role)), text FROM turns ORDER BY said_at, session_id, position"
+        query = (
+            "SELECT concat_ws(' ', said_at::DATE, coalesce(name, role)), text FROM turns "
+            "ORDER BY said_at, session_id, position"
+        )
         return [(label, one_line(text)) for label, text in self.memory.sql(query).rows]
 
     @cached_property
     def turns_of_row(self) -> dict[str, set[str]]:
-        query = "SELECT row_id, list(text) FROM receipts JOIN turns ON turns.id = turn_id GROUP BY row_id"
+        query = (
+            "SELECT row_id, list(text) FROM receipts JOIN turns ON "
+            "turns.id = turn_id GROUP BY row_id"
+        )
         return {id_: set(map(one_line, texts)) for id_, texts in self.memory.sql(query).rows}
 
     @cached_property

@@ -32,7 +32,9 @@ class Figures(BaseModel):
     type: str
     questions: int
     failed: int
-    """Model calls that gave no usable reply. They are in no answer rate, and a rerun tries again."""
+    """Model calls that gave no usable reply. They are in no answer rate, and a rerun tries
+    again.
+    """
     tokens: int
     rates: dict[str, Interval]
 

@@ -36,7 +36,8 @@ def run_schedule(settings: Settings, port: int, tell: Callable[[str], None]) -> 
         if not os.environ.get("PREFECT_API_URL"):
             address = stack.enter_context(own_server(settings.home / "prefect", port))
             tell(
-                f"Prefect is at {address}. Log in as yester:PASSWORD, from {settings.home / 'prefect/password'}."
+                f"Prefect is at {address}. Log in as yester:PASSWORD, from "
+                f"{settings.home / 'prefect/password'}."
             )
         asyncio.run(_serve(settings, any(not last or last < due for last in last_runs), tell))
 
@@ -70,6 +71,7 @@ async def _serve(settings: Settings, catch_up: bool, tell: Callable[[str], None]
         if catch_up:
             await client.create_flow_run_from_deployment(deployment_id)
     tell(
-        f"Scheduled at {settings.cron!r} in {zone}.{' A run is due, and starts now.' * catch_up} Ctrl-C stops it."
+        f"Scheduled at {settings.cron!r} in "
+        f"{zone}.{' A run is due, and starts now.' * catch_up} Ctrl-C stops it."
     )
     await runner.start()

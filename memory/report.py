@@ -62,7 +62,10 @@ class Report(BaseModel):
             yield f"Rows: {self.kept:,} kept, {self.rejected:,} rejected, {self.undated:,} undated."
             yield f"New turns: {self.turns:,}. Tokens: {self.tokens:,}."
         else:
-            yield f"A run would make {self.estimated_calls:,} calls, for about {self.estimated_tokens:,} tokens."
+            yield (
+                f"A run would make {self.estimated_calls:,} calls, for about "
+                f"{self.estimated_tokens:,} tokens."
+            )
         if self.unrecognised:
             yield f"Unrecognised files: {self.unrecognised:,}."
         for kind in ("failed", "pending", "unrecognised"):

@@ -24,11 +24,13 @@ HISTORY = [
     ("2024-04-20", "I moved to Porto on April 15. I never sold the piano."),
     (
         "2024-05-02",
-        "I had another checkup at the dentist today. I visited Malta in March. I painted the shed in March.",
+        "I had another checkup at the dentist today. I visited Malta in "
+        "March. I painted the shed in March.",
     ),
     (
         "2024-06-01",
-        "I ran a marathon three weeks ago. I fixed the fence a month ago. I'm flying to Oslo on July 3.",
+        "I ran a marathon three weeks ago. I fixed the fence a month "
+        "ago. I'm flying to Oslo on July 3.",
     ),
     ("2024-06-12", "I finished learning the cello piece today. I read Middlemarch in three weeks."),
 ]

@@ -146,7 +146,9 @@ def test_compare_keeps_unchanged_inputs_apart(tmp_path):
 
 def test_a_git_history_is_a_benchmark(tmp_path):
     commits = {
-        "Cache the parser": "Parsing the grammar again on each call was slow, so the parser is kept.",
+        "Cache the parser": (
+            "Parsing the grammar again on each call was slow, so the parser is kept."
+        ),
         "Drop the mail queue": "Nobody sends mail any more, and its queue only filled the disk.",
     }
     subprocess.run(["git", "init", "-q", tmp_path / "repo"], check=True)

@@ -14,7 +14,10 @@ from chats import contents, files_with, running, session, write
 
 from yester import Memory
 
-FLOW = "import sys; from yester.flows.nightly import consolidate; consolidate(*sys.argv[1:3], sys.argv[3:])"
+FLOW = (
+    "import sys; from yester.flows.nightly import consolidate; "
+    "consolidate(*sys.argv[1:3], sys.argv[3:])"
+)
 
 
 def wait_for(condition, seconds=240):

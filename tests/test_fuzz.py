@@ -24,7 +24,8 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=3
 VOCABULARY = """
 I we my you she it that the a an and but or so if not never was is have been did will moved sold got
 plan cancelled to from on in at of for since until before after ago last next this first which what
-when how many long between order days weeks months years yesterday Monday sat May 31st 29 0 9999 2/30
+when how many long between order days weeks months years yesterday Monday sat May 31st 29 0 9999
+2/30
 2024-02-29 Q5 mid late Christmas two couple Ilka van token = : , . ? - ( ) ' " now actually said who
 """.split()  # noqa: SIM905
 sentences = st.lists(st.sampled_from(VOCABULARY), min_size=1, max_size=16).map(" ".join) | st.text(

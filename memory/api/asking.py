@@ -43,7 +43,9 @@ class Asking(Base):
         pick: Pick | None = None,
         now: Moment | None = None,
     ) -> Answer:
-        """The named events, or those of the kind in `about`, earliest first; or the one to `pick`."""
+        """The named events, or those of the kind in `about`, earliest first; or the one to
+        `pick`.
+        """
         return self._do(
             now, operation="order", events=events, about=about, period=period, pick=pick
         )
@@ -100,7 +102,9 @@ class Asking(Base):
         unit: TimeUnit = "days",
         now: Moment | None = None,
     ) -> Answer:
-        """How long something lasted: in all, `until` another event, or so far if it is `ongoing`."""
+        """How long something lasted: in all, `until` another event, or so far if it is
+        `ongoing`.
+        """
         period = "today" if ongoing else None
         return self._do(
             now, operation="duration", events=[event], before=until, period=period, unit=unit

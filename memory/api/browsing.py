@@ -70,7 +70,9 @@ class Browsing(Base):
             return read_facts(connection, about=about, as_of=day, limit=limit, offset=offset)
 
     def source(self, id: str, *, around: int = 2) -> Source:
-        """The conversation in which an event, a fact or a turn was said, `around` turns each way."""
+        """The conversation in which an event, a fact or a turn was said, `around` turns each
+        way.
+        """
         from yester.recall.sources import read_source
 
         _check_page(around, 0)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -21,7 +22,8 @@ Phase = Literal["starting", "finishing"]
 _WORD = re.compile(r"[^\W_]+")
 _CLITIC = re.compile(r"['’](?:s|m|d|re|ve|ll|t)\b")
 _LEAD = re.compile(
-    r"^(?:(?:did|was|were|do|does|is|are|had|have|has|will|when|that|it take|for me|me|us|to|the one"
+    r"^(?:(?:did|was|were|do|does|is|are|had|have|has|will|when|"
+    r"that|it take|for me|me|us|to|the one"
     r"|the (?:day|time|date)|i|we|been) )+",
     re.IGNORECASE,
 )
@@ -106,7 +108,7 @@ def describe(
 
 def phase_of(said: Sequence[str]) -> Phase | None:
     bases = {lemma(word) for word in said} | set(said)
-    bases |= {f"{lemma(one)} {other}" for one, other in zip(said, said[1:], strict=False)}
+    bases |= {f"{lemma(one)} {other}" for one, other in pairwise(said)}
     phases: tuple[Phase, ...] = ("starting", "finishing")
     return next((phase for phase in phases if not listed(phase).isdisjoint(bases)), None)
 

@@ -64,7 +64,10 @@ def _subtracted(
         if not telling.best_day:
             raise UnansweredError(f"{told(telling)} has no date to count from.", tellings)
     days = f"any_value(best_day) - DATE '{day}'" if day else "max(best_day) - min(best_day)"
-    sql = f"SELECT round(abs({days}) / {DAYS_IN[unit]}, 1) FROM events WHERE id IN ({sql_ids(tellings)})"
+    sql = (
+        f"SELECT round(abs({days}) / {DAYS_IN[unit]}, 1) FROM events "
+        f"WHERE id IN ({sql_ids(tellings)})"
+    )
     value = _plain(inquiry.ledger.rows.query(sql)[0][0])
     ends = " and ".join([*map(told, tellings), *([str(day)] if day else [])])
     doubt = sqrt(sum(map(_doubt, tellings)))
@@ -92,7 +95,10 @@ def _as_told(inquiry: Inquiry, candidates: Sequence[Match], unit: TimeUnit) -> A
         is_range = telling.precision == "range" and telling.dated == "stated"
         if stated or is_range:
             days = f"{stated[0].days:g}" if stated else "last_day - first_day"
-            sql = f"SELECT round(({days}) / {DAYS_IN[unit]}, 1) FROM events WHERE id = {sql_ids([telling])}"
+            sql = (
+                f"SELECT round(({days}) / {DAYS_IN[unit]}, 1) FROM events "
+                f"WHERE id = {sql_ids([telling])}"
+            )
             value = _plain(inquiry.ledger.rows.query(sql)[0][0])
             text = f"{counted(value, unit)}: {told(telling)}."
             return inquiry.answer([telling], value=value, unit=unit, text=text, sql=sql)

@@ -30,7 +30,8 @@ _DIRECTION = re.compile(
 )
 _BOUND = re.compile(r" (?:right |just )?(?P<side>before|prior to|after|since) (?P<event>.+)", re.I)
 _SOUGHT = re.compile(
-    r"\b(?:(?P<word>who|whom|where|how (?:much|big|large|high|heavy))|(?:what|which)(?: (?:is|was|are|were))?"
+    r"\b(?:(?P<word>who|whom|where|how (?:much|big|large|high|heavy))|"
+    r"(?:what|which)(?: (?:is|was|are|were))?"
     r"(?: (?:kind|type|sort) of)?(?: (?:the|my|our))? (?P<noun>(?:(?!(?:did|do|does|was|were|is"
     r"|are|am|have|has|had|will|that|i|we|of|in|on|for|with|at)\b)[\w'-]+ ?){1,3}))",
     re.I,
@@ -62,7 +63,8 @@ def _rule(*patterns: str) -> Callable[[Build], Build]:
 
 @_rule(
     r"HOW_LONG.*? (?:between|apart(?: AUX)?|separated?) (?P<pair>.+)",
-    r"\b(?:gap|time|difference|interval)(?: in (?P<unit>day|week|month|year)s)? between (?P<pair>.+)",
+    r"\b(?:gap|time|difference|interval)(?: in (?P<unit>day|week|"
+    r"month|year)s)? between (?P<pair>.+)",
     r"HOW_LONG(?: \w+){0,5}?,? from (?P<route>.+)",
 )
 def _between_a_pair(parts: Parts) -> Plan | None:
@@ -81,7 +83,8 @@ def _between_a_pair(parts: Parts) -> Plan | None:
     r"HOW_LONG (?:before|after|since|into|ahead of|prior to) (?P<one>.+?),? "
     r"(?:did|until|till|before|(?<!\bi )(?<!\bwe )(?:was|were|is|does|do|will)) (?P<other>.+)",
     r"HOW_LONG(?: \w+){0,4}? (?:since|ago) (?P<one>.+?),? (?:when|by the time) (?P<other>.+)",
-    r"HOW_LONG AUX it take (?P<other>.+?),? (?:after|since|once|from(?= the day| when)) (?P<one>.+)",
+    r"HOW_LONG AUX it take (?P<other>.+?),? (?:after|since|once|"
+    r"from(?= the day| when)) (?P<one>.+)",
     r"HOW_LONG(?: \w+){0,2}? after (?P<one>.+?),? (?:before|until|till) (?P<other>.+)",
 )
 def _between_two_clauses(parts: Parts) -> Plan:
@@ -92,7 +95,8 @@ def _between_two_clauses(parts: Parts) -> Plan:
 @_rule(
     r"HOW_LONG (?:ago|back) (?P<event>.+)",
     r"HOW_LONG(?: (?:AUX|it|been|passed|elapsed|gone|by|now))* since (?P<event>.+)",
-    r"HOW_LONG(?: (?:AUX|it|i|we|left|to go|there))* (?P<ahead>until|till|til|before) (?P<event>.+)",
+    r"HOW_LONG(?: (?:AUX|it|i|we|left|to go|there))* "
+    r"(?P<ahead>until|till|til|before) (?P<event>.+)",
     r"(?P<event>.+?),? (?:was |that was )?HOW_LONG ago$",
 )
 def _ago(parts: Parts) -> Plan:

@@ -31,7 +31,8 @@ _TELLINGS = f"""
         coalesce(e.status, 'fact') AS status, coalesce(e.dated, f.dated) AS dated,
         coalesce(e.first_day, f.first_day) AS first_day,
         coalesce(e.last_day, f.last_day) AS last_day,
-        e.best_day, e.precision, coalesce(e.ongoing, false) AS ongoing, f.kind, f.thread, f.superseded,
+        e.best_day, e.precision, coalesce(e.ongoing, false) AS ongoing, f.kind, f.thread,
+            f.superseded,
         regexp_extract(t.text[greatest(1, quote_start - {_SENTENCE_REACH}):quote_start],
             '(?s)(?:.*(?:[.!?] |\\n))?(.*)', 1) || m.quote
         || regexp_extract(t.text[quote_end + 1:quote_end + {_SENTENCE_REACH}],

@@ -126,16 +126,14 @@ def _item(telling: Telling, description: Description, plan: Plan) -> str | None:
     if not sought.isdisjoint(listed("amount")):
         amounts = _AMOUNT.findall(text)
         return (text if telling.kind == "current" else str(amounts[-1])) if amounts else None
-    if (
-        telling.kind == "current"
-        and sought & listed("person")
-        and telling.subject != telling.speaker
-    ):
-        # "Who is the lead" may be told of the person: "Ada's job is lead".
-        if set(terms(text)) <= set(terms(description.text)):
-            return telling.subject
     if telling.kind == "current":
-        return None if sought & listed("person") and _AMOUNT.match(text) else text
+        if sought.isdisjoint(listed("person")):
+            return text
+        # "Who is the lead" may be told of the person: "Ada's job is lead".
+        is_a_role = set(terms(text)) <= set(terms(description.text))
+        if is_a_role and telling.subject != telling.speaker:
+            return telling.subject
+        return None if _AMOUNT.match(text) else text
     if not sought.isdisjoint(listed("person") | listed("place")):
         asked = {term.word for term in description.terms} | set(plain_words(telling.speaker))
         return (

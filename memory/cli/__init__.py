@@ -14,7 +14,7 @@ INTERRUPTED = 130
 
 def main() -> None:
     """Exits with 0 when done, 1 when something failed, and 2 on wrong usage."""
-    # Loading libraries makes many objects and no garbage, and the collector would slow it by a fifth.
+    # Loading libraries makes many objects and no garbage; collecting only slows it.
     gc.set_threshold(100_000)
     try:
         app(prog_name="yester")

@@ -78,7 +78,8 @@ def benchmark(
     warn(f"Results, hypotheses and plots are in {folder}.")
     if failures := [record.failure for record in records if record.failure]:
         warn(
-            f"Model calls that failed: {len(failures)}. Run again to retry them. The first: {failures[0]}"
+            f"Model calls that failed: {len(failures)}. Run again to "
+            f"retry them. The first: {failures[0]}"
         )
         raise typer.Exit(1)
 

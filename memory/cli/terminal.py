@@ -1,4 +1,4 @@
-"""Printing. Data goes to stdout and progress to stderr, and stored text cannot steer the terminal."""
+"""Printing data to stdout and progress to stderr, so that no text can steer the terminal."""
 
 from __future__ import annotations
 

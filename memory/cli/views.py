@@ -67,15 +67,24 @@ def statuses(rows: Sequence[SpaceStatus]) -> Iterator[str]:
         sessions = ", ".join(f"{count:,} {state}" for state, count in row.sessions.items())
         yield f"{row.space} ({row.timezone}, {row.date_order})"
         yield f"  Sessions: {sessions}"
-        yield f"  Stored: {row.turns:,} turns, {row.events:,} events, {row.facts:,} facts, {row.rejected:,} rejected rows"
+        yield (
+            f"  Stored: {row.turns:,} turns, {row.events:,} events, {row.facts:,} "
+            f"facts, {row.rejected:,} rejected rows"
+        )
         if run := row.last_run:
             state = "ok" if run.report.ok else "with failures"
-            yield f"  Last run: {run.command} with {run.extractor}, {run.finished_at:%Y-%m-%d %H:%M}, {state}"
+            yield (
+                f"  Last run: {run.command} with {run.extractor}, "
+                f"{run.finished_at:%Y-%m-%d %H:%M}, {state}"
+            )
         yield f"  Tokens in all: {row.tokens:,}"
 
 
 def forgotten(result: Forgotten) -> Iterator[str]:
-    yield f"Turns: {result.turns:,}, in {result.sessions:,} sessions. Events: {result.events:,}. Facts: {result.facts:,}."
+    yield (
+        f"Turns: {result.turns:,}, in {result.sessions:,} sessions. Events: "
+        f"{result.events:,}. Facts: {result.facts:,}."
+    )
     for turn in result.sample:
         text = " ".join(turn.text.split())
         yield f"  {_day(turn.said_at)} {turn.speaker}: {text[:100]}{'…' * (len(text) > 100)}"

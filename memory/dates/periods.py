@@ -147,7 +147,9 @@ def months_from(year: int, month: int, count: int, precision: Precision) -> Peri
 
 
 def calendar_unit(day: date, unit: str, shift: int = 0) -> Period:
-    """The week (from Monday), month, quarter, year, decade or century, `shift` on from the day's."""
+    """The week (from Monday), month, quarter, year, decade or century, `shift` on from the
+    day's.
+    """
     if unit == "week":
         monday = day + (7 * shift - day.weekday()) * DAY
         return Period(monday, monday + 6 * DAY, "week")

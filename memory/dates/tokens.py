@@ -9,15 +9,18 @@ from yester.dates.words import listed
 _TOKEN = re.compile(
     r"""
       (?P<WORD>[^\W\d_]++(?![\d_@]|://)|2(?:day|nite|night|moro|morrow)\b)
-    | (?P<CLOCK>(?:(?<=\d)t)?\d\d?:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?:z\b|(?<=:\d\d:\d\d)[+-]\d\d:?\d\d)?)
+    | (?P<CLOCK>(?:(?<=\d)t)?\d\d?:\d\d(?::\d\d(?:[.,]\d{1,9})?)?
+        (?:z\b|(?<=:\d\d:\d\d)[+-]\d\d:?\d\d)?)
     | (?P<TRIPLE>\d{1,4}(?P<mark>[-/.])\d\d?(?P=mark)\d{1,4}(?!\d|(?P=mark)\d|[a-su-z_]))
     | (?P<PAIR>\d{1,4}/\d{1,4}(?![\w]|[/.]\d))
-    | (?P<NOISE>[a-z]{2,9}://\S+ | [$€£#@][\w.,]*\w | \d++(?:[-/.]\d++){2,}+ | \d++(?:,\d{3})++(?!\d))
+    | (?P<NOISE>[a-z]{2,9}://\S+ | [$€£#@][\w.,]*\w
+        | \d++(?:[-/.]\d++){2,}+ | \d++(?:,\d{3})++(?!\d))
     | (?P<DECIMAL>\d++\.\d++)
     | (?P<NTH>\d\d?(?:st|nd|rd|th)\b)
     | (?P<DECADE>(?:1\d|20)?\d0['’]?s\b)
     | (?P<DIGITS>\d++)
-    | (?P<PREFIX>(?:q|h|fy|cy|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}+(?=\d{1,4}(?:st|nd|rd|th)?\b))
+    | (?P<PREFIX>(?:q|h|fy|cy|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}+
+        (?=\d{1,4}(?:st|nd|rd|th)?\b))
     | (?P<CODE>\w++(?:[.@-]\w++)*+)
     | (?P<CLITIC>(?<=\w)['’](?:s|ll|ve|re|m|d|t)\b)
     | (?P<MARK>\n(?![ ]{0,8}[^\W\d_])|\S)

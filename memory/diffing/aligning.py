@@ -10,7 +10,9 @@ LEAST_LIKENESS = 0.5
 
 
 def align(runs: Sequence[Sequence[Mention]]) -> list[dict[int, Mention]]:
-    """Groups with at most one row from each run, under the run's index. Likeliest pairs go first."""
+    """Groups with at most one row from each run, under the run's index. Likeliest pairs go
+    first.
+    """
     groups: dict[tuple[str, bool], list[dict[int, Mention]]] = defaultdict(list)
     for index, mentions in enumerate(runs):
         pairs = [

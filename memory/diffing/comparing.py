@@ -70,7 +70,8 @@ def _inventions(outcome: Outcome) -> list[Rejection]:
 
 def _summary(trial: _Trial) -> Summary:
     outcomes = [outcome for run in trial.runs for outcome in run]
-    # A session's rows stand or fall together, in all runs, so sessions are the unit of the interval.
+    # A session's rows stand or fall together, in all runs, so sessions are the unit of the
+    # interval.
     counts = [
         (
             sum(len(_inventions(o)) for o in same),

@@ -99,7 +99,10 @@ class Diff(BaseModel):
     @property
     def overlap(self) -> str:
         counts = Counter(group.kind for session in self.sessions for group in session.groups)
-        return f"Kept rows: {counts['shared']} shared, {counts['dates']} with different dates, {counts['some']} not found by all."
+        return (
+            f"Kept rows: {counts['shared']} shared, {counts['dates']} with different "
+            f"dates, {counts['some']} not found by all."
+        )
 
     def above(self, rate: float) -> list[str]:
         return [

@@ -46,7 +46,9 @@ class Vocabulary:
         return is_acronym and word.plain in self._initials
 
     def _has_clipping(self, plain: str) -> bool:
-        """ "Mel" for "Melanie", or the reverse. A dictionary word is no clipping: "car", "carpet"."""
+        """ "Mel" for "Melanie", or the reverse. A dictionary word is no clipping: "car",
+        "carpet".
+        """
         starts = (plain[:size] for size in range(_SHORTEST_CLIPPING, min(len(plain), 12)))
         if any(start in self._odd for start in starts):
             return True

@@ -24,7 +24,8 @@ GRACE = timedelta(hours=6)
 _COMPARED_RUNS = 30
 _PROBED_TURNS = f"""
     SELECT id, text[:500] FROM turns WHERE id IN ({RECORDED["turns"]})
-        AND regexp_matches(text[:500], '\\b[A-Za-z]{{3,20}} [A-Za-z]{{3,20}}\\b') ORDER BY id LIMIT {PROBES}
+        AND regexp_matches(text[:500], '\\b[A-Za-z]{{3,20}} [A-Za-z]{{3,20}}\\b')
+            ORDER BY id LIMIT {PROBES}
 """
 _FAULTS = {
     "SELECT count(*) FROM turns WHERE trim(text) = ''": (

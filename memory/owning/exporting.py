@@ -25,8 +25,10 @@ _KEPT_META = ("timezone", "date_order", "salt")
 _AT_ONCE = 2000
 _DANGLING = """
     SELECT (SELECT count(*) FROM turns ANTI JOIN sessions ON sessions.id = session_id)
-        + (SELECT count(*) FROM sessions WHERE stored_to <> (SELECT count(*) FROM turns WHERE session_id = sessions.id))
-        + (SELECT count(*) FROM (SELECT unnest(turn_ids) AS id FROM extractions) ANTI JOIN turns USING (id))
+        + (SELECT count(*) FROM sessions WHERE stored_to <> (SELECT count(*) FROM turns
+            WHERE session_id = sessions.id))
+        + (SELECT count(*) FROM (SELECT unnest(turn_ids) AS id FROM extractions)
+            ANTI JOIN turns USING (id))
 """
 
 
@@ -105,7 +107,10 @@ def _load(
             described = connection.execute(f"DESCRIBE {table}").fetchall()
             shape = json.dumps([{name: type_ for name, type_, *_ in described}])
             while rows := [line[table] for line in islice(group, _AT_ONCE)]:
-                statement = f"INSERT INTO {table} BY NAME SELECT unnest(row) FROM (SELECT unnest(from_json_strict(?, '{shape}')) AS row)"
+                statement = (
+                    f"INSERT INTO {table} BY NAME SELECT unnest(row) FROM (SELECT "
+                    f"unnest(from_json_strict(?, '{shape}')) AS row)"
+                )
                 connection.execute(statement, [json.dumps(rows)])
                 counts[table] += len(rows)
     except (duckdb.DataError, duckdb.IntegrityError, duckdb.ProgrammingError):

@@ -35,8 +35,10 @@ _CLOSE_UP = (
     f"""
     UPDATE sessions SET revision = revision + 1,
         stored_to = (SELECT count(*) FROM turns WHERE session_id = sessions.id),
-        extracted_to = (SELECT count(*) FROM turns WHERE session_id = sessions.id AND position < extracted_to),
-        indexed_to = (SELECT count(*) FROM turns WHERE session_id = sessions.id AND position < indexed_to)
+        extracted_to = (SELECT count(*) FROM turns WHERE session_id = sessions.id AND position <
+        extracted_to),
+        indexed_to = (SELECT count(*) FROM turns WHERE session_id = sessions.id AND position <
+        indexed_to)
     WHERE {among("id", "ids")}
 """,
     f"""
@@ -79,12 +81,14 @@ def _scrub_words(connection: Connection, pattern: str) -> set[str]:
     for statement in (
         "UPDATE sessions SET own_id = id WHERE regexp_matches(own_id, $1)",
         "UPDATE corrections SET words = regexp_replace(words, $1, '', 'g')",
-        'UPDATE runs SET report = json_merge_patch(report, \'{"reasons": [], "warnings": []}\') WHERE regexp_matches(report, $1)',
+        "UPDATE runs SET report = json_merge_patch(report, "
+        '\'{"reasons": [], "warnings": []}\') WHERE regexp_matches(report, $1)',
     ):
         connection.execute(statement, [pattern])
     query = """
         SELECT session_id FROM extractions
-        WHERE regexp_matches(array_to_string(json_extract_string(rows, '$.*[*].*'), ' '), $1) OR regexp_matches(rows, $1)
+        WHERE regexp_matches(array_to_string(json_extract_string(rows, '$.*[*].*'), ' '), $1)
+            OR regexp_matches(rows, $1)
     """
     return {id_ for (id_,) in connection.execute(query, [pattern]).fetchall()}
 

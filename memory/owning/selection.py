@@ -18,7 +18,8 @@ _SAMPLE = f"""
     FROM turns WHERE {among("id", "ids")} ORDER BY said_at, position LIMIT {_SHOWN}
 """
 _ROWS = f"""
-    SELECT count(DISTINCT row_id) FILTER (type = 'event'), count(DISTINCT row_id) FILTER (type = 'fact')
+    SELECT count(DISTINCT row_id) FILTER (type = 'event'),
+        count(DISTINCT row_id) FILTER (type = 'fact')
     FROM mentions WHERE {among("turn_id", "ids")}
         OR regexp_matches(concat_ws(' ', subject, attribute, predicate, text), $pattern)
 """

@@ -1,7 +1,7 @@
 """JSON Lines and JSON documents as a stream of records, one in memory at a time.
 
-Arrays are split here, with the standard decoder, because streaming parsers such as ijson lose the rest of an
-export at the first half emoji, and bound neither a value's size nor its depth.
+Arrays are split here, with the standard decoder, because streaming parsers such as ijson lose the
+rest of an export at the first half emoji, and bound neither a value's size nor its depth.
 """
 
 import io

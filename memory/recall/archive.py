@@ -11,11 +11,12 @@ from yester.asking.matching import best_of_each_row
 from yester.results import Passage
 from yester.store import Space
 
-_TURNS = """
-    -- `size` is that of the turn's line in a context, where each line break gains a space.
-    SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, role, said_at, text,
-        said_at::DATE AS said_on, length(text) + length(coalesce(name, role)) + 3 + len(regexp_extract_all(text, '[\\n-\\r\\x1c-\\x1e\\x{85}\\x{2028}\\x{2029}]')) AS size,
-        rtrim(text).ends_with('?') AS asks
+_TURNS = r"""
+    SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, role, said_at,
+        text, said_at::DATE AS said_on, rtrim(text).ends_with('?') AS asks,
+        -- The size of the turn's line in a context, where each line break gains a space.
+        length(text) + length(coalesce(name, role)) + 3
+            + len(regexp_extract_all(text, '[\n-\r\x1c-\x1e\x{85}\x{2028}\x{2029}]')) AS size
     FROM turns ORDER BY session_id, position
 """
 _OWN_WORDS = 5.0

@@ -17,8 +17,10 @@ _AROUND = """
     ), centres AS (
         SELECT session_id, position FROM turns WHERE id = $id OR id IN (SELECT turn_id FROM quotes)
     )
-    SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, role, said_at, text,
-        coalesce((SELECT list(DISTINCT [quote_start, quote_end]) FROM quotes WHERE turn_id = id), []) AS marks
+    SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, role, said_at,
+        text,
+        coalesce((SELECT list(DISTINCT [quote_start, quote_end]) FROM quotes WHERE turn_id = id),
+            []) AS marks
     FROM turns t SEMI JOIN centres c
         ON c.session_id = t.session_id AND abs(c.position - t.position) <= $around
     ORDER BY min(said_at) OVER (PARTITION BY session_id), session_id, position

@@ -43,7 +43,9 @@ class _RefusedError(Exception):
 
 
 class Gate:
-    """Leaves in the scope `only`, the one space that the token opens, and `space`, the one meant."""
+    """Leaves in the scope `only`, the one space that the token opens, and `space`, the one
+    meant.
+    """
 
     def __init__(self, app: ASGIApp, token: str) -> None:
         self._app, self._token = app, token

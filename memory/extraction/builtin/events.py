@@ -174,33 +174,39 @@ def _denied(statement: Statement) -> Iterator[EventRow]:
         yield _row(statement, "denied")
 
 
+def _began(statement: Statement) -> Iterator[EventRow]:
+    """ "I've been rowing since May"."""
+    verb, when = statement.verb, statement.when
+    is_so = verb and not verb.negated and verb.tense not in ("modal", "future")
+    if is_so and when and when.direction == "onset" and not _is_intention(statement):
+        yield _row(statement, "happened")
+
+
 def _happened(statement: Statement) -> Iterator[EventRow]:
     verb, when = statement.verb, statement.when
-    if verb is None or verb.negated or _is_intention(statement):
+    if verb is None or verb.negated or not statement.is_past or _is_intention(statement):
         return
     if when and when.is_label and _is_state(statement):
         return
-    if when and when.direction == "onset" and verb.tense not in ("modal", "future"):
-        yield _row(statement, "happened")
-    elif (
-        statement.is_past
-        and when
-        and (_is_booking(statement) or (when.is_soon and verb.progressive))
-    ):
+    if when and (_is_booking(statement) or (when.is_soon and verb.progressive)):
         yield _row(statement, "planned")
-    elif statement.is_past and not _is_state(statement) and _is_worth_keeping(statement):
+    elif not _is_state(statement) and _is_worth_keeping(statement):
         is_habit = verb.tense == "either" and when is None and statement.clause.link != ""
         if not is_habit:
             yield _row(statement, "happened", revises=_corrects(statement))
-    elif statement.is_past and when and when.stated and not _topic(statement):
-        if not _is_mood(statement):
-            yield _row(statement, "happened", revises=_corrects(statement))
-    elif verb.tense == "present" and when and when.direction in ("today", "past") and when.stated:
-        # People who type fast leave the tense off: "I finish the deck today".
+    elif when and when.stated and not _topic(statement) and not _is_mood(statement):
+        yield _row(statement, "happened", revises=_corrects(statement))
+
+
+def _told_in_the_present(statement: Statement) -> Iterator[EventRow]:
+    """People who type fast leave the tense off: "I finish the deck today"."""
+    verb, when = statement.verb, statement.when
+    if not verb or verb.negated or verb.tense != "present" or _is_intention(statement):
+        return
+    if when and when.stated and when.direction in ("today", "past"):
         own = not statement.subject and bool(statement.clause.subject)
-        if (own and not (verb.progressive or _is_state(statement) or verb.base == "have")) or (
-            when.direction == "today" and _is_under_way(statement)
-        ):
+        is_deed = not (verb.progressive or _is_state(statement) or verb.base == "have")
+        if (own and is_deed) or (when.direction == "today" and _is_under_way(statement)):
             yield _row(statement, "happened")
 
 
@@ -230,7 +236,9 @@ def _planned(statement: Statement) -> Iterator[EventRow]:
 
 
 def _named_by_a_noun(statement: Statement) -> Iterator[EventRow]:
-    """Time words that date no verb date what stands beside them: "write up the outage last week"."""
+    """Time words that date no verb date what stands beside them: "write up the outage last
+    week".
+    """
     when, verb = statement.when, statement.verb
     if when is None or not when.stated or when.token not in statement.complement:
         return
@@ -285,7 +293,16 @@ def _status_of_a_noun(statement: Statement, when: When, is_topic: bool) -> Statu
     )
 
 
-_RULES = (_moved, _called_off, _denied, _happened, _planned, _named_by_a_noun)
+_RULES = (
+    _moved,
+    _called_off,
+    _denied,
+    _began,
+    _happened,
+    _told_in_the_present,
+    _planned,
+    _named_by_a_noun,
+)
 
 
 def _with_deed(row: EventRow, statement: Statement) -> list[EventRow]:

@@ -57,14 +57,18 @@ _OF_A_PERSON = (
     _rule("goal", "goal", rf"{_any('wanting')} to (?!{_any('request_verb')}\b){_ALL}"),
 )
 _CHANGE = re.compile(
-    rf"{_any('changing')} (?:(?:my|our|the) )?(?P<attribute>[^,]+?) (?:(?:over|up|down|back) )?(?:from [^,]+ )?to {_PHRASE}"
+    rf"{_any('changing')} (?:(?:my|our|the) )?(?P<attribute>[^,]+?) (?:(?:over|up|"
+    rf"down|back) )?(?:from [^,]+ )?to {_PHRASE}"
 )
 _SUCCESSION = re.compile(
-    r"(?:take over|replace|step in)\b.*? as (?:(?:my|our|the) )?(?:new )?(?P<role>[^,]+?)(?= from\b|,|$)"
+    r"(?:take over|replace|step in)\b.*? as (?:(?:my|our|the) )?(?:new "
+    r")?(?P<role>[^,]+?)(?= from\b|,|$)"
 )
 _STANDING = re.compile(
-    r"(?:^|[,:;-] )(?:(?:please|pls|and|also|btw),? )*(?:(?:I(?: want|'d like) you to|you (?:should|must)) )?"
-    r"(?:from now on|going forward|in (?:the )?future|always|never|(?:don'?t|do not) ever|call me)\b"
+    r"(?:^|[,:;-] )(?:(?:please|pls|and|also|btw),? )*(?:(?:I(?: want|'d "
+    r"like) you to|you (?:should|must)) )?"
+    r"(?:from now on|going forward|in (?:the )?future|always|never|"
+    r"(?:don'?t|do not) ever|call me)\b"
     r"|\b(?:from now on|going forward)\W*$",
     re.IGNORECASE,
 )

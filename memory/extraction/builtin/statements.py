@@ -209,11 +209,9 @@ def _continue(statement: Statement, previous: Statement, referents: Referents) -
 def _share_times(statements: list[Statement]) -> None:
     """A time in front covers what follows, and two deeds of one subject share theirs."""
     for one, other in pairwise(statements):
-        if one.when and one.when.stated and not _is_dated(other):
-            if _only_sets_the_time(one) or (
-                one.is_past and other.is_past and _hangs_on(other, one)
-            ):
-                other.when = one.when
+        follows = one.is_past and other.is_past and _hangs_on(other, one)
+        if _is_dated(one) and not _is_dated(other) and (follows or _only_sets_the_time(one)):
+            other.when = one.when
     for one, other in reversed(list(pairwise(statements))):
         describes = other.clause.antecedent and other.verb and other.base in words("state_verb")
         if (
