@@ -1,8 +1,11 @@
 """The fence round remembered text in a prompt. The readers leave out what stands inside one."""
 
+import re
+
 from yester.digests import digest
 
 CHARACTERS_A_TOKEN = 4
+_OTHER_BREAK = re.compile("[\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 
 
 def fenced(text: str) -> str:
@@ -21,4 +24,4 @@ def one_line(text: str) -> str:
 
 def indented(text: str) -> str:
     """Only a label starts at the margin, so a turn's text cannot pose as another turn."""
-    return "\n ".join(text.strip().splitlines())
+    return _OTHER_BREAK.sub(" ", text.strip()).replace("\n", "\n ")

@@ -111,8 +111,8 @@ class Recalling(Asking):
         given = [recent] if isinstance(recent, str) else recent
         texts = [spoken(turn if isinstance(turn, str) else turn.get("content")) for turn in given]
         archive = self._space.cached(Archive)
-        query = read_query(question, texts, archive.ledger, self._embedder, self._today(now))
-        return archive, rank(archive, query)
+        query = read_query(question, texts, archive.ledger, self._today(now))
+        return archive, rank(archive, query, self._embedder)
 
     def _computed(self, question: str, now: Moment | None) -> Answer | None:
         from yester.asking.answering import MOST_EVENTS, carry_out

@@ -1,6 +1,7 @@
 """A space's turns held in memory, so that a search opens no database."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
@@ -8,20 +9,21 @@ import pyarrow.compute as pc
 
 from yester.asking.ledger import Ledger, codes, days
 from yester.asking.matching import best_of_each_row
+from yester.errors import StoreError
 from yester.results import Passage
 from yester.store import Space
 
-_TURNS = r"""
+_TURNS = """
     SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, role, said_at,
         text, said_at::DATE AS said_on, rtrim(text).ends_with('?') AS asks,
         -- The size of the turn's line in a context, where each line break gains a space.
-        length(text) + length(coalesce(name, role)) + 3
-            + len(regexp_extract_all(text, '[\n-\r\x1c-\x1e\x{85}\x{2028}\x{2029}]')) AS size
+        length(replace(text, chr(10), '  ')) + length(coalesce(name, role)) + 3 AS size
     FROM turns ORDER BY session_id, position
 """
 _OWN_WORDS = 5.0
 _RANKED_ROWS = 100
 _SHOWN = ["turn_id", "session_id", "position", "speaker", "role", "said_at", "text"]
+_searching = ThreadPoolExecutor()
 
 
 class Archive:
@@ -71,16 +73,18 @@ class Archive:
         cosines[self._embedded] = self.ledger.turn_closeness(vector)
         return cosines
 
-    def full_text(self, words: str, limit: int) -> np.ndarray:
-        """The BM25 score of the best matches; 0 for all other turns."""
-        scores = np.zeros(self.size, np.float32)
-        index = self._space.index
-        with self._space.unchanging():
-            if self._space.generation == self.ledger.generation:
-                found = index.search(self._full_text, words, limit)
-            else:
-                with index.opened("turns") as table:
-                    found = index.search(table, words, limit)
+    def full_text(self, words: str, limit: int) -> Future[np.ndarray]:
+        """The BM25 score of the best matches, and 0 for other turns; sought on another thread."""
+        return _searching.submit(self._full_text_scores, words, limit)
+
+    def _full_text_scores(self, words: str, limit: int) -> np.ndarray:
+        scores, index = np.zeros(self.size, np.float32), self._space.index
+        try:
+            found = index.search(self._full_text, words, limit)
+        except StoreError:
+            # A writer may have cleared away the version that was open.
+            with self._space.unchanging(), index.opened("turns") as table:
+                found = index.search(table, words, limit)
         for id_, score in found.items():
             if id_ in self._place_of:
                 scores[self._place_of[id_]] = score

@@ -41,14 +41,19 @@ class Word:
 @dataclass(frozen=True, slots=True)
 class Query:
     words: list[Word]
-    vector: np.ndarray
+    texts: dict[str, float]
+    """What is embedded, each with its share of the vector."""
     people: list[str]
     periods: list[Span]
     is_about_a_reply: bool
 
+    def vector(self, embedder: Embedder) -> np.ndarray:
+        mixed: np.ndarray = unit_vectors([list(self.texts.values()) @ embedder.embed(list(self.texts))])[0]
+        return mixed
+
 
 def read_query(
-    question: str, recent: Sequence[str], ledger: Ledger, embedder: Embedder, today: date
+    question: str, recent: Sequence[str], ledger: Ledger, today: date
 ) -> Query:
     """The vaguer the question, the more the `recent` turns steer it."""
     said = plain_words(question)
@@ -62,16 +67,17 @@ def read_query(
         if word not in names
     }
     kept = [piece for piece in question.split() if names.isdisjoint(plain_words(piece))]
-    vector = embedder.embed([" ".join(kept) or question])[0]
+    own = " ".join(kept) or question
+    texts = {own: 1.0}
     if steering := " ".join(
         text[-_RECENT_CHARACTERS:] for text in recent[: -_RECENT_TURNS - 1 : -1]
     ):
         share = max(0.25, 1 - sum(map(rarity, weights)) / (2 * _CLEAR_RARITY))
-        vector = unit_vectors([(1 - share) * vector + share * embedder.embed([steering])[0]])[0]
+        texts = {own: 1 - share, steering: share}
         weights = dict.fromkeys(content_words(steering), share) | weights
     chosen = sorted(weights, key=lambda word: -weights[word] * rarity(word))[:_MOST_WORDS]
     words = [
         Word(w, forms(w), related("groups").get(term(w), frozenset()), weights[w]) for w in chosen
     ]
     periods = [Span.of(p.span.first, today) if p.onset else p.span for p in phrases]
-    return Query(words, vector, people, periods, bool(_ABOUT_THE_REPLY.search(question)))
+    return Query(words, texts, people, periods, bool(_ABOUT_THE_REPLY.search(question)))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from yester.embedding import Embedder
 from yester.recall.archive import Archive
 from yester.recall.queries import Query
 
@@ -28,10 +29,12 @@ class Ranking:
     """For the ledger's tellings: about a cosine, with a bonus for shared words."""
 
 
-def rank(archive: Archive, query: Query) -> Ranking:
+def rank(archive: Archive, query: Query, embedder: Embedder) -> Ranking:
     ledger, is_reply = archive.ledger, ~archive.is_persons
-    of_tellings = ledger.closeness(query.vector)
-    meaning = archive.closeness(query.vector)
+    sought = " ".join(word.text for word in query.words)
+    in_replies = archive.full_text(sought, _FULL_TEXT_HITS) if sought and archive.has_replies else None
+    vector = query.vector(embedder)
+    of_tellings, meaning = ledger.closeness(vector), archive.closeness(vector)
     words, nearby = _words(archive, query)
     plain = meaning + WORDS_BESIDE_MEANING * words
     # A fact or an event leads to the turn that told it.
@@ -46,9 +49,6 @@ def rank(archive: Archive, query: Query) -> Ranking:
         + is_reply * (REPLY_ASKED_FOR if query.is_about_a_reply else REPLY)
         + archive.cached(_priors)
     )
-    if query.words and archive.has_replies:
-        found = archive.full_text(" ".join(word.text for word in query.words), _FULL_TEXT_HITS)
-        scores += WORDS_OF_A_REPLY * _scaled(found) * is_reply
     if query.people:
         named = [archive.speakers.index(name) for name in query.people]
         scores += OTHER_SPEAKER * ~np.isin(archive.speaker, named)
@@ -60,6 +60,8 @@ def rank(archive: Archive, query: Query) -> Ranking:
         scores += SAID_IN_PERIOD * said
         scores[archive.of_telling[happened]] += HAPPENED_IN_PERIOD
         for_rows += HAPPENED_IN_PERIOD / MEANING * happened
+    if in_replies:
+        scores += WORDS_OF_A_REPLY * _scaled(in_replies.result()) * is_reply
     return Ranking(scores, for_rows)
 
 
