@@ -22,7 +22,7 @@ Phase = Literal["starting", "finishing"]
 _WORD = re.compile(r"[^\W_]+")
 _CLITIC = re.compile(r"['’](?:s|m|d|re|ve|ll|t)\b")
 _LEAD = re.compile(
-    r"^(?:(?:did|was|were|do|does|is|are|had|have|has|will|when|"
+    r"^(?:(?:times|did|was|were|do|does|is|are|had|have|has|will|when|"
     r"that|it take|for me|me|us|to|the one"
     r"|the (?:day|time|date)|i|we|been) )+",
     re.IGNORECASE,

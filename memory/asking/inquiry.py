@@ -12,7 +12,7 @@ from yester.asking.descriptions import Description, Phase, describe
 from yester.asking.ledger import Ledger, Telling
 from yester.asking.matching import Match, Matcher
 from yester.asking.phrasing import split_aside, split_period
-from yester.asking.wording import told
+from yester.asking.wording import names_in, told
 from yester.asking.words import listed
 from yester.dates import read_period
 from yester.language.terms import plain_words
@@ -91,8 +91,12 @@ class Inquiry:
         phases: Sequence[Phase | None] = (),
     ) -> list[Match]:
         """A row of its own for each text. Where two want one row, the better fit keeps it."""
+        # In "from the Acme demo to them signing", the pronoun stands for the other event's name.
+        named = " ".join(name for text in texts for name in names_in(text))
         options = [
-            self.candidates(text, hint=hint, period=period, phase=phase)
+            self.candidates(
+                text, hint=f"{hint} {named * _points_back(text)}", period=period, phase=phase
+            )
             for text, phase in zip_longest(texts, phases)
         ]
         for _ in texts:
@@ -170,6 +174,10 @@ class Inquiry:
             if is_like or telling.speaker in ledger.people
             else match
         )
+
+
+def _points_back(text: str) -> bool:
+    return not names_in(text) and not {"they", "them", "their", "it"}.isdisjoint(plain_words(text))
 
 
 def _outcome(plan: Match, matches: list[Match]) -> Match | None:

@@ -37,9 +37,13 @@ def occurrences(inquiry: Inquiry, plan: Plan) -> list[Telling]:
     limit = _FIRST_LOOK
     while True:
         matches = inquiry.matcher.matches(description, allowed, limit)
+        is_whole = len(matches) < limit
+        if matches and matches[0].telling.speaker != "assistant" and not inquiry.chooser:
+            # The assistant's writing about an outage is no outage.
+            matches = [match for match in matches if match.telling.speaker != "assistant"]
         fitting = inquiry.fitting(description, matches)
         alike = [m for m in fitting if inquiry.chooser or _is_alike(m, fitting[0])]
-        if len(alike) < limit:
+        if is_whole or len(alike) < len(matches):
             break
         limit *= 8
     if stated:
@@ -90,9 +94,6 @@ def within_limits(inquiry: Inquiry, plan: Plan) -> tuple[Span, np.ndarray]:
 
 
 def _is_alike(match: Match, best: Match) -> bool:
-    if best.telling.speaker != match.telling.speaker == "assistant":
-        # Writing about an outage is no outage.
-        return False
     return best.score - match.score <= SAME_KIND and best.coverage - match.coverage <= 2 * SAME_KIND
 
 

@@ -48,13 +48,13 @@ class Query:
     is_about_a_reply: bool
 
     def vector(self, embedder: Embedder) -> np.ndarray:
-        mixed: np.ndarray = unit_vectors([list(self.texts.values()) @ embedder.embed(list(self.texts))])[0]
+        mixed: np.ndarray = unit_vectors(
+            [list(self.texts.values()) @ embedder.embed(list(self.texts))]
+        )[0]
         return mixed
 
 
-def read_query(
-    question: str, recent: Sequence[str], ledger: Ledger, today: date
-) -> Query:
+def read_query(question: str, recent: Sequence[str], ledger: Ledger, today: date) -> Query:
     """The vaguer the question, the more the `recent` turns steer it."""
     said = plain_words(question)
     people = [name for name in ledger.people if ledger.people[name] in said]

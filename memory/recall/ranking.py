@@ -32,7 +32,9 @@ class Ranking:
 def rank(archive: Archive, query: Query, embedder: Embedder) -> Ranking:
     ledger, is_reply = archive.ledger, ~archive.is_persons
     sought = " ".join(word.text for word in query.words)
-    in_replies = archive.full_text(sought, _FULL_TEXT_HITS) if sought and archive.has_replies else None
+    in_replies = (
+        archive.full_text(sought, _FULL_TEXT_HITS) if sought and archive.has_replies else None
+    )
     vector = query.vector(embedder)
     of_tellings, meaning = ledger.closeness(vector), archive.closeness(vector)
     words, nearby = _words(archive, query)
