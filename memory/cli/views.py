@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from yester.results import Answer, Event, Fact, Receipt
 
 _MOST_RECEIPTS = 3
+_MOST_SECTIONS = 6
 
 
 def answer(result: Answer) -> Iterator[str]:
@@ -53,7 +54,9 @@ def facts(rows: Sequence[Fact]) -> list[str]:
 
 def topics(rows: Sequence[Topic]) -> list[str]:
     def cost(topic: Topic) -> str:
-        return ", ".join(f"{name} {tokens}" for name, tokens in topic.sections.items())
+        sections = [f"{name} {tokens}" for name, tokens in topic.sections.items()]
+        shown = sections[:_MOST_SECTIONS] if rows[1:] else sections
+        return ", ".join(shown) + ", …" * (shown != sections)
 
     return (
         table([("topic", "rows", "tokens by section"), *((t.name, t.rows, cost(t)) for t in rows)])

@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 
 from yester.language.lexicon import is_unknown, rarity, readings, words
+from yester.language.verbs import is_gerund
 from yester.notes.entries import Entry
 from yester.notes.models import Kind
 
@@ -12,6 +14,9 @@ LEAST_TELLINGS = 2
 """A thing, or a name that is also a common word, must come up this often to be a topic."""
 LEAST_RARITY = 0.55
 _LONGEST_NAME = 4
+_SHORTEST_NAME = 3
+_ADJECTIVE_ENDINGS = ("ese", "ian", "ean", "can", "man", "ish", "nal", "ench")
+_NOUN_FOLLOWS = re.compile(r" (?!(?:and|at|in|on|for|from|to|with|is|was|as)\b)[a-z]")
 _NAME = re.compile(r"(?<![\w'’-])[A-ZÀ-Þ][^\W_]+(?:(?: of | & | |-)[A-ZÀ-Þ][^\W_]+)*")
 _SLUG = re.compile(r"\b[a-z][a-z0-9]+(?:[-_][a-z0-9]+)+\b")
 _OWNED = re.compile(r"(?:\b(?:my|our|the)|['’]s) (?:new |old |first )?((?:[a-z]{3,} ?){1,3})")
@@ -44,14 +49,9 @@ def _candidates(entry: Entry) -> Iterator[tuple[str, Kind, bool]]:
     # A predicate opens with its verb, which may have started a sentence.
     rest = entry.words if entry.attribute else entry.words.partition(" ")[2]
     text = f"{subject} ; {entry.attribute or ''} ; {rest}"
-    for name in _NAME.findall(text):
-        parts = [part for part in name.lower().split() if part not in words("function")]
-        if parts and len(parts) <= _LONGEST_NAME and not words("calendar").issuperset(parts):
-            is_common = len(parts) == 1 and (
-                bool(readings(parts[0])) or parts[0] in words("filler")
-            )
-            if parts[0] in words("kin") or not is_common:
-                yield name, "name", not name.isupper() or is_unknown(parts[0])
+    for found in _NAME.finditer(text):
+        if name := _name(found[0], describes=bool(_NOUN_FOLLOWS.match(text, found.end()))):
+            yield name, "name", not name.isupper() or is_unknown(name.lower())
     for slug in _SLUG.findall(text):
         if not all(readings(part) or part in words("function") for part in re.split("[-_]", slug)):
             yield slug, "name", False
@@ -60,12 +60,34 @@ def _candidates(entry: Entry) -> Iterator[tuple[str, Kind, bool]]:
             yield thing, "thing", thing in words("kin")
 
 
+def _name(capitalised: str, *, describes: bool) -> str | None:
+    """None for words that have a capital without being a name: "Sundays", "Korean food"."""
+    parts = list(dropwhile(_only_opens, capitalised.split()))
+    if not parts or len(parts) > _LONGEST_NAME:
+        return None
+    word = parts[0].lower()
+    if parts[1:] or word in words("kin"):
+        return " ".join(parts)
+    is_common = readings(word) or word.removesuffix("s") in words("calendar") | words(
+        "abbreviation"
+    )
+    is_adjective = describes and word.endswith(_ADJECTIVE_ENDINGS)
+    return None if is_common or is_adjective or len(word) < _SHORTEST_NAME else parts[0]
+
+
+def _only_opens(part: str) -> bool:
+    word = part.lower()
+    return word in words("function") or word in words("filler") or is_gerund(word)
+
+
 def _thing(run: list[str]) -> str | None:
     """The nouns that open a run of words, if they are no mere manner of speech."""
     nouns: list[str] = []
     for word in run:
         known = readings(word)
-        if word in words("function") or (known and ("NOUN" not in known or "ADV" in known)):
+        if word in words("function") | words("determiner") or (
+            known and ("NOUN" not in known or "ADV" in known)
+        ):
             break
         nouns.append(word)
         if word in words("kin"):

@@ -92,7 +92,7 @@ function track(event, { share, ticks }) {
   const bar = placed(make("i", `bar ${event.status} ${shape}`), left, right);
   if (!event.said_at) return make("span", "track", ...marks, bar);
   const said = share(dayOf(event.said_at) + DAY / 2);
-  const link = placed(make("i", "link"), Math.min(said, left), Math.max(said, left));
+  const link = placed(make("i", "link"), ...(said > right ? [right, said] : [Math.min(said, left), left]));
   return make("span", "track", ...marks, link, bar, placed(make("i", "said"), said));
 }
 

@@ -14,6 +14,7 @@ from yester.language.tokens import Token, render
 from yester.rows import FactKind, FactRow
 
 _LONGEST_ATTRIBUTE = 5
+_SHORT_TURN, _LONG_TURN = 160, 800
 _NAME = r"(?P<value>[A-ZÀ-Þ][\w'’.&-]*(?:(?:,? | & )[A-ZÀ-Þ][\w'’.&-]*)*)"
 _PHRASE = r"(?P<value>(?:[^,(]|,(?=\d))+?)(?= (?:and|as|at|in|for|with|to|on)\b|,(?!\d)|\(|$)"
 _ALL = r"(?P<value>.+)"
@@ -51,7 +52,10 @@ _OF_A_PERSON = (
     _rule("job", "current", rf"work (?:(?:at|for) [^,]+ )?as an? {_PHRASE}"),
     _rule("car", "current", rf"drive an? {_PHRASE}"),
     _rule(
-        "likes", "preference", rf"{_any('liking')} (?!it|that|this|you|how|the idea|to hear){_ALL}"
+        "likes",
+        "preference",
+        rf"{_any('liking')} (?!(?:it|th(?:at|is|ese|ose)|your?|how|the "
+        rf"(?:idea|sound)|to hear)\b){_ALL}",
     ),
     _rule("dislikes", "preference", rf"{_any('disliking')} (?!it|that|this|you|to ){_ALL}"),
     _rule("goal", "goal", rf"{_any('wanting')} to (?!{_any('request_verb')}\b){_ALL}"),
@@ -73,7 +77,8 @@ _STANDING = re.compile(
     re.IGNORECASE,
 )
 _REMEMBER = re.compile(
-    r"(?:(?:please|pls|and|also),? )*(?:remember|keep in mind|don'?t forget)(?: that| this)?[:,]? "
+    r"(?:(?:please|pls|and|also),? )*(?:remember|keep in mind|don'?t "
+    r"forget)(?P<firm> that| this|:)?[:,]? "
     r"(?!when\b|how\b)(?P<value>.+)",
     re.IGNORECASE,
 )
@@ -89,12 +94,14 @@ def fact_rows(sentences: Sequence[Sentence], statements: Sequence[Statement]) ->
 def _instruction(sentence: Sentence) -> Iterator[FactRow]:
     """A standing rule is addressed to the assistant, so it opens with no subject and no past."""
     tokens = sentence.tokens
-    remembered = _REMEMBER.match(sentence.text)
+    # In a longer turn, "remember to" and "always" are mostly advice in a text that was pasted.
+    length, asked = len(sentence.turn.text), _REMEMBER.match(sentence.text)
+    remembered = asked and length <= (_LONG_TURN if asked["firm"] else _SHORT_TURN)
     addressed = "you" in [t.word for t in tokens] or not {"i", "we"} & {t.word for t in tokens[:5]}
     remark = any(
         token.word in words("not_a_rule") or token.word.endswith("ed") for token in tokens[:2]
     )
-    standing = _STANDING.search(sentence.text) and addressed and not remark
+    standing = _STANDING.search(sentence.text) and addressed and not remark and length <= _LONG_TURN
     if (remembered or standing) and not sentence.is_question and sentence.turn.name is None:
         yield FactRow(
             turn=sentence.turn_index,

@@ -9,7 +9,7 @@ from yester.language.lexicon import words
 from yester.language.tokens import render
 from yester.rows import EventRow, Status
 
-_BY_THE_WAY = re.compile(r",? by the way\b", re.IGNORECASE)
+_LEFTOVER = re.compile(r",? by the way\b| (?:that|and|whenever)$", re.IGNORECASE)
 _NO_VERB = {"happened": "happened", "planned": "is planned"}
 
 
@@ -44,4 +44,4 @@ def _predicate(statement: Statement, status: Status) -> str:
     if is_bare and not any(token.is_content for token in verb + rest):
         is_off = status == "cancelled"
         return render(verb + rest) if is_off else _NO_VERB.get(status, "happened")
-    return _BY_THE_WAY.sub("", render(verb + rest))
+    return _LEFTOVER.sub("", render(verb + rest))
