@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -46,7 +46,7 @@ class Consolidating(Base):
 
     def add(
         self,
-        messages: Iterable[Mapping[str, object]],
+        messages: Sequence[Mapping[str, object]],
         *,
         said_at: Moment | None = None,
         session_id: str | None = None,

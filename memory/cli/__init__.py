@@ -1,6 +1,7 @@
 """The `yester` command."""
 
 import gc
+import io
 import os
 import sys
 
@@ -16,6 +17,8 @@ def main() -> None:
     """Exits with 0 when done, 1 when something failed, and 2 on wrong usage."""
     # Loading libraries makes many objects and no garbage; collecting only slows it.
     gc.set_threshold(100_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="yester")
     except (YesterError, OSError) as error:
