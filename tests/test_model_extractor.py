@@ -213,3 +213,20 @@ def test_the_schema_files_match_their_models(tmp_path):
         for folder in (tmp_path, CHECKOUT / "schemas")
     )
     assert made == kept, "run: python -m yester.schemas schemas"
+
+
+def test_a_model_that_runs_on_gets_a_limit_on_its_rows(scripted):
+    def answer(request):
+        if "maxItems" not in str(request.body):
+            return completion('{"events": [', finish="length")
+        return rows(event("I sold the van", "sold the van"))
+
+    scripted.say(answer)
+    extractor = ModelExtractor(scripted.model(), None)
+    for text in ("I sold the van", "I sold the van."):
+        extraction = extractor.extract(Excerpt((Turn("t", "s", 0, "user", None, None, text),)))
+        assert (len(extraction.rows.events), "rows may be missing" in extraction.warnings[-1]) == (
+            1,
+            True,
+        )
+    assert len(scripted.requests) == 3

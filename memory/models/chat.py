@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Generic, NoReturn
 
 from pydantic import BaseModel
 
-from yester.errors import RunStoppedError, YesterError
+from yester.errors import RunStoppedError
 from yester.models.completion import Completion, Parsed
 from yester.models.dialect import Dialect, Messages
 from yester.models.faults import Fault, TooLargeError
@@ -129,12 +129,14 @@ class Chat:
         pause = _pause(fault, tries) if rule.waits else 0.0
         divide = rule.then == "divide" and call.divisible
         if tries >= rule.tries or divide or pause > LONGEST_PAUSE:
-            self._give_up(call, fault.error(self.server, tries))
+            self._give_up(call, fault, tries)
         # Every thread waits, since the others would meet the same limit.
         self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
 
-    def _give_up(self, call: _Call[Parsed], error: YesterError) -> NoReturn:
+    def _give_up(self, call: _Call[Parsed], fault: Fault, tries: int) -> NoReturn:
+        error = fault.error(self.server, tries)
         if isinstance(error, TooLargeError):
+            error.kind = fault.kind
             error.prompt_tokens = call.prompt_tokens
             error.completion_tokens = call.completion_tokens
         if isinstance(error, RunStoppedError):

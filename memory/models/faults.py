@@ -19,6 +19,7 @@ from yester.models.server import ModelServer
 class TooLargeError(SessionFailedError):
     """The prompt or its reply did not fit; a smaller request may. The tokens were still spent."""
 
+    kind = ""
     prompt_tokens = 0
     completion_tokens = 0
 

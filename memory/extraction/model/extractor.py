@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from pydantic import Field, create_model
+
 from yester.digests import digest
 from yester.extraction.interface import Excerpt, Extraction
 from yester.extraction.model.cache import ReplyCache
@@ -17,9 +19,11 @@ from yester.models.chat import Chat, estimate_call
 from yester.models.faults import TooLargeError
 from yester.models.schema import strict_schema
 from yester.prompts import prompt_version
-from yester.rows import Rows
+from yester.rows import EventRow, FactRow, Rows
 
 _NO_ROWS = Rows(events=[], facts=[])
+AT_LIMIT = "The model does not end its lists by itself, and reached the limit; rows may be missing."
+_CHARACTERS_A_ROW = 40
 _LEAST_OUTPUT = 600
 _MOST_OUTPUT = 4096
 _OUTPUT_TOKENS_A_CHARACTER = 2
@@ -42,6 +46,8 @@ class ModelExtractor:
         self._identity = (uuid.uuid4(), server, cache_dir, max_tokens)
         self._chat = Chat(server, max_tokens)
         self._cache = ReplyCache(cache_dir) if cache_dir else None
+        # Small models repeat rows until they are cut off, unless the schema ends the list.
+        self._runs_on = False
 
     def __reduce__(self) -> tuple[object, ...]:
         return _copy_for_this_process, self._identity
@@ -103,24 +109,33 @@ class ModelExtractor:
         if (rows := self._cached(part)) is not None:
             yield Extraction(_without_context(rows, part))
             return
+        limited = self._runs_on and not part.halves()
         try:
-            yield self._ask(part, session_id)
+            yield self._ask(part, session_id, limited=limited)
         except TooLargeError as error:
-            if not part.halves():
+            halves = part.halves()
+            if not halves and (limited or error.kind != "cut_off"):
                 raise
-            warning = f"{error} It was sent again in smaller parts."
+            remedy = "in smaller parts" if halves else "with a limit on its rows"
+            warning = f"{error} It was sent again {remedy}."
             yield Extraction(_NO_ROWS, error.prompt_tokens, error.completion_tokens, (warning,))
-            for half in part.halves():
-                yield from self._extract(half, session_id)
+            self._runs_on |= not halves
+            for each in halves or (part,):
+                yield from self._extract(each, session_id)
 
-    def _ask(self, part: Part, session_id: str) -> Extraction:
+    def _ask(self, part: Part, session_id: str, *, limited: bool) -> Extraction:
+        most = 1 + part.size // _CHARACTERS_A_ROW
         reply = self._chat.complete(
-            part.messages(), Rows, max_output=_max_output(part), divisible=bool(part.halves())
+            part.messages(),
+            _at_most(most) if limited else Rows,
+            max_output=_max_output(part),
+            divisible=not limited,
         )
         if self._cache:
             self._cache.write(self._key(part), reply.parsed, session_id)
+        is_full = limited and most in (len(reply.parsed.events), len(reply.parsed.facts))
         rows = _without_context(reply.parsed, part)
-        return Extraction(rows, reply.prompt_tokens, reply.completion_tokens)
+        return Extraction(rows, reply.prompt_tokens, reply.completion_tokens, (AT_LIMIT,) * is_full)
 
     def _cached(self, part: Part) -> Rows | None:
         return self._cache.read(self._key(part)) if self._cache else None
@@ -138,6 +153,14 @@ def _copy_for_this_process(
 ) -> ModelExtractor:
     """One copy a process, so that a worker's tasks share a cap, a limit and a connection."""
     return ModelExtractor(server, cache_dir, max_tokens)
+
+
+@lru_cache
+def _at_most(rows: int) -> type[Rows]:
+    limit = Field(max_length=rows)
+    return create_model(
+        "Rows", __base__=Rows, events=(list[EventRow], limit), facts=(list[FactRow], limit)
+    )
 
 
 def _max_output(part: Part) -> int:
