@@ -8,7 +8,8 @@ from pydantic import BaseModel
 Schema = dict[str, Any]
 
 # Some servers reject bounds, formats and defaults. The reply is held to them locally instead.
-_PORTABLE = ("type", "enum", "const", "description")
+# A list's length is bounded only for a model that has shown that it needs it.
+_PORTABLE = ("type", "enum", "const", "description", "maxItems")
 
 
 @cache
