@@ -68,6 +68,12 @@ def _inventions(outcome: Outcome) -> list[Rejection]:
     ]
 
 
+def _row_count(outcome: Outcome) -> int:
+    """All the rows that claim something, each once."""
+    malformed = sum(each.reason == "malformed" for _, each in outcome.derived.rejections)
+    return len(outcome.derived.mentions) + len(_inventions(outcome)) + malformed
+
+
 def _summary(trial: _Trial) -> Summary:
     outcomes = [outcome for run in trial.runs for outcome in run]
     # A session's rows stand or fall together, in all runs, so sessions are the unit of the
@@ -75,7 +81,7 @@ def _summary(trial: _Trial) -> Summary:
     counts = [
         (
             sum(len(_inventions(o)) for o in same),
-            sum(len(_inventions(o)) + len(o.derived.mentions) for o in same),
+            sum(_row_count(o) for o in same),
         )
         for same in zip(*trial.runs, strict=True)
     ]

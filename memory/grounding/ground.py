@@ -4,6 +4,7 @@ from yester.embedding import Embedder
 from yester.extraction.interface import Excerpt
 from yester.grounding.claims import Claim
 from yester.grounding.details import check_names, check_numbers, check_time
+from yester.grounding.form import check_form
 from yester.grounding.passages import Passage, Source
 from yester.grounding.people import check_people
 from yester.grounding.polarity import check_instruction, check_negation, check_status
@@ -49,7 +50,7 @@ def _check(claim: Claim, embedder: Embedder) -> Rejection | None:
         return claim.reject("empty", "the row's subject, quote, predicate or value has no words")
     checks = _IN_ANY_LANGUAGE + (_IN_ENGLISH if claim.passage.is_english else ())
     found = next((rejection for check in checks if (rejection := check(claim))), None)
-    return found or check_support(claim, embedder)
+    return found or check_support(claim, embedder) or check_form(claim)
 
 
 def _grounded(row: EventRow | FactRow, at: Passage) -> Grounded[EventRow] | Grounded[FactRow]:

@@ -11,6 +11,7 @@ Reason = Literal[
     "context",
     "duplicate",
     "empty",
+    "malformed",
     "time",
     "name",
     "number",
