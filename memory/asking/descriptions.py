@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 
 from yester.asking.ledger import Ledger
 from yester.asking.words import listed, table
-from yester.language.lexicon import lemma, rarity, readings, words
+from yester.language.lexicon import is_unknown, lemma, rarity, readings, words
 from yester.language.stems import stems
 from yester.language.terms import plain_words
 from yester.search.postings import forms
@@ -44,6 +44,7 @@ class Term:
     is_verb: bool
     is_hint: bool = False
     """It helps to choose among events, and its absence counts against none."""
+    is_slight: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,6 +125,8 @@ def _terms(text: str, ledger: Ledger, skipped: set[str]) -> list[Term]:
             and (index > 0 or not readings(word))
             and word != "i"
         )
+        # Typed in lower case, a name shows by being no word, and by being known here.
+        is_name |= is_unknown(word) and len(ledger.own_words.holding(forms(word))) > 0
         frames = word in listed("framing") or lemma(word) in listed("framing") | listed("planning")
         if (
             word
@@ -154,7 +157,8 @@ def _term(word: str, ledger: Ledger, is_name: bool, is_verb: bool) -> Term:
     weight = _LEAST_WEIGHT + (1 - _LEAST_WEIGHT) * rarity(word)
     base = lemma(word)
     is_phase = is_verb and (base in listed("starting") or base in listed("finishing"))
-    if (base in listed("light") and not is_name) or word in table("ordinals") or is_phase:
+    is_slight = (base in listed("light") and not is_name) or word in table("ordinals") or is_phase
+    if is_slight:
         weight = _SLIGHT_WEIGHT
     elif is_verb and not is_name:
         weight *= _VERB_SHARE
@@ -163,7 +167,14 @@ def _term(word: str, ledger: Ledger, is_name: bool, is_verb: bool) -> Term:
     share = len(np.unique(ledger.turn_words.holding(known))) / max(
         _FEW_TURNS, ledger.turn_words.size
     )
-    return Term(word, known, weight / (1 + _COMMON_HERE * share), is_name, is_verb and not is_name)
+    return Term(
+        word,
+        known,
+        weight / (1 + _COMMON_HERE * share),
+        is_name,
+        is_verb and not is_name,
+        is_slight=is_slight,
+    )
 
 
 def _meant(word: str, ledger: Ledger) -> frozenset[str]:

@@ -20,7 +20,7 @@ _PIECES = {
     "PICK": rf"(?P<pick>{any_of('first')}|{any_of('last')})",
     "SORT": any_of("sorting"),
     "WH": r"\b(?:what|which|who|whom|where|how (?:much|big|large|high|heavy))\b",
-    "CALENDAR": r"(?:date|day|month|year|week|weekend)",
+    "CALENDAR": r"(?:date|day|night|evening|morning|month|year|week|weekend)",
 }
 _DIRECTION = re.compile(
     r",? ?\(?(?:starting |going )?(?:from |with |by )?(?:the )?(?:"
@@ -105,7 +105,7 @@ def _ago(parts: Parts) -> Plan:
 
 
 @_rule(
-    r"HOW_LONG (?P<aux>AUX) (?P<event>.+?)"
+    r"HOW_LONG (?:long )?(?P<aux>AUX) (?P<event>.+?)"
     r"(?:,? (?:when|before|by the time|until|at the time of) (?P<end>.+))?$"
 )
 def _duration(parts: Parts) -> Plan:

@@ -37,7 +37,9 @@ TWIN_COST = 0.15
 
 LEAST_SCORE = 0.45
 LEAST_THINGS = 0.25
-LEAST_OWN = 0.2
+SAME_MEANING = 0.6
+THING_MARGIN = 0.0
+LEAST_REST = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,14 +49,14 @@ class Match:
     coverage: float
     things: float
     """The coverage of the description's words other than verbs, which people vary far less."""
-    own: float
-    """How well the row matches by its own sentence, without what was said around it."""
+    is_own: bool
+    """It matches by its own sentence, and not only by what was said around it."""
     is_other: bool
     """It is about another person or name than the one asked about."""
 
     @property
     def fits(self) -> bool:
-        return self.is_near(LEAST_SCORE) and self.things >= LEAST_THINGS and self.own >= LEAST_OWN
+        return self.is_near(LEAST_SCORE) and self.things >= LEAST_THINGS and self.is_own
 
     @property
     def phase(self) -> Phase | None:
@@ -144,13 +146,32 @@ def _match(
     ]
     things = [(term, credit) for term, credit in needed if not term.is_verb]
     names = [credit for term, credit in needed if term.is_name]
+    is_other = _lacks_a_name(description, telling, names) or _is_anothers(description, telling)
     return Match(
         telling,
         score + _leaning(description, telling),
         coverage=_mean(needed),
         things=_mean(things or needed),
-        own=max(_mean([(term, float(credit > IN_TURN)) for term, credit in needed]), closeness / 2),
-        is_other=_lacks_a_name(description, telling, names) or _is_anothers(description, telling),
+        is_own=closeness >= SAME_MEANING
+        or _says_it_itself(needed, is_chat=bool(description.people)),
+        is_other=is_other,
+    )
+
+
+def _says_it_itself(credits: list[tuple[Term, float]], *, is_chat: bool) -> bool:
+    """Neither a name alone nor a verb alone makes a match: what is asked of it must be there
+    too.
+    """
+    telling = [(term, credit) for term, credit in credits if not term.is_slight]
+    things = [credit for term, credit in telling if not term.is_verb]
+    rest = [credit for term, credit in telling if not term.is_name]
+    # Friends spread one story over several turns.
+    near = NEARBY if is_chat else IN_TURN
+    has_own = max((credit for _, credit in telling), default=1.0) > IN_TURN
+    return (
+        has_own
+        and max(things, default=1.0) >= near + THING_MARGIN
+        and max(rest, default=1.0) >= LEAST_REST
     )
 
 
@@ -164,7 +185,7 @@ def _lacks_a_name(description: Description, telling: Telling, credits: list[floa
     if not credits or min(credits) >= IN_SENTENCE:
         return False
     asked = {term.word for term in description.terms}
-    named = plain_words(" ".join(names_in(telling.predicate)))
+    named = plain_words(" ".join(names_in(telling.text)))
     if telling.sentence[:1].islower():
         named += filter(is_unknown, plain_words(telling.text))
     is_rival = not asked.issuperset(named)
@@ -176,7 +197,13 @@ def _is_anothers(description: Description, telling: Telling) -> bool:
     """One speaker's own deed is not the other's."""
     if not description.people or telling.speaker in description.people:
         return False
-    shared = {"we", "you", "us", "our", "your", *plain_words(description.people[0])}
+    shared = {
+        "we",
+        "us",
+        "our",
+        *(("you", "your") if telling.subject != telling.speaker else ()),
+        *plain_words(description.people[0]),
+    }
     is_persons = description.people[0] != "assistant"
     return is_persons and shared.isdisjoint(plain_words(telling.sentence))
 

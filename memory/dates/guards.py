@@ -228,7 +228,7 @@ def is_number_date(site: Site) -> bool:
         return False
     if cue in listed("number_date_cues") or cue in head_words("WEEKDAY"):
         return cue not in ("by", "for", "from") or int(left) >= int(right) or int(right) > 4
-    fraction = int(right) in (2, 3, 4, 5, 8, 10, 16, 32) and int(left) <= int(right)
+    fraction = int(right) in (int(left), 2, 3, 4, 5, 8, 10, 16, 32) and int(left) <= int(right)
     linked = site.before(2).shape == "PAIR" or site.after(2).shape in ("PAIR", "TRIPLE")
     padded = left[0] == "0" or right[0] == "0"
     return padded or (linked and cue in _RANGE_MARKS and int(right) > 4) or not fraction

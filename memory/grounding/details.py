@@ -66,7 +66,12 @@ def check_names(claim: Claim) -> Rejection | None:
 def _names(words: list[Word], *, whole: bool = False) -> Iterator[Word]:
     """A field's first word may be capitalised for being first."""
     for index, word in enumerate(words):
-        if word.is_capitalised and word.is_content and "title" not in word.classes:
+        if (
+            word.is_capitalised
+            and word.is_content
+            and "title" not in word.classes
+            and word.plain[1:]
+        ):
             is_common = readings(word.plain) and (
                 not whole or words[1:] or "person" in word.classes
             )

@@ -116,7 +116,9 @@ def _fits_speaker(claim: Claim) -> bool:
 
 def _is_anothers_thing(claim: Claim) -> bool:
     """ "Her graduation" and "Ada's move" are not the speaker's."""
-    owned = [word for word in claim.lead[-2:] if word.plain in ("her", "his") or _owns(word)]
+    owned = [
+        word for word in claim.lead[-2:] if word.plain in ("her", "his", "your") or _owns(word)
+    ]
     is_involved = has(claim.clause, *_SPEAKER) or claim.says("person", *_THIRD)
     opens_quote = claim.passage.quoted.start >= claim.anchor - 2
     return bool(owned) and not is_involved and opens_quote and claim.omits(owned[0])
@@ -138,9 +140,9 @@ def _wrong_owners(claim: Claim) -> list[Word]:
     mine = {thing.term for owner, thing in pairwise(passage.quote_words) if owner.plain == "my"}
     return [
         owner
-        for owner, thing in pairwise(claim.body)
+        for owner, thing in [*pairwise(claim.subject), *pairwise(claim.body)]
         if "possessive" in owner.classes and thing.term in mine
-        if _is_party(owner, passage) and not _is_speaker(owner, passage)
+        if (owner.is_capitalised or _is_party(owner, passage)) and not _is_speaker(owner, passage)
     ]
 
 
@@ -197,6 +199,8 @@ def _fits_other(claim: Claim, others: list[Word]) -> bool:
             _mentions(others, word) or _are_one(passage, word, subject) for word in doer.words
         )
         return is_doer or (not claim.copies_verb and is_here) or _stands_in(claim.lead, others)
+    if doer.who == "pronoun" and doer.words[0].plain == "who":
+        return is_here
     if doer.who == "pronoun":
         return _agrees(doer.words[0], others) and not _has_nearer(claim, doer.words[0], subject)
     if doer.who == "speaker":

@@ -155,6 +155,8 @@ def _changed(statement: Statement, said: str) -> Iterator[FactRow]:
     verb = statement.verb
     if verb is None or not (statement.is_past or verb.progressive):
         return
+    if verb.passive and statement.subject:
+        said = said.replace(" ", f" {render(statement.subject)} ", 1)
     found = _CHANGE.match(said)
     if (
         found
