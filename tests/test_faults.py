@@ -59,7 +59,9 @@ def trial(tmp_path):
     """Starts an operation on a fresh copy of one space, in a process of its own."""
     Memory(tmp_path / "start", timezone="UTC").consolidate(write(tmp_path / "old.jsonl", *OLD))
     write(tmp_path / "new.jsonl", *NEW)
-    context = multiprocessing.get_context("spawn")
+    # LanceDB itself cannot be forked, but most of the time that it takes to import can be.
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["lance_namespace", "pytest", "wordfreq", "yester.dates"])
 
     def start(operation, processes=1, **options):
         home = tmp_path / "copy"

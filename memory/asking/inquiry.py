@@ -26,7 +26,6 @@ AS_GOOD = 0.1
 """Rows that score within this of the best are other occurrences of the same thing."""
 EVIDENCE = 3
 _STORY_TURNS = 2
-_SAME_STORY = 0.35
 _PLAN_SLIPS = 14
 _OUTCOME_THINGS = 0.3
 _RETOLD_GAP = 0.22
@@ -167,7 +166,7 @@ class Inquiry:
         latest = [each for each in dated if each.turn == max(each.turn for each in dated)]
         if len({each.best_day for each in latest}) != 1:
             return match
-        is_like = any(m.telling.row == latest[0].row and m.is_near(_SAME_STORY) for m in matches)
+        is_like = any(m.telling.row == latest[0].row and m.fits for m in matches)
         # Friends tell one story over several turns; with an assistant, people mix their news.
         return (
             replace(match, telling=latest[0])

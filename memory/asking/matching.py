@@ -38,7 +38,6 @@ TWIN_COST = 0.15
 LEAST_SCORE = 0.45
 LEAST_THINGS = 0.25
 SAME_MEANING = 0.6
-THING_MARGIN = 0.0
 LEAST_REST = 0.2
 
 
@@ -163,16 +162,12 @@ def _says_it_itself(credits: list[tuple[Term, float]], *, is_chat: bool) -> bool
     too.
     """
     telling = [(term, credit) for term, credit in credits if not term.is_slight]
-    things = [credit for term, credit in telling if not term.is_verb]
+    things = [credit for term, credit in telling if not (term.is_verb or term.is_name)]
     rest = [credit for term, credit in telling if not term.is_name]
     # Friends spread one story over several turns.
     near = NEARBY if is_chat else IN_TURN
     has_own = max((credit for _, credit in telling), default=1.0) > IN_TURN
-    return (
-        has_own
-        and max(things, default=1.0) >= near + THING_MARGIN
-        and max(rest, default=1.0) >= LEAST_REST
-    )
+    return has_own and max(things, default=1.0) >= near and max(rest, default=1.0) >= LEAST_REST
 
 
 def _mean(credits: list[tuple[Term, float]]) -> float:
