@@ -149,4 +149,6 @@ class Benchmark:
         if not question.has_answer:
             record.correct = record.declined
         elif question.answer is not None:
-            record.correct = reader.judge(self.judge, question, reading.answer)
+            record.correct = bool(reading.answer) and reader.judge(
+                self.judge, question, reading.answer
+            )
