@@ -14,7 +14,7 @@ from yester.asking.matching import Match, Matcher
 from yester.asking.phrasing import split_aside, split_period
 from yester.asking.wording import names_in, told
 from yester.asking.words import listed
-from yester.dates import read_period
+from yester.dates import find_durations, read_period
 from yester.language.terms import plain_words
 from yester.results import Answer
 from yester.spans import Span, Tense
@@ -153,7 +153,7 @@ class Inquiry:
     def _dated(self, match: Match, matches: list[Match]) -> Match:
         """For a row with no date, the dated one that its story began with, if that is like it."""
         telling, ledger = match.telling, self.ledger
-        if telling.best_day:
+        if telling.best_day or find_durations(telling.predicate):
             return match
         session = ledger.session_of_turn[ledger.turn] == ledger.session_of_turn[telling.turn]
         near = (
