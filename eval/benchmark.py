@@ -7,16 +7,16 @@ from itertools import islice, product
 from pathlib import Path
 
 from yester import Memory
-from yester.digests import digest
 from yester.errors import InputError, SessionFailedError, YesterError
 from yester.eval import keys, reader, records
 from yester.eval.cases import Case, Question, read_cases
 from yester.eval.reader import Reading
 from yester.eval.records import Record, Setup
 from yester.eval.strategies import BUDGETED, COMPUTED, CONTEXTS, STRATEGIES, History, Shown
-from yester.fences import one_line, tokens_in
 from yester.models.chat import Chat
-from yester.report import OnProgress, Progress
+from yester.query.fences import one_line, tokens_in
+from yester.records.digests import digest
+from yester.records.report import OnProgress, Progress
 from yester.settings import Settings
 
 _RANKED_NOTES = 20

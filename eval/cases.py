@@ -11,8 +11,8 @@ from typing import IO, Any, cast
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from yester.errors import InputError
-from yester.reading import Problem, read_time
-from yester.reading.records import read_document
+from yester.formats import Problem, read_time
+from yester.formats.records import read_document
 
 Json = dict[str, Any]
 

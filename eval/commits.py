@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from yester import Memory
 from yester.errors import InputError, YesterError
 from yester.eval.cases import Case
-from yester.statistics import Interval, rate
+from yester.records.statistics import Interval, rate
 
 SHORTEST_BODY = 40
 ORDER_QUESTIONS = 100

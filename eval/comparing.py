@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from yester.errors import InputError
 from yester.eval.records import Record, read_records
 from yester.eval.summary import by_question
-from yester.statistics import CONFIDENCE, Interval, bootstrap_mean, mcnemar
+from yester.records.statistics import CONFIDENCE, Interval, bootstrap_mean, mcnemar
 
 
 class Paired(BaseModel):

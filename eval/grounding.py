@@ -7,12 +7,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from yester.embedding import Embedder
 from yester.errors import InputError
-from yester.extraction.interface import Excerpt
-from yester.grounding import Rejection, ground
-from yester.rows import EventRow, FactRow, Rows
-from yester.transcript import Role, Turn
+from yester.ingest.extraction.interface import Excerpt
+from yester.ingest.grounding import Rejection, ground
+from yester.models.embedding import Embedder
+from yester.records.rows import EventRow, FactRow, Rows
+from yester.records.transcript import Role, Turn
 
 FAITHFUL = "faithful"
 """The label of a true row; any other label names a kind of invention."""

@@ -4,9 +4,9 @@ import re
 from datetime import date
 from typing import Any
 
-from yester.asking.elapsed import DAYS_IN
-from yester.results import Answer
-from yester.spans import Span
+from yester.query.asking.elapsed import DAYS_IN
+from yester.records.results import Answer
+from yester.records.spans import Span
 
 WIDEST_SPAN = 7
 

@@ -15,14 +15,14 @@ from pydantic import BaseModel
 
 from yester import Memory
 from yester.api.recalling import LONGEST_MESSAGE
-from yester.diffing.sampling import from_files
+from yester.diff.sampling import from_files
 from yester.errors import YesterError
-from yester.fences import one_line
 from yester.language.lexicon import rarity
 from yester.language.terms import content_words
-from yester.report import OnProgress, Progress
-from yester.statistics import Interval, rate
-from yester.transcript import Turn
+from yester.query.fences import one_line
+from yester.records.report import OnProgress, Progress
+from yester.records.statistics import Interval, rate
+from yester.records.transcript import Turn
 
 SHARED_WORDS = 3
 TURNS_BEFORE = 3

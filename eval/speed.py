@@ -13,11 +13,11 @@ from typing import TypeVar
 from mcp import Client, StdioServerParameters
 
 from yester import Memory
-from yester.embedding import LocalEmbedder
 from yester.errors import YesterError
 from yester.eval.processes import YESTER, environment, serving, timed
 from yester.eval.workload import Workload, write_files
-from yester.report import OnProgress, Progress
+from yester.models.embedding import LocalEmbedder
+from yester.records.report import OnProgress, Progress
 
 T = TypeVar("T")
 Figures = Iterator[tuple[str, float]]

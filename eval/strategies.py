@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from yester import Memory
 from yester.eval.cases import Question
-from yester.fences import CHARACTERS_A_TOKEN, one_line
 from yester.language.terms import content_words
-from yester.search.postings import Postings, forms
+from yester.query.fences import CHARACTERS_A_TOKEN, one_line
+from yester.query.search.postings import Postings, forms
 from yester.settings import Settings
 from yester.store import Space
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from yester.eval.plotting import plot_hits
 from yester.eval.records import Record
 from yester.eval.strategies import NOTES_READ
-from yester.statistics import Interval, rate
+from yester.records.statistics import Interval, rate
 
 ALL = "all"
 MEASURES: dict[str, Callable[[Record], bool | None]] = {

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from yester.digests import digest
 from yester.errors import InputError
 from yester.eval.cases import read_cases
+from yester.records.digests import digest
 
 QUESTIONS = 100
 

@@ -10,9 +10,9 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
 from yester import Memory
-from yester.consolidation.jobs import Spread, on_threads
 from yester.errors import InputError, YesterError
-from yester.report import Report
+from yester.ingest.jobs import Spread, on_threads
+from yester.records.report import Report
 from yester.settings import load_settings
 
 

@@ -11,11 +11,11 @@ import tzlocal
 from filelock import FileLock, Timeout
 
 from yester import Memory
-from yester.cron import last_due
-from yester.digests import digest
 from yester.errors import InputError, YesterError
 from yester.flows.server import own_server
+from yester.records.digests import digest
 from yester.settings import Settings
+from yester.upkeep.cron import last_due
 
 
 def run_schedule(settings: Settings, port: int, tell: Callable[[str], None]) -> None:

@@ -12,7 +12,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 from yester.errors import YesterError
-from yester.private import kept_secret
+from yester.upkeep.private import kept_secret
 
 START_SECONDS = 180
 STOP_SECONDS = 20

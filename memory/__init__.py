@@ -7,9 +7,9 @@ if TYPE_CHECKING:
     from yester.api import Memory
     from yester.dates import Phrase, find_dates
     from yester.errors import InputError, NotFoundError, StoreError, YesterError
-    from yester.report import Report
-    from yester.results import Answer, Context, Event, Fact, Receipt, Source
-    from yester.spans import Span
+    from yester.records.report import Report
+    from yester.records.results import Answer, Context, Event, Fact, Receipt, Source
+    from yester.records.spans import Span
 
 __all__ = [
     "Answer",
@@ -33,7 +33,14 @@ __all__ = [
 def __getattr__(name: str) -> object:
     """Names load on first use, so that a command imports only what it runs."""
     if name in __all__:
-        for module in ("errors", "spans", "results", "report", "api", "dates"):
+        for module in (
+            "errors",
+            "records.spans",
+            "records.results",
+            "records.report",
+            "api",
+            "dates",
+        ):
             if found := getattr(import_module(f"yester.{module}"), name, None):
                 return found
     raise AttributeError(f"module 'yester' has no attribute {name!r}")

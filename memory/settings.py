@@ -18,7 +18,7 @@ from pydantic import (
 
 from yester.errors import InputError
 from yester.models import ModelServer
-from yester.spans import DateOrder
+from yester.records.spans import DateOrder
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from yester.models.schema import strict_schema
-from yester.rows import Rows
+from yester.records.rows import Rows
 
 MODELS: dict[str, type[BaseModel]] = {"extraction.json": Rows}
 

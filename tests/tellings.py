@@ -4,13 +4,13 @@ from datetime import UTC, datetime
 
 import duckdb
 
-from yester import merging
-from yester.mentions import Grounded
-from yester.resolving import resolve
-from yester.rows import EventRow, FactRow
+from yester.ingest import merging
+from yester.ingest.resolving import resolve
+from yester.records.mentions import Grounded
+from yester.records.rows import EventRow, FactRow
+from yester.records.transcript import Turn
 from yester.store.meta import create_meta
 from yester.store.migrations import migrate
-from yester.transcript import Turn
 
 
 def mention(day, row, role="user", position=0):

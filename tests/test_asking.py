@@ -6,8 +6,8 @@ from chats import session, tell, write
 from scripted import completion
 
 from yester import InputError, Memory, Span
-from yester.asking.grammar import parse
-from yester.asking.plans import Plan
+from yester.query.asking.grammar import parse
+from yester.query.asking.plans import Plan
 
 NOW = "2024-06-20"
 HISTORY = [

@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from yester.extraction.builtin import BuiltinExtractor
-from yester.extraction.interface import Excerpt
-from yester.transcript import Turn
+from yester.ingest.extraction.builtin import BuiltinExtractor
+from yester.ingest.extraction.interface import Excerpt
+from yester.records.transcript import Turn
 
 
 def extracted(text, role="user", name=None):

@@ -15,9 +15,9 @@ from yester.eval.records import Record, append
 from yester.eval.strategies import COMPUTED, STRATEGIES
 from yester.eval.summary import summarise, write_files
 from yester.models.chat import Chat
-from yester.report import no_progress
+from yester.records.report import no_progress
+from yester.records.statistics import bootstrap_mean, mcnemar
 from yester.settings import load_settings
-from yester.statistics import bootstrap_mean, mcnemar
 
 LONGMEMEVAL = {
     "question_id": "q1",

@@ -31,7 +31,7 @@ OPERATIONS = ("consolidate", "forget", "rebuild")
 
 
 def operate(home, operation, started=None, largest_file=None):
-    from yester.consolidation import extracting
+    from yester.ingest import extracting
 
     memory = Memory(home)
     memory.recall("load everything, so that the kill lands in the work")

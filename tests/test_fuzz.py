@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 from test_reading import FORMATS
 
 from yester import InputError, Memory, find_dates
-from yester.asking.grammar import parse
 from yester.dates import read_phrase
-from yester.embedding import LocalEmbedder
-from yester.extraction.builtin import BuiltinExtractor
-from yester.extraction.interface import Excerpt
-from yester.grounding import ground
-from yester.reading import read_file
-from yester.redaction import MARK, redact
-from yester.transcript import Turn
+from yester.formats import read_file
+from yester.ingest.extraction.builtin import BuiltinExtractor
+from yester.ingest.extraction.interface import Excerpt
+from yester.ingest.grounding import ground
+from yester.ingest.redaction import MARK, redact
+from yester.models.embedding import LocalEmbedder
+from yester.query.asking.grammar import parse
+from yester.records.transcript import Turn
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=300)
 VOCABULARY = """

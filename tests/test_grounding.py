@@ -1,11 +1,11 @@
 import pytest
 from scripted import event, fact
 
-from yester.embedding import LocalEmbedder
-from yester.extraction.interface import Excerpt
-from yester.grounding import ground
-from yester.rows import Rows
-from yester.transcript import Turn
+from yester.ingest.extraction.interface import Excerpt
+from yester.ingest.grounding import ground
+from yester.models.embedding import LocalEmbedder
+from yester.records.rows import Rows
+from yester.records.transcript import Turn
 
 TEXTS = [
     "I bought a “red” bike   from Ilka yesterday for 120 euros. My brother Oskar ran a marathon.",

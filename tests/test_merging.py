@@ -4,8 +4,8 @@ from datetime import date
 import pytest
 from tellings import merged, stated, told
 
-from yester import merging
-from yester.spans import Span
+from yester.ingest import merging
+from yester.records.spans import Span
 
 
 def timeline(*mentions):

@@ -4,8 +4,8 @@ from datetime import date, timedelta
 import pytest
 from tellings import merged, stated, told
 
-from yester import merging
-from yester.merging import linking
+from yester.ingest import merging
+from yester.ingest.merging import linking
 
 VERBS = ["bought", "got", "sold", "fixed", "had", "started"]
 THINGS = ["the bike", "a red bike", "a blue bike", "the kayak", "the offsite", "the Oslo trip"]

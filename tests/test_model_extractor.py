@@ -9,11 +9,11 @@ import pytest
 from scripted import completion, event, failure, rows
 
 from yester.errors import RunStoppedError, SessionFailedError
-from yester.extraction.interface import Excerpt
-from yester.extraction.model import ModelExtractor, ReplyCache
-from yester.extraction.model.advice import GAP, without_advice
+from yester.ingest.extraction.interface import Excerpt
+from yester.ingest.extraction.model import ModelExtractor, ReplyCache
+from yester.ingest.extraction.model.advice import GAP, without_advice
+from yester.records.transcript import Turn
 from yester.schemas.__main__ import write_schemas
-from yester.transcript import Turn
 
 CHECKOUT = Path(__file__).parents[1]
 VAN = "I sold the van last week."

@@ -6,7 +6,7 @@ from chats import contents, files_with, session, spans, tell, write
 from scripted import event, rows
 
 from yester import InputError, Memory, NotFoundError
-from yester.owning.spreadsheets import write_csv
+from yester.upkeep.spreadsheets import write_csv
 
 WORD = "zanthorbia"
 SESSIONS = [

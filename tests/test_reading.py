@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from yester.reading import Problem, read_file
+from yester.formats import Problem, read_file
 
 AT = "2024-03-01T10:00:00Z"
 SAID = [("user", "I sold the van."), ("assistant", "Well done.")]

@@ -137,7 +137,8 @@ def test_ten_thousand_facts(memory, tmp_path, monkeypatch):
     import numpy as np
 
     monkeypatch.setattr(
-        "yester.embedding.LocalEmbedder.embed", lambda _, texts: np.ones((len(texts), 4), "float32")
+        "yester.models.embedding.LocalEmbedder.embed",
+        lambda _, texts: np.ones((len(texts), 4), "float32"),
     )
     kinds = (
         "My locker {0} code is {0}77.",

@@ -1,6 +1,6 @@
 import pytest
 
-from yester.redaction import MARK, redact
+from yester.ingest.redaction import MARK, redact
 
 # Put together here, so that no scanner takes this file for a leak.
 RANDOM = "Zq8v1Xk27pLm3Rt9Yw4Bn6Cd0Fg5Hj2Ks7Ta"

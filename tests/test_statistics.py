@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from yester.statistics import difference, grouped_rate, rate
+from yester.records.statistics import difference, grouped_rate, rate
 
 
 @pytest.mark.parametrize(

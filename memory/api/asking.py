@@ -8,15 +8,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from yester.api.base import Base, Moment
-from yester.asking.plans import Pick, Plan, TimeUnit, checked_text
 from yester.errors import InputError
-from yester.results import Answer
+from yester.query.asking.plans import Pick, Plan, TimeUnit, checked_text
+from yester.records.results import Answer
 from yester.settings import validated
 
 if TYPE_CHECKING:
-    from yester.asking.assistance import Assistant
-    from yester.asking.inquiry import Inquiry
-    from yester.search.words import WordVectors
+    from yester.query.asking.assistance import Assistant
+    from yester.query.asking.inquiry import Inquiry
+    from yester.query.search.words import WordVectors
 
 
 class Asking(Base):
@@ -24,8 +24,8 @@ class Asking(Base):
 
     def ask(self, question: str, *, now: Moment | None = None) -> Answer:
         """With a model named, it gets a try at what the rules leave unknown."""
-        from yester.asking.answering import carry_out
-        from yester.asking.grammar import parse
+        from yester.query.asking.answering import carry_out
+        from yester.query.asking.grammar import parse
 
         plan, inquiry = parse(checked_text(question)), self._inquiry(now)
         answer = carry_out(inquiry, plan)
@@ -115,7 +115,7 @@ class Asking(Base):
         return self._do(now, operation="value", about=about, sought=about, period=as_of)
 
     def _do(self, now: Moment | None, **fields: object) -> Answer:
-        from yester.asking.answering import carry_out
+        from yester.query.asking.answering import carry_out
 
         plan = validated(Plan, "argument", **fields)
         for text in (*plan.events, plan.about, plan.period, plan.before, plan.after):
@@ -126,21 +126,21 @@ class Asking(Base):
         return carry_out(self._inquiry(now), plan)
 
     def _inquiry(self, now: Moment | None) -> Inquiry:
-        from yester.asking.inquiry import Inquiry
-        from yester.asking.ledger import Ledger
-        from yester.asking.matching import Matcher
+        from yester.query.asking.inquiry import Inquiry
+        from yester.query.asking.ledger import Ledger
+        from yester.query.asking.matching import Matcher
 
         ledger = self._space.cached(Ledger)
         return Inquiry(ledger, Matcher(ledger, self._word_vectors), self._today(now))
 
     @cached_property
     def _word_vectors(self) -> WordVectors:
-        from yester.search.words import word_vectors
+        from yester.query.search.words import word_vectors
 
         return word_vectors(self._embedder)
 
     @cached_property
     def _assistant(self) -> Assistant | None:
-        from yester.asking.assistance import Assistant
+        from yester.query.asking.assistance import Assistant
 
         return Assistant(self._server) if self._server else None

@@ -5,11 +5,11 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Self
 
-from yester.embedding import Embedder, LocalEmbedder, ServerEmbedder
+from yester.formats.times import read_time
 from yester.models import ModelServer
-from yester.reading.times import read_time
+from yester.models.embedding import Embedder, LocalEmbedder, ServerEmbedder
+from yester.records.spans import DateOrder, Span
 from yester.settings import Settings, load_settings
-from yester.spans import DateOrder, Span
 from yester.store import Space
 from yester.store.turns import in_zone
 

@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, get_args
 
 from yester.api.base import Base, Moment
 from yester.errors import InputError
-from yester.health.status import (
+from yester.ingest.merging import read_events, read_facts
+from yester.records.results import Event, Fact, Source
+from yester.records.rows import Status
+from yester.upkeep.status import (
     Activity,
     SpaceStatus,
     last_consolidated,
     read_activity,
     read_status,
 )
-from yester.merging import read_events, read_facts
-from yester.results import Event, Fact, Source
-from yester.rows import Status
 
 if TYPE_CHECKING:
-    from yester.health.doctor import Finding
+    from yester.upkeep.doctor import Finding
 
 
 class Browsing(Base):
@@ -73,7 +73,7 @@ class Browsing(Base):
         """The conversation in which an event, a fact or a turn was said, `around` turns each
         way.
         """
-        from yester.recall.sources import read_source
+        from yester.query.recall.sources import read_source
 
         _check_page(around, 0)
         with self._space.reading() as connection:
@@ -93,7 +93,7 @@ class Browsing(Base):
 
     def doctor(self) -> list[Finding]:
         """Signs of silent decay, each with its remedy. None means healthy."""
-        from yester.health.doctor import examine
+        from yester.upkeep.doctor import examine
 
         return examine(self._space, self._embedder, self._settings)
 

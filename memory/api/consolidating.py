@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from yester.api.base import Base, Moment
 from yester.errors import InputError
-from yester.report import OnProgress, Report, no_progress
+from yester.records.report import OnProgress, Report, no_progress
 
 if TYPE_CHECKING:
-    from yester.consolidation.run import Run
+    from yester.ingest.run import Run
 
 Path = str | os.PathLike[str]
 
@@ -31,7 +31,7 @@ class Consolidating(Base):
 
         `again` also extracts anew the stored sessions that another extractor read.
         """
-        from yester.consolidation.sources import read_batches
+        from yester.ingest.sources import read_batches
 
         run = self.start_run("consolidate", max_tokens=max_tokens, on_progress=on_progress)
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
@@ -55,10 +55,10 @@ class Consolidating(Base):
 
         Calls with the same `session_id` continue one conversation.
         """
-        from yester.consolidation.identity import LIVE, identify
-        from yester.consolidation.sources import Batch
-        from yester.reading import read_messages
-        from yester.transcript import Session
+        from yester.formats import read_messages
+        from yester.ingest.identity import LIVE, identify
+        from yester.ingest.sources import Batch
+        from yester.records.transcript import Session
 
         said = read_messages(messages, said_at or datetime.now(UTC))
         if not said:
@@ -77,9 +77,9 @@ class Consolidating(Base):
         self, command: str, *, max_tokens: int | None = None, on_progress: OnProgress = no_progress
     ) -> Run:
         """For a flow, which calls the run's stages itself and then `finish_run`."""
-        from yester.consolidation.extracting import reply_cache
-        from yester.consolidation.run import Run
-        from yester.extraction.choosing import extractor_for
+        from yester.ingest.extracting import reply_cache
+        from yester.ingest.extraction.choosing import extractor_for
+        from yester.ingest.run import Run
 
         # A cluster's workers share no disk with this process.
         is_spread = command == "flow" and self._settings.dask_scheduler
@@ -88,7 +88,7 @@ class Consolidating(Base):
         return Run(command, self._space, self._settings, self._embedder, extractor, on_progress)
 
     def finish_run(self, run: Run) -> Report:
-        from yester.owning.scrubbing import settle
+        from yester.upkeep.scrubbing import settle
 
         report = run.finish()
         settle(self._space, self._embedder)

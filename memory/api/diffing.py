@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from yester.api.base import BUILTIN, Base
 from yester.errors import InputError, YesterError
-from yester.report import OnProgress, no_progress
+from yester.records.report import OnProgress, no_progress
 
 if TYPE_CHECKING:
-    from yester.diffing.results import Diff
-    from yester.extraction.interface import Extractor
+    from yester.diff.results import Diff
+    from yester.ingest.extraction.interface import Extractor
 
 
 class Diffing(Base):
@@ -26,8 +26,8 @@ class Diffing(Base):
         on_progress: OnProgress = no_progress,
     ) -> Diff:
         """Run "builtin", "MODEL" or "MODEL@URL" on transcripts, or on a sample of this space."""
-        from yester.diffing import sampling
-        from yester.diffing.comparing import compare
+        from yester.diff import sampling
+        from yester.diff.comparing import compare
         from yester.store.calendars import calendar_of
 
         if len(extractors) < 2 or runs < 1 or bool(paths) == bool(sample):
@@ -46,7 +46,7 @@ class Diffing(Base):
         return compare(named, jobs, runs, self._embedder, date_order, on_progress)
 
     def _extractor(self, name: str) -> Extractor:
-        from yester.extraction.choosing import extractor_for
+        from yester.ingest.extraction.choosing import extractor_for
 
         # No reply is cached: a repeat must be a new draw, and `forget` could not reach the copy.
         return extractor_for(None if name == BUILTIN else self._settings.server(name))

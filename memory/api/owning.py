@@ -7,10 +7,10 @@ from typing import IO, get_args
 from yester.api.base import Moment
 from yester.api.consolidating import Consolidating
 from yester.errors import InputError
-from yester.owning.models import Forgotten, Table
-from yester.report import OnProgress, Report, no_progress
-from yester.results import Event, Fact
-from yester.rows import Status
+from yester.records.report import OnProgress, Report, no_progress
+from yester.records.results import Event, Fact
+from yester.records.rows import Status
+from yester.upkeep.models import Forgotten, Table
 
 
 class Owning(Consolidating):
@@ -27,9 +27,9 @@ class Owning(Consolidating):
 
         The text leaves every file that yester keeps, and is not imported again.
         """
-        from yester.owning.forgetting import forget
-        from yester.owning.scrubbing import settle
-        from yester.owning.selection import Request, chosen_turns, described
+        from yester.upkeep.forgetting import forget
+        from yester.upkeep.scrubbing import settle
+        from yester.upkeep.selection import Request, chosen_turns, described
 
         request = Request(session, text, self._days(before).first, all)
         if dry_run:
@@ -49,9 +49,9 @@ class Owning(Consolidating):
         retract: bool = False,
     ) -> Event | Fact | None:
         """Set a row's date or an event's status, and return the row as it now is; or retract it."""
-        from yester.consolidation.rebuilding import tidy
-        from yester.owning.correcting import correct
-        from yester.owning.scrubbing import settle
+        from yester.ingest.rebuilding import tidy
+        from yester.upkeep.correcting import correct
+        from yester.upkeep.scrubbing import settle
 
         if retract == bool(date or status):
             raise InputError("Give a date, a status or both; or else retract the row.")
@@ -70,7 +70,7 @@ class Owning(Consolidating):
 
     def export(self, out: IO[str]) -> None:
         """Write the whole space as JSON Lines."""
-        from yester.owning.exporting import export_space
+        from yester.upkeep.exporting import export_space
 
         export_space(self._space, out)
 
@@ -78,7 +78,7 @@ class Owning(Consolidating):
         self, path: str | os.PathLike[str], *, on_progress: OnProgress = no_progress
     ) -> Report:
         """Make this space, which must be new, from an export. No model is called."""
-        from yester.owning.exporting import import_space
+        from yester.upkeep.exporting import import_space
 
         import_space(self._space, Path(path))
         run = self.start_run("rebuild", on_progress=on_progress)
@@ -87,6 +87,6 @@ class Owning(Consolidating):
 
     def sql(self, query: str) -> Table:
         """Run one SELECT over the views events, facts, receipts, turns, sessions and rejections."""
-        from yester.owning.querying import run_sql
+        from yester.upkeep.querying import run_sql
 
         return run_sql(self._space, query)

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from yester.api.asking import Asking
 from yester.api.base import Moment
-from yester.asking.plans import checked_text
 from yester.errors import InputError
-from yester.notes.models import Brief, Note, Section, Topic
-from yester.results import Answer, Context, Depth, Passage
+from yester.query.asking.plans import checked_text
+from yester.query.notes.models import Brief, Note, Section, Topic
+from yester.records.results import Answer, Context, Depth, Passage
 
 if TYPE_CHECKING:
-    from yester.recall.archive import Archive
-    from yester.recall.ranking import Ranking
+    from yester.query.recall.archive import Archive
+    from yester.query.recall.ranking import Ranking
 
 BUDGETS = range(100, 1_000_001)
 LONGEST_MESSAGE = 100_000
@@ -39,7 +39,7 @@ class Recalling(Asking):
         `recent` is the last few turns, as texts or messages, which steer a vague question.
         Without `timeline`, no answer is computed for a question about order or elapsed time.
         """
-        from yester.recall.packing import pack
+        from yester.query.recall.packing import pack
 
         if not isinstance(budget, int) or budget not in BUDGETS:
             raise InputError(f"The budget is from {BUDGETS[0]} to {BUDGETS[-1]:,} tokens.")
@@ -52,7 +52,7 @@ class Recalling(Asking):
 
     def search(self, question: str, *, limit: int = 10, now: Moment | None = None) -> list[Passage]:
         """The turns that `recall` draws on, the best first."""
-        from yester.recall.packing import best_turns
+        from yester.query.recall.packing import best_turns
 
         archive, ranking = self._search(question, (), now)
         return archive.passages(best_turns(ranking.turns, limit).tolist())
@@ -61,7 +61,7 @@ class Recalling(Asking):
         self, message: str | None = None, *, limit: int | None = None, now: Moment | None = None
     ) -> list[Topic]:
         """The topics, the most talked of first; or those that bear on `message`, the best first."""
-        from yester.notes.topics import Catalogue
+        from yester.query.notes.topics import Catalogue
 
         if message is None:
             return self._space.cached(Catalogue).topics()[:limit]
@@ -71,41 +71,41 @@ class Recalling(Asking):
 
     def note(self, topic: str, *, section: Section | None = None) -> Note:
         """One topic's current state and dated history, or only one section of them."""
-        from yester.notes.topics import Catalogue
+        from yester.query.notes.topics import Catalogue
 
         return self._space.cached(Catalogue).note(topic, section)
 
     def brief(self, *, now: Moment | None = None) -> Brief:
         """The file that an agent always loads, and the catalogue of everything else."""
-        from yester.notes.briefs import make_brief
+        from yester.query.notes.briefs import make_brief
 
         return make_brief(self._space, self._today(now))
 
     def write_brief(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Write the brief, the catalogue and the notes. Later runs keep them fresh."""
-        from yester.notes.outputs import write_outputs
+        from yester.query.notes.outputs import write_outputs
 
         return write_outputs(self._space, Path(folder), with_brief=True)
 
     def write_notes(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Write the catalogue and the notes as Markdown files. Later runs keep them fresh."""
-        from yester.notes.outputs import write_outputs
+        from yester.query.notes.outputs import write_outputs
 
         return write_outputs(self._space, Path(folder), with_brief=False)
 
     def check_brief(self, folder: str | os.PathLike[str] | None = None) -> list[str]:
         """What is wrong with the written brief, in `folder` or wherever it was written."""
-        from yester.notes.checking import check_outputs
+        from yester.query.notes.checking import check_outputs
 
         return check_outputs(self._space, Path(folder) if folder else None)
 
     def _search(
         self, question: str, recent: Sequence[str | Mapping[str, object]], now: Moment | None
     ) -> tuple[Archive, Ranking]:
-        from yester.reading.speech import spoken
-        from yester.recall.archive import Archive
-        from yester.recall.queries import read_query
-        from yester.recall.ranking import rank
+        from yester.formats.speech import spoken
+        from yester.query.recall.archive import Archive
+        from yester.query.recall.queries import read_query
+        from yester.query.recall.ranking import rank
 
         question = checked_text(question, LONGEST_MESSAGE)
         given = [recent] if isinstance(recent, str) else recent
@@ -115,9 +115,9 @@ class Recalling(Asking):
         return archive, rank(archive, query, self._embedder)
 
     def _computed(self, question: str, now: Moment | None) -> Answer | None:
-        from yester.asking.answering import MOST_EVENTS, carry_out
-        from yester.asking.grammar import parse
-        from yester.asking.plans import LONGEST_QUESTION
+        from yester.query.asking.answering import MOST_EVENTS, carry_out
+        from yester.query.asking.grammar import parse
+        from yester.query.asking.plans import LONGEST_QUESTION
 
         plan = parse(checked_text(question)) if len(question) <= LONGEST_QUESTION else None
         if not plan or plan.operation not in _COMPUTED or len(plan.events) > MOST_EVENTS:

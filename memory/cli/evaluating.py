@@ -138,8 +138,8 @@ def logs(
 @command(of=group)
 def grounding(_: Settings, file: File, as_json: Json = False) -> None:
     """Count the faithful rows and planted inventions that the grounding check rejects."""
-    from yester.embedding import LocalEmbedder
     from yester.eval.grounding import score_grounding
+    from yester.models.embedding import LocalEmbedder
 
     show(score_grounding(file, LocalEmbedder()), as_json, lambda each: [str(each)])
 

@@ -58,7 +58,7 @@ def correct(
     as_json: Json = False,
 ) -> None:
     """Change an event's date or status, or retract a row."""
-    from yester.results import Event
+    from yester.records.results import Event
 
     row = without_model(settings).correct(id, date=date, status=status, retract=retract)
     lines = (

@@ -50,7 +50,7 @@ def timeline(
         since=since, until=until, about=about, subject=subject, status=status, limit=limit
     )
     if csv:
-        from yester.owning.spreadsheets import write_csv
+        from yester.upkeep.spreadsheets import write_csv
 
         write_csv(events, sys.stdout)
     else:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from yester.report import OnProgress, Progress
+    from yester.records.report import OnProgress, Progress
 
 T = TypeVar("T")
 

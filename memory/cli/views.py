@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from yester.cli.terminal import table
 
 if TYPE_CHECKING:
-    from yester.diffing.results import Diff
-    from yester.health.status import SpaceStatus
-    from yester.notes.models import Topic
-    from yester.owning.models import Forgotten
-    from yester.results import Answer, Event, Fact, Receipt
+    from yester.diff.results import Diff
+    from yester.query.notes.models import Topic
+    from yester.records.results import Answer, Event, Fact, Receipt
+    from yester.upkeep.models import Forgotten
+    from yester.upkeep.status import SpaceStatus
 
 _MOST_RECEIPTS = 3
 _MOST_SECTIONS = 6

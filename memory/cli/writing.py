@@ -15,7 +15,7 @@ from yester.cli.terminal import progress, say, show
 from yester.errors import InputError
 
 if TYPE_CHECKING:
-    from yester.report import Report
+    from yester.records.report import Report
 
 DEMO_NOW = "2025-04-07"
 DEMO_QUESTIONS = (

@@ -15,7 +15,7 @@ from yester.dates.periods import (
     one_day,
     shifted,
 )
-from yester.spans import Precision, Span
+from yester.records.spans import Precision, Span
 
 Move = Callable[[Period], Period]
 

@@ -6,9 +6,9 @@ from datetime import date, datetime
 
 from yester.dates.anchors import UnanchoredError
 from yester.dates.periods import Context, Period, one_day
-from yester.dates.scanning import Match, scan
+from yester.dates.scanning import RuleHit, scan
 from yester.dates.tense import is_report, tense_at
-from yester.spans import DateOrder, Precision, Span
+from yester.records.spans import DateOrder, Precision, Span
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,7 @@ def _resolved(text: str, context: Context) -> Iterator[tuple[tuple[int, int], Pe
         yield match.offsets, story
 
 
-def _context_at(match: Match, context: Context) -> Context:
+def _context_at(match: RuleHit, context: Context) -> Context:
     place = match.tokens, match.start, match.end
     return replace(context, tense=tense_at(*place), report=is_report(*place))
 

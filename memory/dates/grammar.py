@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from yester.dates.tokens import NOTHING, SHAPES, Token
+from yester.dates.tokens import NOTHING, SHAPES, DateToken
 from yester.dates.words import TABLES
 
 Purpose = Literal["dating", "listing", "copied"]
@@ -22,20 +22,20 @@ Build = TypeVar("Build", bound=Callable[..., Any])
 class Site(NamedTuple):
     """Where a rule matched: tokens[start:end]."""
 
-    tokens: Sequence[Token]
+    tokens: Sequence[DateToken]
     start: int
     end: int
     purpose: Purpose
 
-    def before(self, distance: int = 1) -> Token:
+    def before(self, distance: int = 1) -> DateToken:
         return self.tokens[self.start - distance] if self.start >= distance else NOTHING
 
-    def after(self, distance: int = 1) -> Token:
+    def after(self, distance: int = 1) -> DateToken:
         index = self.end + distance - 1
         return self.tokens[index] if index < len(self.tokens) else NOTHING
 
     @property
-    def inside(self) -> Sequence[Token]:
+    def inside(self) -> Sequence[DateToken]:
         return self.tokens[self.start : self.end]
 
 
@@ -122,7 +122,7 @@ def _openings(candidate: Rule) -> Iterator[str]:
 class Parser:
     """Reads rules at one place in the tokens, and remembers what it has tried there."""
 
-    def __init__(self, tokens: Sequence[Token], purpose: Purpose) -> None:
+    def __init__(self, tokens: Sequence[DateToken], purpose: Purpose) -> None:
         self._tokens = tokens
         self._purpose = purpose
         self._known: dict[tuple[str, int], dict[int, Any]] = {}

@@ -2,7 +2,7 @@
 
 from yester.dates.grammar import Site
 from yester.dates.tense import tense_at
-from yester.dates.tokens import Token
+from yester.dates.tokens import DateToken
 from yester.dates.words import head_words, listed
 
 _RANGE_MARKS = frozenset({"to", "-", "through", "thru", "until", "till", "and", "or", "/", "~"})
@@ -10,7 +10,7 @@ _SENTENCE_ENDS = frozenset({"", ".", "!", "?", "\n", '"', ":"})
 _MODERN_YEARS = range(1900, 2060)
 
 
-def _touch(left: Token, right: Token) -> bool:
+def _touch(left: DateToken, right: DateToken) -> bool:
     return left.end == right.start
 
 

@@ -21,7 +21,7 @@ from yester.dates.periods import (
     weekday_of,
     weekend_of,
 )
-from yester.spans import Precision
+from yester.records.spans import Precision
 
 _YEARS = range(1000, 2200)
 _LAST_SHORT_YEAR_OF_THIS_CENTURY = 40

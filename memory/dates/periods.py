@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
-from yester.spans import DateOrder, Precision, Span, Tense
+from yester.records.spans import DateOrder, Precision, Span, Tense
 
 DAY = timedelta(days=1)
 SATURDAY = 5

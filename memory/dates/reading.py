@@ -8,11 +8,11 @@ from yester.dates.anchors import Anchor, UnanchoredError
 from yester.dates.foreign import read_foreign
 from yester.dates.grammar import Parser
 from yester.dates.periods import Context, Meaning, Period, one_day
-from yester.dates.scanning import Match, scan
+from yester.dates.scanning import RuleHit, scan
 from yester.dates.tokens import tokenise
 from yester.dates.words import listed
 from yester.errors import InputError
-from yester.spans import DateOrder, Precision, Span, Tense
+from yester.records.spans import DateOrder, Precision, Span, Tense
 
 _LONGEST_PHRASE_CHARS = 200
 # A phrase that means the same on both days does not depend on when it was said.
@@ -71,27 +71,27 @@ def read_period(phrase: str, *, today: date, date_order: DateOrder, tense: Tense
     return Span.of(reading.span.first, today) if reading.ongoing else reading.span
 
 
-def _best_match(phrase: str) -> Match | None:
+def _best_match(phrase: str) -> RuleHit | None:
     """All the words after "on" or "back in", taken on trust; else the first phrase among them."""
     tokens = tokenise(phrase.rstrip(" .,;!?"))
     parser = Parser(tokens, "copied")
     for start, token in enumerate(tokens):
         end, meaning = parser.longest("COPIED", start) or (0, None)
         if end == len(tokens):
-            return Match(tokens, start, end, meaning)
+            return RuleHit(tokens, start, end, meaning)
         if token.word not in listed("lead_ins"):
             break
     if inner := next(scan(phrase, "SPOTTED", "listing"), None):
         return inner
     hints = (
-        Match(tokens, i, *found)
+        RuleHit(tokens, i, *found)
         for i in range(len(tokens))
         if (found := parser.longest("HINTED", i))
     )
     return next(hints, None)
 
 
-def _last_words(phrase: str, match: Match | None, count: int) -> str:
+def _last_words(phrase: str, match: RuleHit | None, count: int) -> str:
     if match is None or count == 0:
         return ""
     return phrase[match.tokens[match.end - count].start : match.offsets[1]]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from yester.dates import phrases  # noqa: F401 - importing adds the rules
 from yester.dates.grammar import Parser, Purpose
-from yester.dates.tokens import Token, tokenise
+from yester.dates.tokens import DateToken, tokenise
 from yester.dates.words import head_words
 
 # Every phrase holds one of these words or shapes, no further than _LEAD tokens from its start.
@@ -20,10 +20,10 @@ _LETTERS = re.compile("[a-z]+")
 _LEAD = 10
 
 
-class Match(NamedTuple):
+class RuleHit(NamedTuple):
     """A phrase at tokens[start:end], and the value of its rule."""
 
-    tokens: Sequence[Token]
+    tokens: Sequence[DateToken]
     start: int
     end: int
     meaning: Any
@@ -33,7 +33,7 @@ class Match(NamedTuple):
         return self.tokens[self.start].start, self.tokens[self.end - 1].end
 
 
-def scan(text: str, name: str, purpose: Purpose) -> Iterator[Match]:
+def scan(text: str, name: str, purpose: Purpose) -> Iterator[RuleHit]:
     """The matches of the named rule, left to right, none inside another."""
     lowered = text.lower()
     if _TRIGGER_WORDS.isdisjoint(_LETTERS.findall(lowered)) and not _TRIGGER_MARKS.search(lowered):
@@ -45,11 +45,11 @@ def scan(text: str, name: str, purpose: Purpose) -> Iterator[Match]:
         while position <= trigger:
             end, meaning = parser.longest(name, position) or (position + 1, None)
             if meaning:
-                yield Match(tokens, position, end, meaning)
+                yield RuleHit(tokens, position, end, meaning)
             position = end
 
 
-def _triggers(tokens: Sequence[Token]) -> Iterator[int]:
+def _triggers(tokens: Sequence[DateToken]) -> Iterator[int]:
     for index, token in enumerate(tokens):
         if (
             token.word in _TRIGGER_WORDS

@@ -3,30 +3,30 @@
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
-from yester.dates.tokens import Token
+from yester.dates.tokens import DateToken
 from yester.dates.words import listed
-from yester.spans import Tense
+from yester.records.spans import Tense
 
 _REACH = 40
 _STOPS = frozenset(".!?;\n")
 
 
-def _in_sentence(tokens: Iterable[Token]) -> list[str]:
+def _in_sentence(tokens: Iterable[DateToken]) -> list[str]:
     return list(takewhile(lambda word: word not in _STOPS, (token.word for token in tokens)))
 
 
-def _sides(tokens: Sequence[Token], start: int, end: int) -> tuple[list[str], list[str]]:
+def _sides(tokens: Sequence[DateToken], start: int, end: int) -> tuple[list[str], list[str]]:
     before = _in_sentence(reversed(tokens[max(0, start - _REACH) : start]))
     return before[::-1], _in_sentence(tokens[end : end + _REACH])
 
 
-def is_report(tokens: Sequence[Token], start: int, end: int) -> bool:
+def is_report(tokens: Sequence[DateToken], start: int, end: int) -> bool:
     """Whether the sentence has no "I", "we" or "you"."""
     before, after = _sides(tokens, start, end)
     return listed("speakers").isdisjoint(before + after)
 
 
-def tense_at(tokens: Sequence[Token], start: int, end: int) -> Tense | None:
+def tense_at(tokens: Sequence[DateToken], start: int, end: int) -> Tense | None:
     """The tense of the nearest verb before tokens[start:end], else after; None with no verb."""
     before, after = _sides(tokens, start, end)
     if before[-1:] == ["since"]:

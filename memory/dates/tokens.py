@@ -33,7 +33,7 @@ _DIGIT_SHAPES = {1: "SMALL", 2: "SMALL", 3: "HUNDREDS", 4: "THOUSANDS", 8: "EIGH
 SHAPES = frozenset({*_TOKEN.groupindex, *_DIGIT_SHAPES.values()})
 
 
-class Token(NamedTuple):
+class DateToken(NamedTuple):
     word: str
     shape: str
     start: int
@@ -41,11 +41,11 @@ class Token(NamedTuple):
     capital: bool = False
 
 
-NOTHING = Token("", "MARK", -1, -1)
+NOTHING = DateToken("", "MARK", -1, -1)
 
 
-def tokenise(text: str) -> list[Token]:
-    tokens: list[Token] = []
+def tokenise(text: str) -> list[DateToken]:
+    tokens: list[DateToken] = []
     for match in _TOKEN.finditer(text):
         written, shape = match.group(), match.lastgroup or "MARK"
         if written == "." and tokens and tokens[-1].word in listed("abbreviations"):
@@ -53,5 +53,5 @@ def tokenise(text: str) -> list[Token]:
         if shape == "DIGITS":
             shape = _DIGIT_SHAPES.get(len(written), "NOISE")
         word = written.lower() if written.isascii() else written.lower().translate(_PLAIN_MARKS)
-        tokens.append(Token(word, shape, match.start(), match.end(), written[0].isupper()))
+        tokens.append(DateToken(word, shape, match.start(), match.end(), written[0].isupper()))
     return tokens

@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from yester.errors import InputError
-from yester.private import kept_secret
+from yester.upkeep.private import kept_secret
 
 LARGEST_REQUEST = 8 * 2**20
 PAGE_PATHS = ("/", "/page.css", "/page.js")

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, create_model
 
 from yester.api import Memory
 from yester.api.base import Moment
-from yester.results import Event
-from yester.rows import Status
+from yester.records.results import Event
+from yester.records.rows import Status
 
 Open = Callable[[str], Memory]
 

@@ -12,11 +12,11 @@ from pydantic import Field
 
 from yester.api import Memory
 from yester.errors import YesterError
-from yester.fences import fenced
-from yester.notes.models import Topic
-from yester.report import Report
-from yester.results import Answer, Depth, Event
-from yester.transcript import Role
+from yester.query.fences import fenced
+from yester.query.notes.models import Topic
+from yester.records.report import Report
+from yester.records.results import Answer, Depth, Event
+from yester.records.transcript import Role
 
 Call = Context[Any, Any]
 Open = Callable[[str | None], Memory]

@@ -4,8 +4,8 @@ from zoneinfo import ZoneInfo
 
 import tzlocal
 
+from yester.records.spans import DateOrder
 from yester.settings import Settings
-from yester.spans import DateOrder
 from yester.store.space import Space
 
 _DAY_FIRST_ZONES = ("Europe/", "Africa/", "Australia/", "Asia/Kolkata", "Pacific/Auckland")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.digests import digest
+from yester.records.digests import digest
 from yester.store.meta import read_meta
 from yester.store.tables import among, insert, listed
 

@@ -18,9 +18,9 @@ from typing import Any, Literal
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.digests import digest
-from yester.embedding.interface import Vectors
 from yester.errors import StoreError
+from yester.models.embedding.interface import Vectors
+from yester.records.digests import digest
 from yester.store.meta import read_meta, write_meta
 
 Table = Literal["rows", "turns"]

@@ -12,9 +12,9 @@ from zoneinfo import ZoneInfo
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.embedding import Embedder, LocalEmbedder
 from yester.errors import InputError, NotFoundError, StoreError
-from yester.spans import DateOrder
+from yester.models.embedding import Embedder, LocalEmbedder
+from yester.records.spans import DateOrder
 from yester.store import migrations
 from yester.store.index import Index
 from yester.store.locks import locked

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection as Connection
 
+from yester.records.transcript import Turn
 from yester.store.meta import read_meta
 from yester.store.tables import among, listed
-from yester.transcript import Turn
 
 EMBEDDED = "(role = 'user' OR name IS NOT NULL)"
 """`Turn.is_embedded` in SQL."""

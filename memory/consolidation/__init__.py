@@ -1,1 +1,0 @@
-"""From transcripts to stored turns, and from those to rows."""

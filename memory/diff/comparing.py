@@ -1,0 +1,187 @@
+"""Runs extractors on the same sessions, and sets their rows side by side."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from statistics import mean
+
+from yester.diff.aligning import align
+from yester.diff.results import Diff, Group, Invention, Row, SessionDiff, Summary
+from yester.errors import RunStoppedError
+from yester.ingest.extraction.interface import Extractor
+from yester.ingest.extraction.model import ModelExtractor
+from yester.ingest.grounding import INVENTIONS, Rejection
+from yester.ingest.jobs import Job, Outcome, Worker, on_threads
+from yester.models.embedding import Embedder
+from yester.records.mentions import Mention
+from yester.records.report import OnProgress, Progress
+from yester.records.results import Passage
+from yester.records.rows import EventRow, FactRow
+from yester.records.spans import DateOrder
+from yester.records.statistics import difference, grouped_rate
+
+AGREEMENT_NOISE = 0.05
+
+
+@dataclass
+class _Trial:
+    name: str
+    runs: list[list[Outcome]] = field(default_factory=list)
+    seconds: float = 0.0
+    tokens: int = 0
+
+
+def compare(
+    extractors: Mapping[str, Extractor],
+    jobs: Sequence[Job],
+    runs: int,
+    embedder: Embedder,
+    date_order: DateOrder,
+    on_progress: OnProgress,
+) -> Diff:
+    trials, finished = [], 0
+    for name, extractor in extractors.items():
+        trial, started = _Trial(name, [[] for _ in range(runs)]), time.perf_counter()
+        for run in trial.runs:
+            for outcome in on_threads(Worker(extractor, embedder, date_order), jobs):
+                if outcome.stops_run:
+                    raise RunStoppedError(outcome.cause)
+                run.append(outcome)
+                finished += 1
+                on_progress(Progress("extracting", finished, len(extractors) * runs * len(jobs)))
+        trial.seconds = time.perf_counter() - started
+        trial.tokens = extractor.tokens_spent if isinstance(extractor, ModelExtractor) else 0
+        trials.append(trial)
+    summaries = list(map(_summary, trials))
+    pairs = combinations(zip(trials, summaries, strict=True), 2)
+    return Diff(
+        extractors=summaries,
+        sessions=[_session(trials, index, job) for index, job in enumerate(jobs)],
+        verdicts=[" ".join(_verdict(*one, *other)) for one, other in pairs],
+    )
+
+
+def _inventions(outcome: Outcome) -> list[Rejection]:
+    return [
+        rejection for _, rejection in outcome.derived.rejections if rejection.reason in INVENTIONS
+    ]
+
+
+def _row_count(outcome: Outcome) -> int:
+    """All the rows that claim something, each once."""
+    malformed = sum(each.reason == "malformed" for _, each in outcome.derived.rejections)
+    return len(outcome.derived.mentions) + len(_inventions(outcome)) + malformed
+
+
+def _summary(trial: _Trial) -> Summary:
+    outcomes = [outcome for run in trial.runs for outcome in run]
+    # A session's rows stand or fall together, in all runs, so sessions are the unit of the
+    # interval.
+    counts = [
+        (
+            sum(len(_inventions(o)) for o in same),
+            sum(_row_count(o) for o in same),
+        )
+        for same in zip(*trial.runs, strict=True)
+    ]
+    rows = sum(total for _, total in counts)
+    agreements = [_agreement(one, other) for one, other in combinations(trial.runs, 2)]
+    return Summary(
+        name=trial.name,
+        rows=rows,
+        invented=sum(invented for invented, _ in counts),
+        invention_rate=grouped_rate(counts) if rows else None,
+        failed=sum(outcome.reply is None for outcome in outcomes),
+        empty=sum(bool(outcome.reply) and not outcome.derived.mentions for outcome in outcomes),
+        tokens=trial.tokens,
+        seconds=trial.seconds,
+        self_agreement=mean(agreements) if agreements else None,
+    )
+
+
+def _agreement(one: list[Outcome], other: list[Outcome]) -> float:
+    """The share of rows that both runs have, with the same date."""
+    groups = [
+        g
+        for a, b in zip(one, other, strict=True)
+        for g in align([a.derived.mentions, b.derived.mentions])
+    ]
+    return mean(_kind(group, 2) == "shared" for group in groups) if groups else 1.0
+
+
+def _verdict(one: _Trial, own: Summary, other: _Trial, others: Summary) -> Iterator[str]:
+    agreement = mean(_agreement(a, b) for a in one.runs for b in other.runs)
+    yield f"{one.name} and {other.name} agree on {agreement:.0%} of kept rows."
+    if own.self_agreement is not None and others.self_agreement is not None:
+        floor = min(own.self_agreement, others.self_agreement)
+        side = "within" if agreement >= floor - AGREEMENT_NOISE else "beyond"
+        yield (
+            f"Each agrees with itself on {own.self_agreement:.0%} and {others.self_agreement:.0%}, "
+            f"so the difference is {side} the noise between runs."
+        )
+    if own.invention_rate and others.invention_rate:
+        gap = difference(own.invention_rate, others.invention_rate)
+        worse = one.name if gap.value > 0 else other.name
+        yield (
+            "Their invention rates differ by no more than noise."
+            if gap.holds_zero
+            else f"{worse} invents more."
+        )
+
+
+def _kind(group: Mapping[int, Mention], runs: int) -> str:
+    if len({mention.span for mention in group.values()}) > 1:
+        return "dates"
+    return "shared" if len(group) == runs else "some"
+
+
+def _session(trials: Sequence[_Trial], index: int, job: Job) -> SessionDiff:
+    groups = [
+        Group.model_validate(
+            {
+                "kind": _kind(group, len(trials)),
+                "rows": [_row(trials[at].name, m) for at, m in group.items()],
+            }
+        )
+        for group in align([trial.runs[0][index].derived.mentions for trial in trials])
+    ]
+    outcomes = [(trial.name, run[index]) for trial in trials for run in trial.runs]
+    invented = [
+        _invention(name, rejection)
+        for name, outcome in outcomes
+        for rejection in _inventions(outcome)
+    ]
+    return SessionDiff(
+        name=job.label,
+        turns=list(map(Passage.of, job.excerpt.turns)),
+        groups=groups,
+        invented=list({each.model_dump_json(): each for each in invented}.values()),
+        failures={name: outcome.cause for name, outcome in outcomes if outcome.cause},
+    )
+
+
+def _row(extractor: str, mention: Mention) -> Row:
+    return Row(
+        extractor=extractor, text=_text(mention.row), quote=mention.receipt.quote, span=mention.span
+    )
+
+
+def _invention(extractor: str, rejection: Rejection) -> Invention:
+    return Invention(
+        extractor=extractor,
+        text=_text(rejection.row),
+        quote=rejection.row.quote,
+        reason=rejection.reason,
+        detail=rejection.detail,
+        unsupported=rejection.unsupported,
+    )
+
+
+def _text(row: EventRow | FactRow) -> str:
+    said = (
+        [row.predicate, row.status]
+        if isinstance(row, EventRow)
+        else [f"{row.attribute}: {row.value}"]
+    )
+    return " ".join(" | ".join(filter(None, [row.subject, *said, row.time_phrase])).split())

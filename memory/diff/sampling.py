@@ -1,0 +1,39 @@
+"""The sessions to compare on: from files, or drawn from a space."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from zoneinfo import ZoneInfo
+
+from yester.errors import YesterError
+from yester.formats import Problem, find_files, read_file
+from yester.ingest.extraction.interface import Excerpt
+from yester.ingest.identity import identify
+from yester.ingest.jobs import Job
+from yester.ingest.placing import Placer
+from yester.ingest.writing import read_jobs
+from yester.store import Space
+
+_NOTHING_TO_INDEX = 2**31
+
+
+def from_files(paths: Sequence[str | os.PathLike[str]], zone: ZoneInfo) -> list[Job]:
+    placer, jobs = Placer(zone), []
+    for item in (item for path in find_files(paths) for item in read_file(path)):
+        if isinstance(item, Problem):
+            if item.kind == "bad":
+                raise YesterError(f"{item.source}: {item.cause}")
+        elif item.messages and (growth := placer.place(identify(item))).turns:
+            excerpt = Excerpt(tuple(turn for turn, _ in growth.turns))
+            jobs.append(
+                Job(growth.session.id, growth.session.own_id, 0, excerpt, _NOTHING_TO_INDEX, False)
+            )
+    return jobs
+
+
+def from_space(space: Space, count: int) -> list[Job]:
+    """Ids are hashes, so the first few are a fair draw, and the same one each time."""
+    with space.reading() as connection:
+        ids = connection.execute("SELECT id FROM sessions ORDER BY id LIMIT ?", [count]).fetchall()
+        jobs = read_jobs(connection, [id_ for (id_,) in ids], again=True)
+    return [replace(job, indexed_to=_NOTHING_TO_INDEX) for job in jobs]

@@ -1,0 +1,8 @@
+"""Transcript files, folders and zips, read into sessions."""
+
+from yester.formats.files import find_files, read_file
+from yester.formats.native import read_messages
+from yester.formats.problems import Problem
+from yester.formats.times import read_time
+
+__all__ = ["Problem", "find_files", "read_file", "read_messages", "read_time"]

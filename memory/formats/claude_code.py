@@ -1,0 +1,112 @@
+"""Claude Code's logs: a tree of lines, most of which nobody said."""
+
+from dataclasses import dataclass
+
+from yester.formats.fields import Fields, label_at, object_at
+from yester.formats.speech import OPENINGS, message, spoken, timed
+from yester.records.transcript import Message, Session
+
+FORMAT = "claude-code"
+_NOT_SAID = (
+    "isSidechain",
+    "isMeta",
+    "isCompactSummary",
+    "isVisibleInTranscriptOnly",
+    "isApiErrorMessage",
+)
+_TOOL_BLOCKS = ("tool_use", "tool_result")
+_BOOKKEEPING = ("file-history-snapshot", "queue-operation", "permission-mode", "last-prompt")
+
+
+def is_line(fields: Fields) -> bool:
+    kind = fields.get("type")
+    if kind in ("user", "assistant"):
+        return isinstance(fields.get("message"), dict)
+    return kind in _BOOKKEEPING or "leafUuid" in fields or {"parentUuid", "uuid"} <= fields.keys()
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    session: str
+    parent: str | None
+    said: Message | None
+    reply: str | None
+    """Shared by the lines of one reply."""
+    is_tool: bool
+
+
+class ClaudeCodeLog:
+    def __init__(self) -> None:
+        self.lines: dict[str, _Line] = {}
+        self.session = ""
+
+    def add(self, fields: Fields) -> None:
+        self.session = label_at(fields, "sessionId") or self.session
+        uuid = label_at(fields, "uuid")
+        if uuid in self.lines or not (uuid or "message" in fields):
+            return
+        body = object_at(fields, "message") if fields.get("type") in ("user", "assistant") else {}
+        parent = label_at(fields, "parentUuid", "logicalParentUuid")
+        said = _said(fields, body, uuid)
+        line = _Line(self.session, parent, said, label_at(body, "id"), _is_tool(body))
+        self.lines[uuid or f"line {len(self.lines)}"] = line
+
+    def sessions(self) -> list[Session]:
+        abandoned = self._abandoned(self._live())
+        said: dict[str, list[Message]] = {}
+        for uuid, line in self.lines.items():
+            if line.said and uuid not in abandoned:
+                said.setdefault(line.session, []).append(line.said)
+        found = said or {self.session: []}
+        return [Session(FORMAT, name, timed(each, None)) for name, each in found.items()]
+
+    def _live(self) -> set[str]:
+        """The way from each session's last words back to its root."""
+        leaves = {line.session: uuid for uuid, line in self.lines.items() if line.said}
+        live: set[str] = set()
+        for leaf in leaves.values():
+            at: str | None = leaf
+            while at is not None and at in self.lines and at not in live:
+                live.add(at)
+                at = self.lines[at].parent
+        return live
+
+    def _abandoned(self, live: set[str]) -> set[str]:
+        """Branches that leave the live way with words. Parallel tools fork it too, and stay."""
+        replies = {self.lines[uuid].reply for uuid in live} - {None}
+        forks, abandoned = set(live), set[str]()
+        for uuid, line in self.lines.items():
+            if uuid in live or line.reply in replies:
+                continue
+            if line.parent in abandoned or (line.parent in forks and line.said):
+                abandoned.add(uuid)
+            elif line.parent in forks and not line.is_tool:
+                forks.add(uuid)
+        return abandoned
+
+
+def _said(fields: Fields, body: Fields, uuid: str | None) -> Message | None:
+    kind, time = fields.get("type"), fields.get("timestamp")
+    if any(fields.get(flag) for flag in _NOT_SAID) or body.get("model") == "<synthetic>":
+        return None
+    if kind == "assistant":
+        return message("assistant", spoken(body.get("content")), time, uuid)
+    content = _queued_prompt(fields) if kind == "attachment" else body.get("content")
+    text = spoken(content, OPENINGS[FORMAT])
+    return None if text == "Warmup" else message("user", text, time, uuid)
+
+
+def _queued_prompt(fields: Fields) -> object:
+    """What was typed while the assistant worked."""
+    attachment = object_at(fields, "attachment")
+    typed = attachment.get("commandMode") in (None, "prompt") and not attachment.get("isMeta")
+    return (
+        attachment.get("prompt") if attachment.get("type") == "queued_command" and typed else None
+    )
+
+
+def _is_tool(body: Fields) -> bool:
+    blocks = body.get("content")
+    return isinstance(blocks, list) and any(
+        isinstance(block, dict) and block.get("type") in _TOOL_BLOCKS for block in blocks
+    )

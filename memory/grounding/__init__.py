@@ -1,6 +1,0 @@
-"""The check that an extracted row is true to its source."""
-
-from yester.grounding.ground import ground
-from yester.grounding.verdicts import INVENTIONS, Grounding, Reason, Rejection
-
-__all__ = ["INVENTIONS", "Grounding", "Reason", "Rejection", "ground"]

@@ -1,0 +1,1 @@
+"""Transcripts into rows: redact, extract, ground, resolve and merge."""

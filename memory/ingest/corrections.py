@@ -1,0 +1,64 @@
+"""The user's corrections, laid over whatever rows an extractor finds in their passages."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from duckdb import DuckDBPyConnection as Connection
+
+from yester.language.terms import terms
+from yester.records.mentions import Mention
+from yester.records.rows import EventRow
+from yester.records.spans import Span
+from yester.store.tables import fetch
+
+Correction = Mapping[str, Any]
+
+
+def corrected(connection: Connection, mentions: Sequence[Mention]) -> list[Mention]:
+    """The mentions with each correction applied, in the order made, less the retracted ones."""
+    by_turn: dict[str, dict[str, Mention]] = defaultdict(dict)
+    for mention in mentions:
+        by_turn[mention.receipt.turn_id][mention.id] = mention
+    retracted = set()
+    for correction in fetch(connection, "SELECT * FROM corrections ORDER BY made_at"):
+        here = by_turn.get(correction["turn_id"], {})
+        meant = max(here.values(), key=lambda mention: _fit(mention, correction), default=None)
+        if meant is None or not _fit(meant, correction):
+            continue
+        here[meant.id] = _applied(meant, correction)
+        if correction["retracted"]:
+            retracted.add(meant.id)
+    return [m for here in by_turn.values() for m in here.values() if m.id not in retracted]
+
+
+def _fit(mention: Mention, correction: Correction) -> float:
+    """0 unless the row is of the same kind and passage. Shared words settle it among several."""
+    start, end = correction["quote_start"], correction["quote_end"]
+    receipt = mention.receipt
+    shared = min(end, receipt.end) - max(start, receipt.start)
+    if mention.is_event != (correction["type"] == "event") or shared <= 0:
+        return 0.0
+    own, others = set(terms(mention.text)), set(terms(correction["words"]))
+    likeness = len(own & others) / max(1, len(own | others))
+    overlap: float = shared / (max(end, receipt.end) - min(start, receipt.start))
+    return likeness + overlap if likeness or overlap > 0.5 else 0.0
+
+
+def _applied(mention: Mention, correction: Correction) -> Mention:
+    if correction["status"] and isinstance(mention.row, EventRow):
+        row = mention.row.model_copy(update={"status": correction["status"]})
+        mention = replace(mention, row=row, pinned=True)
+    if not correction["first_day"]:
+        return mention
+    span = Span.of(correction["first_day"], correction["last_day"])
+    return replace(
+        mention,
+        span=span,
+        precision="day" if span.days == 1 else "range",
+        dated="stated",
+        date_order_assumed=False,
+        anchor=None,
+        pinned=True,
+    )

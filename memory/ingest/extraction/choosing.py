@@ -1,0 +1,14 @@
+"""The extractor that the settings name."""
+
+from pathlib import Path
+
+from yester.ingest.extraction.builtin import BuiltinExtractor
+from yester.ingest.extraction.interface import Extractor
+from yester.ingest.extraction.model import ModelExtractor
+from yester.models import ModelServer
+
+
+def extractor_for(
+    server: ModelServer | None, cache_dir: Path | None = None, max_tokens: int | None = None
+) -> Extractor:
+    return ModelExtractor(server, cache_dir, max_tokens) if server else BuiltinExtractor()

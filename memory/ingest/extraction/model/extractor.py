@@ -1,0 +1,184 @@
+"""Rows from a model: part by part, from the cache where it can be."""
+
+import json
+import uuid
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from pydantic import Field, create_model
+
+from yester.ingest.extraction.interface import Excerpt, Extraction
+from yester.ingest.extraction.model.cache import ReplyCache
+from yester.ingest.extraction.model.parts import PROMPTS, Part, parts_of
+from yester.models import ModelServer
+from yester.models.chat import Chat, estimate_call
+from yester.models.faults import TooLargeError
+from yester.models.schema import strict_schema
+from yester.prompts import prompt_version
+from yester.records.digests import digest
+from yester.records.mentions import Row
+from yester.records.rows import EventRow, FactRow, Rows
+
+_NO_ROWS = Rows(events=[], facts=[])
+AT_LIMIT = "The model does not end its lists by itself, and reached the limit; rows may be missing."
+_CHARACTERS_A_ROW = 40
+_LEAST_OUTPUT = 600
+_MOST_OUTPUT = 4096
+_OUTPUT_TOKENS_A_CHARACTER = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """What an excerpt would cost if no call had to be made again. Cached parts cost nothing."""
+
+    calls: int
+    tokens: int
+
+
+class ModelExtractor:
+    """`max_tokens` caps what this extractor spends; a pickled copy counts on its own."""
+
+    def __init__(
+        self, server: ModelServer, cache_dir: Path | None, max_tokens: int | None = None
+    ) -> None:
+        self._identity = (uuid.uuid4(), server, cache_dir, max_tokens)
+        self._chat = Chat(server, max_tokens)
+        self._cache = ReplyCache(cache_dir) if cache_dir else None
+        # Small models repeat rows until they are cut off, unless the schema ends the list.
+        self._runs_on = False
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _copy_for_this_process, self._identity
+
+    @property
+    def name(self) -> str:
+        return self._chat.server.model
+
+    @property
+    def version(self) -> str:
+        return prompt_version(*PROMPTS)
+
+    @property
+    def concurrency(self) -> int:
+        return self._chat.server.concurrency
+
+    @property
+    def tokens_spent(self) -> int:
+        """All tokens so far, those of failed sessions too."""
+        return self._chat.budget.spent
+
+    def extract(self, excerpt: Excerpt) -> Extraction:
+        done = [
+            extraction
+            for part in self._parts(excerpt)
+            for extraction in self._extract(part, excerpt.turns[0].session_id)
+        ]
+        return Extraction(
+            Rows(
+                events=_distinct(row for each in done for row in each.rows.events),
+                facts=_distinct(row for each in done for row in each.rows.facts),
+            ),
+            prompt_tokens=sum(each.prompt_tokens for each in done),
+            completion_tokens=sum(each.completion_tokens for each in done),
+            warnings=tuple(dict.fromkeys(text for each in done for text in each.warnings)),
+        )
+
+    def estimate(self, excerpt: Excerpt) -> Estimate:
+        unpaid = [part for part in self._parts(excerpt) if self._cached(part) is None]
+        tokens = sum(estimate_call(part.messages(), Rows, _max_output(part)) for part in unpaid)
+        return Estimate(len(unpaid), tokens)
+
+    def _parts(self, excerpt: Excerpt) -> Iterator[Part]:
+        for part in parts_of(excerpt):
+            yield from self._as_sent_before(part)
+
+    def _as_sent_before(self, part: Part) -> list[Part]:
+        """A part that an earlier run had to divide is divided again without paying to find out."""
+        if self._cache and self._cached(part) is None and (halves := part.halves()):
+            first = self._as_sent_before(halves[0])
+            if self._cached(first[0]) is not None:
+                return [*first, *self._as_sent_before(halves[1])]
+        return [part]
+
+    def _extract(self, part: Part, session_id: str) -> Iterator[Extraction]:
+        if self._cache:
+            # Before the call, so that a cache that cannot be written costs no tokens.
+            self._cache.tie(self._key(part), session_id)
+        if (rows := self._cached(part)) is not None:
+            yield Extraction(_without_context(rows, part))
+            return
+        limited = self._runs_on and not part.halves()
+        try:
+            yield self._ask(part, session_id, limited=limited)
+        except TooLargeError as error:
+            halves = part.halves()
+            if not halves and (limited or error.kind != "cut_off"):
+                raise
+            remedy = "in smaller parts" if halves else "with a limit on its rows"
+            warning = f"{error} It was sent again {remedy}."
+            yield Extraction(_NO_ROWS, error.prompt_tokens, error.completion_tokens, (warning,))
+            self._runs_on |= not halves
+            for each in halves or (part,):
+                yield from self._extract(each, session_id)
+
+    def _ask(self, part: Part, session_id: str, *, limited: bool) -> Extraction:
+        most = 1 + part.size // _CHARACTERS_A_ROW
+        reply = self._chat.complete(
+            part.messages(),
+            _at_most(most) if limited else Rows,
+            max_output=_max_output(part),
+            divisible=not limited,
+        )
+        if self._cache:
+            self._cache.write(self._key(part), reply.parsed, session_id)
+        is_full = limited and most in (len(reply.parsed.events), len(reply.parsed.facts))
+        rows = _without_context(reply.parsed, part)
+        return Extraction(rows, reply.prompt_tokens, reply.completion_tokens, (AT_LIMIT,) * is_full)
+
+    def _cached(self, part: Part) -> Rows | None:
+        return self._cache.read(self._key(part)) if self._cache else None
+
+    def _key(self, part: Part) -> str:
+        server = self._chat.server
+        return digest(
+            json.dumps([server.base_url, server.model, part.messages(), strict_schema(Rows)])
+        )
+
+
+@lru_cache(16)
+def _copy_for_this_process(
+    _original: uuid.UUID, server: ModelServer, cache_dir: Path | None, max_tokens: int | None
+) -> ModelExtractor:
+    """One copy a process, so that a worker's tasks share a cap, a limit and a connection."""
+    return ModelExtractor(server, cache_dir, max_tokens)
+
+
+@lru_cache
+def _at_most(rows: int) -> type[Rows]:
+    limit = Field(max_length=rows)
+    return create_model(
+        "Rows", __base__=Rows, events=(list[EventRow], limit), facts=(list[FactRow], limit)
+    )
+
+
+def _max_output(part: Part) -> int:
+    return min(_MOST_OUTPUT, _LEAST_OUTPUT + part.size * _OUTPUT_TOKENS_A_CHARACTER)
+
+
+def _without_context(rows: Rows, part: Part) -> Rows:
+    """Drop rows that quote only the context, which has had its own call."""
+
+    def is_new(quote: str) -> bool:
+        in_context = any(quote in piece.text for piece in part.context)
+        return not in_context or any(quote in piece.text for piece in part.pieces)
+
+    return Rows(
+        events=[row for row in rows.events if is_new(row.quote)],
+        facts=[row for row in rows.facts if is_new(row.quote)],
+    )
+
+
+def _distinct(rows: Iterable[Row]) -> list[Row]:
+    return list({row.model_dump_json(): row for row in rows}.values())

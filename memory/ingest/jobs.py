@@ -1,0 +1,149 @@
+"""The work on one session. It touches no store, so it can run on any thread or machine."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+
+from yester.errors import RunStoppedError, SessionFailedError, TokenCapError
+from yester.ingest.extraction.builtin import BuiltinExtractor
+from yester.ingest.extraction.interface import Excerpt, Extraction, Extractor
+from yester.ingest.grounding import Rejection, ground
+from yester.ingest.resolving import resolve
+from yester.models.embedding import Embedder
+from yester.records.mentions import Mention
+from yester.records.rows import Rows
+from yester.records.spans import DateOrder
+from yester.records.transcript import Turn
+from yester.store.index import Entry
+
+MISSED = "The model found no event where the built-in extractor finds a dated one."
+UNDATED = "Some turns have no time, so their events are undated."
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """An extractor's rows for an excerpt, as they are stored."""
+
+    excerpt: Excerpt
+    extractor: str
+    version: str
+    extraction: Extraction
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    session_id: str
+    label: str
+    revision: int
+    excerpt: Excerpt
+    indexed_to: int
+    """Turns from this position on are not in the index yet."""
+    replaces: bool
+    """The excerpt is the whole session, and its rows take the place of the stored ones."""
+
+
+@dataclass(slots=True)
+class Derived:
+    mentions: list[Mention] = field(default_factory=list)
+    rejections: list[tuple[str, Rejection]] = field(default_factory=list)
+    """Each beside the name of its extractor."""
+
+
+@dataclass(slots=True)
+class Outcome:
+    """With no reply, `cause` says why."""
+
+    job: Job
+    turn_entries: list[Entry] = field(default_factory=list)
+    reply: Reply | None = None
+    derived: Derived = field(default_factory=Derived)
+    row_entries: list[Entry] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    cause: str | None = None
+    stops_run: bool = False
+    is_fault: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Worker:
+    """With no extractor, it only readies the turns for the index."""
+
+    extractor: Extractor | None
+    embedder: Embedder
+    date_order: DateOrder
+
+    def __call__(self, job: Job) -> Outcome:
+        new = [turn for turn in job.excerpt.turns if turn.position >= job.indexed_to]
+        outcome = Outcome(job, turn_entries(new, self.embedder))
+        try:
+            if self.extractor:
+                self._extract(self.extractor, outcome)
+        except SessionFailedError as error:
+            outcome.cause = str(error)
+        except RunStoppedError as error:
+            outcome.cause, outcome.stops_run = str(error), True
+            outcome.is_fault = not isinstance(error, TokenCapError)
+        return outcome
+
+    def _extract(self, extractor: Extractor, outcome: Outcome) -> None:
+        excerpt = outcome.job.excerpt
+        reply = Reply(excerpt, extractor.name, extractor.version, extractor.extract(excerpt))
+        derived = derive([reply], self.embedder, self.date_order)
+        outcome.row_entries = row_entries(derived.mentions, self.embedder)
+        outcome.reply, outcome.derived = reply, derived
+        outcome.warnings = list(reply.extraction.warnings)
+        if any(mention.dated == "undated" for mention in derived.mentions):
+            outcome.warnings.append(UNDATED)
+        if extractor.name != BuiltinExtractor.name and _misses_events(derived, excerpt):
+            outcome.warnings.append(MISSED)
+
+
+Spread = Callable[[Worker, Sequence[Job]], Iterable[Outcome]]
+"""Runs a worker on each job, wherever it likes."""
+
+
+def on_threads(worker: Worker, jobs: Sequence[Job]) -> Iterator[Outcome]:
+    # Even one extraction at a time gains a second thread, since embedding frees the interpreter.
+    pool = ThreadPoolExecutor(1 + (worker.extractor.concurrency if worker.extractor else 1))
+    stopped = threading.Event()
+
+    def work(job: Job) -> Outcome:
+        outcome = (replace(worker, extractor=None) if stopped.is_set() else worker)(job)
+        if outcome.stops_run:
+            stopped.set()
+        return outcome
+
+    try:
+        yield from pool.map(work, jobs)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def derive(replies: Iterable[Reply], embedder: Embedder, date_order: DateOrder) -> Derived:
+    derived = Derived()
+    for reply in replies:
+        grounding = ground(reply.extraction.rows, reply.excerpt, embedder)
+        derived.mentions += resolve(
+            grounding.kept, extractor=reply.extractor, version=reply.version, date_order=date_order
+        )
+        derived.rejections += [(reply.extractor, each) for each in grounding.rejected]
+    return derived
+
+
+def turn_entries(turns: Sequence[Turn], embedder: Embedder) -> list[Entry]:
+    embedded = [turn for turn in turns if turn.is_embedded]
+    vectors = dict(zip(embedded, embedder.embed([turn.text for turn in embedded]), strict=True))
+    return [Entry(turn.id, vectors.get(turn), turn.text) for turn in turns]
+
+
+def row_entries(mentions: Sequence[Mention], embedder: Embedder) -> list[Entry]:
+    vectors = embedder.embed([mention.text for mention in mentions])
+    return [Entry(mention.id, vector) for mention, vector in zip(mentions, vectors, strict=True)]
+
+
+def _misses_events(derived: Derived, excerpt: Excerpt) -> bool:
+    if any(mention.is_event for mention in derived.mentions):
+        return False
+    rows: Rows = BuiltinExtractor().extract(excerpt).rows
+    return any(row.time_phrase for row in rows.events)

@@ -1,0 +1,207 @@
+"""Fold a thread of linked tellings, in the order said, into its events."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from yester.dates import Reading, read_phrase
+from yester.ingest.merging.gist import word_list
+from yester.ingest.merging.likeness import likeness, near_twins
+from yester.ingest.merging.pairing import dates_fit, may_follow
+from yester.ingest.merging.tellings import Telling, date_columns
+from yester.ingest.resolving import Dating
+from yester.records.digests import digest
+from yester.records.rows import Status
+from yester.records.spans import DateOrder, Span
+from yester.store.tables import Record
+
+LONGEST_ANCHOR_CHAIN = 12
+_FULL_WEIGHT = 3.0
+
+
+@dataclass(slots=True)
+class Occurrence:
+    """An event as its tellings so far have it."""
+
+    tellings: list[Telling]
+    status: Status
+    dating: Dating
+    dated_by: Telling
+    lead: Telling
+    """The telling whose words name the event."""
+    corrected: Dating | None = None
+    """The date that a correction replaced."""
+
+    @classmethod
+    def of(cls, telling: Telling) -> "Occurrence":
+        return cls([telling], telling.status, telling.dating, telling, telling)
+
+    @property
+    def id(self) -> str:
+        return digest("event", self.tellings[0].id)
+
+    def record(self, thread: str) -> Record:
+        return {
+            "id": self.id,
+            "subject": self.lead.subject,
+            "predicate": self.lead.predicate,
+            "status": self.status,
+            **date_columns(self.dating),
+            "time_phrase": self.dated_by.time_phrase,
+            "mention_id": self.dated_by.id,
+            "thread": thread,
+        }
+
+    def take(self, telling: Telling, date_order: DateOrder) -> bool:
+        """Add a later telling, unless the event as a whole is at odds with it."""
+        if not may_follow(self.status, telling) or self._is_unlike(telling):
+            return False
+        if telling.revises and telling.dating.dated == "stated":
+            self._revise(telling, date_order)
+        elif self._fits(self.dating, telling):
+            self._redate(telling)
+        elif not telling.amends and not any(self._fits(each, telling) for each in self._others()):
+            return False
+        is_undone = self.status == "planned" and telling.gist.verb in word_list("undoing") - {
+            self.lead.gist.verb
+        }
+        self.status = "cancelled" if is_undone else telling.status
+        self.tellings.append(telling)
+        self.lead = max(self.lead, telling, key=_fullness)
+        return True
+
+    def apply_pins(self) -> None:
+        for telling in self.tellings:
+            if telling.pin:
+                self.status = telling.pin[0]
+                # A pin that changes only the status leaves the date to all the tellings.
+                if telling.pin[1].span != telling.dating.span or telling is self.dated_by:
+                    self.dating, self.dated_by = telling.pin[1], telling
+
+    def _others(self) -> list[Dating]:
+        """Dates by which a retelling may still know the event."""
+        pin = self.dated_by.pin
+        return [each for each in (self.corrected, pin and pin[1]) if each]
+
+    def _is_unlike(self, telling: Telling) -> bool:
+        """A bare "bought a bike" must not join the red one to the blue one."""
+        lead, gist = self.lead.gist, telling.gist
+        if telling.amends or self.lead.amends:
+            return False
+        return not likeness(lead, gist) or near_twins(lead, gist)
+
+    def _fits(self, dating: Dating, telling: Telling) -> bool:
+        first_told = next(
+            (each for each in self.tellings if each.status == self.status), self.tellings[-1]
+        )
+        return dates_fit(self.status, dating, first_told.said_on, telling)
+
+    def _revise(self, telling: Telling, date_order: DateOrder) -> None:
+        reading = _read(telling, date_order, near=self.dating.span.best)
+        if self.status == telling.status == "happened":
+            self.corrected = self.dating
+        self.dating = Dating.of(reading) if reading and reading.span.days else telling.dating
+        self.dated_by = telling
+
+    def _redate(self, telling: Telling) -> None:
+        told = telling.dating
+        if telling.revises and telling.status == "planned":
+            # Put off with no new date: the old one no longer holds.
+            self.dating, self.dated_by = told, telling
+        elif self.status == telling.status:
+            self._tighten(telling)
+        elif telling.status == "happened":
+            self._confirm(telling)
+
+    def _confirm(self, telling: Telling) -> None:
+        """What happened is dated by its own words, and by the plan where they allow it."""
+        told, plan = telling.dating, self.dating
+        bound = told.span if told.dated == "stated" else Span(last=telling.said_on)
+        if _looseness(plan) < _looseness(told) and plan.span.days and plan.span.overlaps(bound):
+            self.dating = plan._replace(span=_intersect(plan.span, bound))
+        else:
+            self.dating, self.dated_by = told, telling
+
+    def _tighten(self, telling: Telling) -> None:
+        tight, loose = self.dating, telling.dating
+        if _looseness(loose) < _looseness(tight):
+            tight, loose, self.dated_by = loose, tight, telling
+        # "Just" and "recently" are guesses at the start, but the day said is a true end.
+        bound = loose.span if loose.dated == "stated" else Span(last=loose.span.last)
+        if tight.span.overlaps(bound):
+            tight = tight._replace(span=_intersect(tight.span, bound))
+        self.dating = tight
+
+
+def fold(thread: list[Telling], date_order: DateOrder) -> list[Occurrence]:
+    """The thread's events. Each round dates the tellings whose anchors the last round dated."""
+    anchored: dict[str, Dating] = {}
+    for _ in range(LONGEST_ANCHOR_CHAIN + 1):
+        event_of = _fold_once(thread, anchored, date_order)
+        found = {
+            telling.id: dating
+            for telling in thread
+            if (dating := _through_anchor(telling, event_of, date_order))
+        }
+        if anchored | found == anchored:
+            break
+        anchored |= found
+    return [event_of[each.id] for each in thread if event_of[each.id].tellings[0].id == each.id]
+
+
+def _fold_once(
+    thread: list[Telling], anchored: dict[str, Dating], date_order: DateOrder
+) -> dict[str, Occurrence]:
+    event_of: dict[str, Occurrence] = {}
+    events = []
+    for told in thread:
+        telling = replace(told, dating=anchored[told.id]) if told.id in anchored else told
+        parent = telling.placing.parent
+        if parent and event_of[parent.target].take(telling, date_order):
+            event_of[telling.id] = event_of[parent.target]
+        else:
+            event_of[telling.id] = Occurrence.of(telling)
+            events.append(event_of[telling.id])
+    for event in events:
+        event.apply_pins()
+    return event_of
+
+
+def _through_anchor(
+    telling: Telling, event_of: dict[str, Occurrence], date_order: DateOrder
+) -> Dating | None:
+    link = telling.placing.anchor
+    target = event_of[link.target] if link else None
+    if not target or target is event_of[telling.id] or not target.dating.span.days:
+        return None
+    reading = _read(telling, date_order)
+    if not reading or not reading.anchor:
+        return None
+    span, precision = reading.anchor.apply(target.dating.span)
+    # What was told as past cannot follow from an event that is still to come.
+    bound = Span(last=telling.said_on) if telling.status == "happened" else Span()
+    if not span.overlaps(bound):
+        return None
+    return Dating(_intersect(span, bound), precision, target.dating.dated, reading.ongoing)
+
+
+def _read(telling: Telling, date_order: DateOrder, near: date | None = None) -> Reading | None:
+    phrase, said_on = telling.time_phrase or "", telling.said_on
+    return read_phrase(
+        phrase, said_on=said_on, tense=telling.tense, date_order=date_order, near=near
+    )
+
+
+def _looseness(dating: Dating) -> tuple[bool, bool, bool, int]:
+    days = dating.span.days
+    return dating.dated == "undated", days is None, dating.dated != "stated", days or 0
+
+
+def _intersect(span: Span, bound: Span) -> Span:
+    first = max(filter(None, (span.first, bound.first)), default=None)
+    last = min(filter(None, (span.last, bound.last)), default=None)
+    return Span.of(first, last, span.best)
+
+
+def _fullness(telling: Telling) -> tuple[bool, bool, float]:
+    weight = min(_FULL_WEIGHT, sum(telling.gist.things.values()))
+    return not telling.amends and telling.status != "denied", telling.status == "happened", weight

@@ -1,0 +1,128 @@
+"""Give each grounded row its date, from its time words and the day on which they were said."""
+
+import json
+import re
+from collections.abc import Iterable
+from datetime import date
+from typing import NamedTuple
+
+from yester.dates import Reading, read_phrase
+from yester.records.digests import digest
+from yester.records.mentions import Grounded, Mention
+from yester.records.results import Dated, Receipt
+from yester.records.rows import EventRow, FactRow
+from yester.records.spans import DateOrder, Precision, Span, Tense
+
+# "I just went" implies a date; "it was just a scratch" and "just because" do not.
+_RECENCY = re.compile(
+    r"(?<!\bwas )(?<!\bwere )(?<!\bis )(?<!\bnot )(?<!['’]s )"
+    r"\bjust\b(?! (?:an?|the|so|as|to|for|in|like|because|about|one|two|\d+)\b)|\brecently\b",
+    re.IGNORECASE,
+)
+
+
+class Dating(NamedTuple):
+    """The date that one telling gives."""
+
+    span: Span
+    precision: Precision
+    dated: Dated
+    ongoing: bool = False
+    order_assumed: bool = False
+    anchor: str | None = None
+
+    @classmethod
+    def of(cls, reading: Reading) -> "Dating":
+        dated: Dated = "stated" if reading.stated else "implied"
+        return cls(reading.span, reading.precision, dated, reading.ongoing, reading.order_assumed)
+
+
+def resolve(
+    kept: Iterable[Grounded[EventRow] | Grounded[FactRow]],
+    *,
+    extractor: str,
+    version: str,
+    date_order: DateOrder,
+) -> list[Mention]:
+    """One mention for each distinct row."""
+    mentions = (_mention(grounded, extractor, version, date_order) for grounded in kept)
+    return list({mention.id: mention for mention in mentions}.values())
+
+
+def date_row(
+    row: EventRow | FactRow,
+    receipt: Receipt,
+    *,
+    said_on: date | None,
+    tense: Tense,
+    date_order: DateOrder,
+) -> Dating:
+    """The date that a row's words state, else the one that they imply."""
+    phrase = row.time_phrase or _recency_word(row, receipt.quote)
+    reading = phrase and read_phrase(phrase, said_on=said_on, tense=tense, date_order=date_order)
+    if reading and reading.span != Span():
+        return Dating.of(reading)
+    if reading and reading.anchor:
+        unresolved = _unstated(said_on, tense)
+        return unresolved._replace(ongoing=reading.ongoing, anchor=reading.anchor.event)
+    if said_on and not phrase and _is_own_work(row, receipt):
+        return Dating(Span.day(said_on), "day", "implied")
+    return _unstated(said_on, tense)
+
+
+def _mention(
+    grounded: Grounded[EventRow] | Grounded[FactRow],
+    extractor: str,
+    version: str,
+    date_order: DateOrder,
+) -> Mention:
+    row, turn = grounded.row, grounded.turn
+    receipt = Receipt(
+        session_id=turn.session_id,
+        turn_id=turn.id,
+        speaker=turn.speaker,
+        role=turn.role,
+        said_at=turn.said_at,
+        quote=turn.text[grounded.start : grounded.end],
+        start=grounded.start,
+        end=grounded.end,
+        extractor=extractor,
+        extractor_version=version,
+    )
+    said_on = turn.said_at.date() if turn.said_at else None
+    tense = _tense(row)
+    dating = date_row(row, receipt, said_on=said_on, tense=tense, date_order=date_order)
+    return Mention(_identity(row, receipt), row, receipt, turn.position, said_on, tense, *dating)
+
+
+def _identity(row: EventRow | FactRow, receipt: Receipt) -> str:
+    # The row's turn is an index into an excerpt, which depends on how the session was batched.
+    words = row.model_dump(exclude={"turn", "quote"})
+    return digest(receipt.turn_id, receipt.start, receipt.end, json.dumps(words))
+
+
+def _tense(row: EventRow | FactRow) -> Tense:
+    """A cancellation's time words are usually the date of the plan that is off."""
+    ahead = isinstance(row, EventRow) and row.status in ("planned", "cancelled")
+    return "future" if ahead else "past"
+
+
+def _has_happened(row: EventRow | FactRow) -> bool:
+    return isinstance(row, EventRow) and row.status == "happened"
+
+
+def _recency_word(row: EventRow | FactRow, quote: str) -> str | None:
+    found = _RECENCY.search(quote) if _has_happened(row) else None
+    return found.group().lower() if found else None
+
+
+def _is_own_work(row: EventRow | FactRow, receipt: Receipt) -> bool:
+    """An assistant reports work as it does it. A named speaker in that role is a person."""
+    return _has_happened(row) and receipt.speaker == row.subject == "assistant"
+
+
+def _unstated(said_on: date | None, tense: Tense) -> Dating:
+    if said_on is None:
+        return Dating(Span(), "open", "undated")
+    span = Span(first=said_on) if tense == "future" else Span(last=said_on)
+    return Dating(span, "open", "implied")

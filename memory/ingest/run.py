@@ -1,0 +1,141 @@
+"""One run over a space, in stages that a flow can call one by one."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import chain
+from pathlib import Path
+
+from yester.errors import InputError
+from yester.formats import Problem
+from yester.ingest import estimating
+from yester.ingest.extracting import extract_sessions, waiting_sessions
+from yester.ingest.extraction.interface import Extractor
+from yester.ingest.extraction.model import ModelExtractor
+from yester.ingest.intake import take_in
+from yester.ingest.jobs import Spread, Worker, on_threads
+from yester.ingest.rebuilding import rederive_all, reindex, tidy
+from yester.ingest.sources import Batch, read_batches
+from yester.ingest.tally import Tally
+from yester.models.embedding import Embedder
+from yester.records.report import OnProgress, Report
+from yester.settings import Settings
+from yester.store import Space
+from yester.store.calendars import calendar_of
+from yester.store.meta import write_meta
+from yester.store.tables import insert
+
+RULES = "1"
+"""Changes when stored extractions would give other rows, which makes the next run rebuild."""
+
+
+@dataclass
+class Run:
+    command: str
+    space: Space
+    settings: Settings
+    embedder: Embedder
+    extractor: Extractor
+    on_progress: OnProgress
+    tally: Tally = field(default_factory=Tally)
+    started_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    _wrote_index: bool = False
+
+    def take_in(self, batches: Iterable[Batch]) -> set[str]:
+        self._refuse_other_calendar()
+        return take_in(self.space, batches, self.create_space, self.tally, self.on_progress)
+
+    def take_in_each(self, paths: Sequence[Path]) -> None:
+        """For standing sources, of which one that is missing is a failure and holds up no other."""
+        present = [path for path in paths if path.exists()]
+        for path in set(paths) - set(present):
+            self.tally.problem(Problem(str(path), "there is no such file or folder"))
+        self.take_in(read_batches(self.space, present, self.tally))
+
+    def extract(
+        self, *, only: set[str] | None = None, again: bool = False, spread: Spread = on_threads
+    ) -> None:
+        """Extract the sessions that wait, those that failed in earlier runs too."""
+        self.mend()
+        waiting = self._waiting(again)
+        sessions = {id_: size for id_, size in waiting.items() if only is None or id_ in only}
+        if sessions:
+            worker = Worker(self.extractor, self.embedder, self.space.date_order)
+            extract_sessions(
+                self.space, sessions, worker, spread, self.tally, self.on_progress, again=again
+            )
+            self._wrote_index = True
+
+    def estimate(self, batches: Iterable[Batch], *, again: bool) -> Report:
+        self._refuse_other_calendar()
+        space = self.space
+        zone = calendar_of(space, self.settings)[0]
+        stored = estimating.stored_excerpts(
+            space, self._waiting(again) if space.exists else {}, again=again
+        )
+        new = estimating.new_excerpts(space, batches, zone, self.tally)
+        estimating.estimate(chain(stored, new), self.extractor, self.tally)
+        return self.tally.finished()
+
+    def rebuild(self) -> None:
+        """A zone or date order among the settings becomes the space's own."""
+        with self.space.writing() as connection:
+            write_meta(connection, rules="", **self._given_calendar())
+            statement = (
+                "UPDATE turns SET said_at = timezone(?, wall_time) WHERE wall_time IS NOT NULL"
+            )
+            connection.execute(statement, [self.space.timezone.key])
+        reindex(self.space, self.embedder, self.on_progress)
+        self.mend()
+
+    def mend(self) -> None:
+        """Make an index that is missing, and finish a rebuild that is due or was cut short."""
+        if not self.space.index.exists:
+            reindex(self.space, self.embedder, self.on_progress)
+        if self.space.meta["rules"] != RULES:
+            tally = self.tally if self.command == "rebuild" else Tally()
+            rederive_all(self.space, self.embedder, tally, self.on_progress)
+            with self.space.writing() as connection:
+                write_meta(connection, rules=RULES)
+
+    def finish(self) -> Report:
+        """Tidy the index, and note the run in the record."""
+        if self._wrote_index or not self.space.meta["index"]:
+            tidy(self.space)
+        if isinstance(self.extractor, ModelExtractor):
+            # What failed sessions cost is known only as a total.
+            self.tally.report.prompt_tokens += max(
+                0, self.extractor.tokens_spent - self.tally.report.tokens
+            )
+        report = self.tally.finished()
+        record = {
+            "started_at": self.started_at,
+            "finished_at": datetime.now(UTC),
+            "command": self.command,
+            "extractor": self.extractor.name,
+            **report.model_dump(include={"prompt_tokens", "completion_tokens"}),
+            "report": report.model_dump_json(),
+        }
+        with self.space.writing() as connection:
+            insert(connection, "runs", [record])
+        return report
+
+    def create_space(self) -> None:
+        if not self.space.exists:
+            zone, date_order = calendar_of(self.space, self.settings)
+            self.space.create(timezone=zone.key, date_order=date_order, rules=RULES, index="")
+
+    def _waiting(self, again: bool) -> dict[str, int]:
+        extractor = self.extractor
+        return waiting_sessions(self.space, (extractor.name, extractor.version) if again else None)
+
+    def _given_calendar(self) -> dict[str, str]:
+        return self.settings.model_dump(include={"timezone", "date_order"}, exclude_none=True)
+
+    def _refuse_other_calendar(self) -> None:
+        for name, value in self._given_calendar().items() if self.space.exists else ():
+            if (own := self.space.meta[name]) != value:
+                raise InputError(
+                    f"The space {self.space.name!r} has the {name} {own}, and {value} was given. "
+                    f"To change it: yester rebuild --{name.replace('_', '-')} {value}"
+                )

@@ -1,0 +1,171 @@
+"""Sessions' work taken from the record, and its results put back."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from duckdb import DuckDBPyConnection as Connection
+
+from yester.ingest import merging
+from yester.ingest.corrections import corrected
+from yester.ingest.extraction.interface import CONTEXT_TURNS, Excerpt, Extraction
+from yester.ingest.jobs import Derived, Job, Outcome, Reply
+from yester.records.report import State
+from yester.records.rows import Rows
+from yester.records.transcript import Turn
+from yester.store import Space
+from yester.store.index import Entry
+from yester.store.meta import write_meta
+from yester.store.tables import Record, among, delete, execute_over, fetch, insert, listed
+from yester.store.turns import read_sessions
+
+_SESSIONS = f"SELECT * FROM sessions WHERE {among('id', 'ids')} ORDER BY id"
+_SETTLE = """
+    UPDATE sessions SET revision = revision + 1, reason = batch.reason::VARCHAR,
+        extracted_to = greatest(sessions.extracted_to, batch.extracted_to),
+        indexed_to = batch.read_to,
+        state = CASE WHEN stored_to > batch.read_to THEN 'pending' ELSE batch.state END
+    FROM batch WHERE sessions.id = batch.id
+"""
+_MARK_EMPTY = f"""
+    UPDATE sessions
+    SET state = CASE WHEN id IN (SELECT session_id FROM mentions) THEN 'done' ELSE 'empty' END
+    WHERE state IN ('done', 'empty') AND {among("id", "ids")}
+"""
+
+
+def read_jobs(connection: Connection, ids: Collection[str], *, again: bool) -> list[Job]:
+    sessions = fetch(connection, _SESSIONS, {"ids": listed(ids)})
+    starts = {s["id"]: 0 if again else max(0, s["extracted_to"] - CONTEXT_TURNS) for s in sessions}
+    turns = read_sessions(connection, starts)
+    return [_job(session, turns[session["id"]], again) for session in sessions]
+
+
+def _job(session: Mapping[str, Any], turns: list[Turn], again: bool) -> Job:
+    first_new = 0 if again else sum(turn.position < session["extracted_to"] for turn in turns)
+    return Job(
+        session["id"],
+        session["own_id"],
+        session["revision"],
+        Excerpt(tuple(turns), first_new),
+        session["indexed_to"],
+        replaces=again and session["extracted_to"] > 0,
+    )
+
+
+def revisions(connection: Connection, ids: Iterable[str]) -> dict[str, int]:
+    return {s["id"]: s["revision"] for s in fetch(connection, _SESSIONS, {"ids": listed(ids)})}
+
+
+def commit(space: Space, outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """Store the outcomes whose sessions nobody has changed meanwhile, and return those."""
+    with space.writing() as connection:
+        current = revisions(connection, (each.job.session_id for each in outcomes))
+        fresh = [each for each in outcomes if current.get(each.job.session_id) == each.job.revision]
+        replied = [each for each in fresh if each.reply]
+        replaced = [each.job.session_id for each in replied if each.job.replaces]
+        with space.index.changing(connection):
+            space.index.add("turns", [entry for each in fresh for entry in each.turn_entries])
+            index_rows(space, connection, [entry for each in replied for entry in each.row_entries])
+        execute_over(connection, _SETTLE, [_session_record(each) for each in fresh])
+        store_replies(connection, [each.reply for each in replied if each.reply], replaced)
+        derived = {each.job.session_id: each.derived for each in replied}
+        store_derived(space, connection, derived, replaced)
+    return fresh
+
+
+def state_of(outcome: Outcome) -> State:
+    if outcome.reply:
+        return "done" if outcome.derived.mentions else "empty"
+    return "failed" if outcome.cause and not outcome.stops_run else "pending"
+
+
+def index_rows(space: Space, connection: Connection, entries: Sequence[Entry]) -> None:
+    """An id names its text, so a row that is stored already keeps its vector."""
+    known = stored_mentions(connection, (entry.id for entry in entries))
+    space.index.add("rows", [entry for entry in entries if entry.id not in known])
+
+
+def stored_mentions(connection: Connection, ids: Iterable[str]) -> set[str]:
+    query = f"SELECT id FROM mentions WHERE {among('id', 'ids')}"
+    return {id_ for (id_,) in connection.execute(query, {"ids": listed(ids)}).fetchall()}
+
+
+def store_derived(
+    space: Space, connection: Connection, derived: Mapping[str, Derived], replaced: Collection[str]
+) -> None:
+    """Add sessions' rows, after dropping those that the `replaced` sessions had."""
+    told = [mention for each in derived.values() for mention in each.mentions]
+    mentions = corrected(connection, told)
+    old_turns: list[str] = []
+    if replaced:
+        query = f"SELECT DISTINCT turn_id FROM mentions WHERE {among('session_id', 'ids')}"
+        old_turns = [
+            id_ for (id_,) in connection.execute(query, {"ids": listed(replaced)}).fetchall()
+        ]
+        delete(connection, "rejections", "session_id", replaced)
+    if replaced or len(mentions) < len(told):
+        # Vectors may be left over, which the next change to the index then sweeps away.
+        write_meta(connection, index="")
+    merging.update(connection, mentions, old_turns, space.date_order)
+    insert(connection, "rejections", [r for each in derived.items() for r in _rejections(*each)])
+    connection.execute(_MARK_EMPTY, {"ids": listed(derived)})
+
+
+def store_replies(
+    connection: Connection, replies: Sequence[Reply], replaced: Collection[str]
+) -> None:
+    if replaced:
+        delete(connection, "extractions", "session_id", replaced)
+    insert(connection, "extractions", [_reply_record(reply) for reply in replies])
+
+
+def read_replies(connection: Connection, ids: Collection[str]) -> dict[str, list[Reply]]:
+    sessions = read_sessions(connection, dict.fromkeys(ids, 0))
+    turns = {turn.id: turn for session in sessions.values() for turn in session}
+    replies: dict[str, list[Reply]] = {id_: [] for id_ in ids}
+    query = f"SELECT * FROM extractions WHERE {among('session_id', 'ids')}"
+    for row in fetch(connection, query, {"ids": listed(ids)}):
+        excerpt = Excerpt(tuple(turns[id_] for id_ in row["turn_ids"]), row["first_new"])
+        rows = Rows.model_validate_json(row["rows"])
+        extraction = Extraction(rows, row["prompt_tokens"], row["completion_tokens"])
+        reply = Reply(excerpt, row["extractor"], row["extractor_version"], extraction)
+        replies[row["session_id"]].append(reply)
+    return replies
+
+
+def _session_record(outcome: Outcome) -> Record:
+    read_to = outcome.job.excerpt.turns[-1].position + 1
+    return {
+        "id": outcome.job.session_id,
+        "state": state_of(outcome),
+        "reason": outcome.cause or " ".join(outcome.warnings) or None,
+        "read_to": read_to,
+        "extracted_to": read_to if outcome.reply else 0,
+    }
+
+
+def _reply_record(reply: Reply) -> Record:
+    return {
+        "session_id": reply.excerpt.turns[0].session_id,
+        "turn_ids": [turn.id for turn in reply.excerpt.turns],
+        "first_new": reply.excerpt.first_new,
+        "extractor": reply.extractor,
+        "extractor_version": reply.version,
+        "rows": reply.extraction.rows.model_dump_json(),
+        "prompt_tokens": reply.extraction.prompt_tokens,
+        "completion_tokens": reply.extraction.completion_tokens,
+    }
+
+
+def _rejections(session_id: str, derived: Derived) -> list[Record]:
+    return [
+        {
+            "session_id": session_id,
+            "extractor": extractor,
+            "row": rejection.row.model_dump_json(),
+            "reason": rejection.reason,
+            "detail": rejection.detail,
+            "unsupported": rejection.unsupported,
+        }
+        for extractor, rejection in derived.rejections
+    ]

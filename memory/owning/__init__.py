@@ -1,1 +1,0 @@
-"""The user's say over a space: forgetting, correcting, exporting and SQL."""

@@ -1,0 +1,1 @@
+"""Questions, recall and notes."""

@@ -1,0 +1,56 @@
+"""Carries out a plan."""
+
+from collections.abc import Callable
+
+from yester.errors import InputError
+from yester.language.terms import plain_words
+from yester.query.asking import elapsed, listing, ordering, values
+from yester.query.asking.descriptions import describe
+from yester.query.asking.inquiry import EVIDENCE, Inquiry, UnansweredError
+from yester.query.asking.plans import Operation, Plan
+from yester.query.asking.words import listed
+from yester.records.results import Answer
+
+MOST_EVENTS = 30
+
+
+def carry_out(inquiry: Inquiry, plan: Plan) -> Answer:
+    if len(plan.events) > MOST_EVENTS:
+        raise InputError(f"A question may name up to {MOST_EVENTS} events.")
+    try:
+        return _OPERATIONS[plan.operation](inquiry, plan)
+    except UnansweredError as error:
+        return inquiry.answer(error.evidence, status=error.status, text=error.text)
+
+
+def _other(inquiry: Inquiry, plan: Plan) -> Answer:
+    everything = inquiry.ledger.with_status(["fact", "happened", "planned"])
+    matches = inquiry.matcher.matches(
+        describe(plan.about or "", inquiry.ledger), everything, EVIDENCE
+    )
+    text = "That is not a question about time that I can compute. `recall` finds what was said."
+    raise UnansweredError(text, [match.telling for match in matches])
+
+
+def _value_or_event(inquiry: Inquiry, plan: Plan) -> Answer:
+    """ "Where was I on Sunday" reads like a value, and may be told as an event."""
+    try:
+        return values.value(inquiry, plan)
+    except UnansweredError:
+        if not plan.period or not listed("amount").isdisjoint(plain_words(plan.sought or "")):
+            raise
+    return listing.during(inquiry, plan)
+
+
+_OPERATIONS: dict[Operation, Callable[[Inquiry, Plan], Answer]] = {
+    "order": ordering.order,
+    "between": elapsed.between,
+    "ago": elapsed.ago,
+    "when": elapsed.when,
+    "duration": elapsed.duration,
+    "during": listing.during,
+    "count": listing.count,
+    "latest": listing.latest,
+    "value": _value_or_event,
+    "other": _other,
+}

@@ -1,0 +1,70 @@
+"""Writes the brief, the catalogue and the notes to folders, and keeps them fresh."""
+
+import json
+from datetime import date, datetime
+from pathlib import Path
+
+from filelock import FileLock
+
+from yester.errors import InputError, YesterError
+from yester.query.fences import fenced
+from yester.query.notes.blocks import (
+    BRIEF_FILE,
+    CATALOGUE_FILE,
+    output_folders,
+    read_block,
+    write_block,
+)
+from yester.query.notes.briefs import catalogue_text, make_brief
+from yester.query.notes.topics import Catalogue
+from yester.store import Space
+
+
+def write_outputs(space: Space, folder: Path, *, with_brief: bool) -> list[Path]:
+    folder = folder.expanduser().absolute()
+    space.require()
+    block = read_block(folder / CATALOGUE_FILE)
+    if block and block[0] != [space.name]:
+        raise InputError(f"{folder} holds the notes of the space {block[0][0]!r}.")
+    with FileLock(space.folder / "outputs.lock"):
+        # Noted first, so that `forget` finds whatever gets written.
+        folders = output_folders(space)
+        folders[str(folder)] = with_brief or folders.get(str(folder), False)
+        draft = space.folder / "outputs.draft"
+        draft.write_text(json.dumps(folders))
+        draft.replace(space.folder / "outputs.json")
+        return _write(space, folder, folders[str(folder)])
+
+
+def refresh_outputs(space: Space) -> None:
+    """A folder that the user has removed is not made again."""
+    if folders := output_folders(space):
+        with FileLock(space.folder / "outputs.lock"):
+            for folder, with_brief in folders.items():
+                if Path(folder).is_dir():
+                    _write(space, Path(folder), with_brief)
+
+
+def _write(space: Space, folder: Path, with_brief: bool) -> list[Path]:
+    catalogue = space.cached(Catalogue)
+    notes = {folder / each.topic.file: each for each in catalogue.folders.values()}
+    try:
+        (folder / "notes").mkdir(mode=0o700, parents=True, exist_ok=True)
+        for leftover in (folder / "notes").glob(".*.md.draft"):
+            leftover.unlink()
+        for path, each in notes.items():
+            write_block(path, fenced(each.note().text))
+        write_block(folder / CATALOGUE_FILE, catalogue_text(catalogue), space.name)
+        for path in set((folder / "notes").glob("*.md")) - set(notes):
+            write_block(path, None)
+        if with_brief:
+            brief = make_brief(space, datetime.now(space.timezone).date())
+            write_block(
+                folder / BRIEF_FILE,
+                brief.text,
+                catalogue.generation,
+                str(brief.good_until or date.max),
+            )
+    except OSError as error:
+        raise YesterError(f"Cannot write the notes in {folder}: {error}") from error
+    return [*([folder / BRIEF_FILE] if with_brief else []), folder / CATALOGUE_FILE, *notes]

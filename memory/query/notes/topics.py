@@ -1,0 +1,110 @@
+"""Every row filed under its topics."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from rapidfuzz import process
+
+from yester.errors import NotFoundError
+from yester.language.terms import plain_words
+from yester.query.fences import tokens_in
+from yester.query.notes.entries import Entry, as_text, read_entries
+from yester.query.notes.models import Kind, Note, Section, Topic
+from yester.query.notes.naming import topics_of
+from yester.records.digests import digest
+from yester.store import Space
+
+NAMED_BONUS = 3.0
+SPEAKER_COST = 2.0
+"""A speaker's note holds whatever fits nowhere else, so a more particular one comes first."""
+_FURTHER_ROWS = (0.0, 0.3, 0.15)
+
+
+@dataclass
+class Folder:
+    name: str
+    kind: Kind
+    entries: list[Entry] = field(default_factory=list)
+
+    @cached_property
+    def sections(self) -> dict[Section, str]:
+        """The current state first, then the history, the latest month first."""
+        lines: dict[Section, list[str]] = defaultdict(list)
+        for entry in sorted(self.entries, key=lambda each: not each.holds):
+            lines[entry.section].append(entry.line)
+        return {name: "\n".join([f"## {name.capitalize()}", *some]) for name, some in lines.items()}
+
+    @cached_property
+    def topic(self) -> Topic:
+        slug = re.sub(r"[^a-z0-9]+", "-", " ".join(plain_words(self.name))).strip("-")[:40]
+        return Topic(
+            name=self.name,
+            kind=self.kind,
+            file=f"notes/{slug or 'topic'}-{digest(self.name.casefold())[:6]}.md",
+            rows=len(self.entries),
+            sections={name: tokens_in(text) for name, text in self.sections.items()},
+        )
+
+    def note(self, section: Section | None = None) -> Note:
+        if section and section.lower() not in self.sections:
+            raise NotFoundError(
+                f"The note {self.name!r} has the sections {', '.join(self.sections)}."
+            )
+        shown = [self.sections[section.lower()]] if section else self.sections.values()
+        ids = [
+            entry.id for entry in self.entries if not section or entry.section == section.lower()
+        ]
+        return Note(
+            map=self.topic, row_ids=ids, text="\n\n".join([f"# {as_text(self.name)}", *shown])
+        )
+
+
+class Catalogue:
+    def __init__(self, space: Space) -> None:
+        with space.reading() as connection:
+            self.generation = space.generation
+            self.entries = read_entries(connection)
+        folders: dict[str, Folder] = {}
+        self._folders_of: dict[str, list[Folder]] = defaultdict(list)
+        topics = topics_of(self.entries)
+        for entry in self.entries:
+            for key, (name, kind) in {n.casefold(): (n, k) for n, k in topics[entry.id]}.items():
+                folder = folders.setdefault(key, Folder(name, kind))
+                folder.kind = "speaker" if kind == "speaker" else folder.kind
+                folder.entries.append(entry)
+                self._folders_of[entry.id].append(folder)
+        self.folders = dict(
+            sorted(folders.items(), key=lambda item: (-len(item[1].entries), item[0]))
+        )
+
+    def topics(self) -> list[Topic]:
+        return [folder.topic for folder in self.folders.values()]
+
+    def note(self, name: str, section: Section | None) -> Note:
+        if folder := self.folders.get(name.strip().casefold()):
+            return folder.note(section)
+        near = process.extract(name[:200].casefold(), list(self.folders), limit=3, score_cutoff=70)
+        hint = (
+            f" Nearest: {', '.join(self.folders[key].name for key, _, _ in near)}." if near else ""
+        )
+        raise NotFoundError(f"There is no note on {name[:80]!r}.{hint}")
+
+    def ranked(self, row_scores: Mapping[str, float], message: str) -> list[Topic]:
+        """By the best rows of each topic, which `row_scores` gives best first."""
+        said = f" {' '.join(plain_words(message))} "
+        hits: dict[str, list[float]] = defaultdict(list)
+        for id_, score in row_scores.items():
+            for folder in self._folders_of.get(id_, ()):
+                hits[folder.name.casefold()].append(score)
+
+        def score_of(key: str) -> float:
+            folder, scores = self.folders[key], hits[key]
+            further = sum(_FURTHER_ROWS[: len(scores)])
+            if folder.kind == "speaker":
+                return scores[0] - SPEAKER_COST
+            return scores[0] + further + NAMED_BONUS * (f" {' '.join(plain_words(key))} " in said)
+
+        return [self.folders[key].topic for key in sorted(hits, key=lambda key: -score_of(key))]

@@ -1,0 +1,115 @@
+"""What a memory returns."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from yester.records.rows import FactKind, Status
+from yester.records.spans import Precision, Span
+from yester.records.transcript import Role, Turn
+
+Dated = Literal["stated", "implied", "undated"]
+"""Whether the words gave the date, only implied it ("just", the past tense), or nothing does."""
+
+Depth = Literal["facts", "sources"]
+Unit = Literal["days", "weeks", "months", "years", "count"]
+
+
+class Receipt(BaseModel):
+    """Where something was said: `quote` is the turn's text from `start` to `end`."""
+
+    session_id: str
+    turn_id: str
+    speaker: str
+    role: Role
+    said_at: datetime | None
+    quote: str
+    start: int
+    end: int
+    extractor: str
+    extractor_version: str
+
+
+class Event(BaseModel):
+    """One occurrence, however often it was told. `said_at` and `quote` are of the dating words."""
+
+    id: str
+    subject: str
+    predicate: str
+    status: Status
+    span: Span
+    precision: Precision
+    dated: Dated
+    time_phrase: str | None
+    ongoing: bool
+    """The span is when it began ("for three weeks now"), and it still went on when said."""
+    date_order_assumed: bool
+    """The date could be read two ways ("04/03"), and the space's date order decided."""
+    said_at: datetime | None
+    quote: str
+    receipts: list[Receipt]
+
+
+class Fact(BaseModel):
+    """A value and the span in which it held; the span's end is open while it still does."""
+
+    id: str
+    subject: str
+    attribute: str
+    value: str
+    kind: FactKind
+    span: Span
+    superseded: bool
+    receipts: list[Receipt]
+
+
+class Answer(BaseModel):
+    """A computed answer. `text` shows the working, and `sql` is the query that did it."""
+
+    status: Literal["answered", "unknown", "undecided"]
+    value: str | int | float | Span | list[str] | None = None
+    unit: Unit | None = None
+    text: str
+    events: list[Event] = []
+    facts: list[Fact] = []
+    sql: str | None = None
+
+
+class Passage(BaseModel):
+    """One whole turn. `marks` are the offsets of the quotes that were asked about."""
+
+    turn_id: str
+    session_id: str
+    position: int
+    speaker: str
+    role: Role
+    said_at: datetime | None
+    text: str
+    marks: list[tuple[int, int]] = []
+
+    @classmethod
+    def of(cls, turn: Turn) -> "Passage":
+        shared = {name: getattr(turn, name) for name in cls.model_fields if hasattr(turn, name)}
+        return cls(turn_id=turn.id, **shared)
+
+
+class Source(BaseModel):
+    """The conversation around a row or a turn. `text` has it fenced, for a prompt."""
+
+    text: str
+    passages: list[Passage]
+
+
+class Context(BaseModel):
+    """What `recall` found. `text` is for a prompt, and the other fields say what is in it."""
+
+    text: str
+    tokens: int
+    answer: Answer | None
+    """The computed answer, for a question about order or elapsed time."""
+    passages: list[Passage]
+    row_ids: list[str]
+    """The events and facts in the text; `source` opens the conversation around each."""
+    left_out: int
+    """Good matches that the budget had no room for."""

@@ -1,0 +1,157 @@
+"""Read events and facts, each with its receipts."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import date
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from yester.records.results import Event, Fact, Receipt
+from yester.records.rows import Status
+from yester.records.spans import Span
+from yester.store.tables import among, fetch, listed
+
+_ABOUT = """id IN (
+    SELECT row_id FROM mentions WHERE list_has_all(string_split(stems, ' '), $about::VARCHAR[])
+)"""
+# An open end is no evidence for a period, so such an event counts on the one day that bounds it.
+_EVENT_FILTERS = {
+    "ids": among("id", "ids"),
+    "since": "coalesce(last_day, first_day) >= $since",
+    "until": "coalesce(first_day, last_day) <= $until",
+    "about": _ABOUT,
+    "subject": "contains(lower(subject), lower($subject))",
+    "status": "status = $status",
+}
+_FACT_FILTERS = {
+    "ids": among("id", "ids"),
+    "about": _ABOUT,
+    "as_of": "$as_of BETWEEN coalesce(first_day, $as_of) AND coalesce(last_day, $as_of)",
+}
+_EVENTS = """
+    SELECT * FROM events WHERE {}
+    ORDER BY coalesce(best_day, last_day, first_day) ASC NULLS LAST, said_at ASC, id
+    LIMIT $limit OFFSET $offset
+"""
+_FACTS = """
+    SELECT * FROM facts WHERE {}
+    ORDER BY subject, attribute, superseded, first_day DESC NULLS LAST, id
+    LIMIT $limit OFFSET $offset
+"""
+RECEIPTS = """
+    SELECT id, row_id, session_id, turn_id, speaker, role, said_at, quote,
+        quote_start AS start, quote_end AS "end", extractor, extractor_version
+    FROM mentions WHERE {} ORDER BY row_id, moment, place
+"""
+
+_Row = dict[str, Any]
+
+
+def read_events(
+    connection: DuckDBPyConnection,
+    *,
+    ids: Collection[str] | None = None,
+    since: date | None = None,
+    until: date | None = None,
+    about: str | None = None,
+    subject: str | None = None,
+    status: Status | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+    newest_first: bool = False,
+) -> list[Event]:
+    """The events that pass every filter given, earliest first and undated ones last."""
+    given = {
+        **_naming(ids, about),
+        "since": since,
+        "until": until,
+        "status": status,
+        "subject": subject,
+    }
+    rows = _select(
+        connection,
+        _EVENTS.replace("ASC", "DESC") if newest_first else _EVENTS,
+        _EVENT_FILTERS,
+        given,
+        limit,
+        offset,
+    )
+    return as_events(rows, _receipts(connection, rows))
+
+
+def read_facts(
+    connection: DuckDBPyConnection,
+    *,
+    ids: Collection[str] | None = None,
+    about: str | None = None,
+    as_of: date | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[Fact]:
+    """The values that held on `as_of`, else all of them, each attribute's newest first."""
+    given = {**_naming(ids, about), "as_of": as_of}
+    rows = _select(connection, _FACTS, _FACT_FILTERS, given, limit, offset)
+    return as_facts(rows, _receipts(connection, rows))
+
+
+def _naming(ids: Collection[str] | None, about: str | None) -> _Row:
+    return {"ids": None if ids is None else listed(ids), "about": _sought(about) if about else None}
+
+
+def _sought(about: str) -> list[str]:
+    from yester.language.stems import stems
+    from yester.language.terms import content_words, plain_words
+
+    return stems(content_words(about) or plain_words(about) or [about])
+
+
+def _select(
+    connection: DuckDBPyConnection,
+    query: str,
+    filters: dict[str, str],
+    given: _Row,
+    limit: int | None,
+    offset: int,
+) -> list[_Row]:
+    used = {name: value for name, value in given.items() if value is not None}
+    condition = " AND ".join(filters[name] for name in used) or "true"
+    return fetch(connection, query.format(condition), {**used, "limit": limit, "offset": offset})
+
+
+def _receipts(connection: DuckDBPyConnection, rows: list[_Row]) -> list[_Row]:
+    query = RECEIPTS.format(among("row_id", "ids"))
+    return fetch(connection, query, {"ids": listed(row["id"] for row in rows)}) if rows else []
+
+
+def as_events(rows: list[_Row], receipts: list[_Row]) -> list[Event]:
+    told = _by_row(receipts)
+    return [_event(row, told[row["id"]]) for row in rows]
+
+
+def as_facts(rows: list[_Row], receipts: list[_Row]) -> list[Fact]:
+    told = _by_row(receipts)
+    return [_fact(row, told[row["id"]]) for row in rows]
+
+
+def _by_row(receipts: list[_Row]) -> dict[str, dict[str, Receipt]]:
+    """Each row's receipts by mention, in the order said."""
+    told: dict[str, dict[str, Receipt]] = defaultdict(dict)
+    for found in receipts:
+        told[found["row_id"]][found["id"]] = Receipt(**found)
+    return told
+
+
+def _distinct(receipts: dict[str, Receipt]) -> list[Receipt]:
+    return list({(each.turn_id, each.start, each.end): each for each in receipts.values()}.values())
+
+
+def _event(row: _Row, receipts: dict[str, Receipt]) -> Event:
+    span = Span(first=row["first_day"], last=row["last_day"], best=row["best_day"])
+    quote = receipts[row["mention_id"]].quote
+    return Event(**row, span=span, quote=quote, receipts=_distinct(receipts))
+
+
+def _fact(row: _Row, receipts: dict[str, Receipt]) -> Fact:
+    span = Span.of(row["first_day"], row["last_day"])
+    return Fact(**row, span=span, receipts=_distinct(receipts))

@@ -1,0 +1,1 @@
+"""Keeping a space: forget, correct, export, SQL and health."""

@@ -1,0 +1,57 @@
+"""Records the user's word on a row."""
+
+from datetime import UTC, datetime
+
+from yester.errors import InputError, NotFoundError
+from yester.ingest.merging import read_events, read_facts
+from yester.ingest.rebuilding import rederive
+from yester.ingest.tally import Tally
+from yester.models.embedding import Embedder
+from yester.records.results import Event, Fact
+from yester.records.rows import Status
+from yester.records.spans import Span
+from yester.store import Space
+from yester.store.tables import fetch, insert
+
+_TELLINGS = """
+    SELECT id, session_id, turn_id, quote_start, quote_end, type, text AS words, status
+    FROM mentions WHERE row_id = ? ORDER BY moment, place
+"""
+_PLACE = ("turn_id", "quote_start", "quote_end", "type", "words")
+
+
+def correct(
+    space: Space, embedder: Embedder, id_: str, span: Span, status: Status | None, retract: bool
+) -> Event | Fact | None:
+    """Every telling is corrected, since another extractor may find only one of them."""
+    with space.writing() as connection:
+        tellings = fetch(connection, _TELLINGS, [id_])
+        if not tellings:
+            raise NotFoundError(f"There is no event or fact with the id {id_[:80]!r}.")
+        if status and tellings[0]["type"] == "fact":
+            raise InputError("A fact has no status. Retract it, or correct its date.")
+        if not retract:
+            # A telling that calls an event off is tied to it only by saying so.
+            tellings = [
+                each for each in tellings if each["status"] not in ("cancelled", "denied")
+            ] or tellings
+        verdict = {
+            "retracted": retract,
+            "status": status,
+            "first_day": span.first,
+            "last_day": span.last,
+            "made_at": datetime.now(UTC),
+        }
+        insert(
+            connection,
+            "corrections",
+            [{key: each[key] for key in _PLACE} | verdict for each in tellings],
+        )
+        rederive(space, connection, embedder, {each["session_id"] for each in tellings}, Tally())
+        query = "SELECT row_id FROM mentions WHERE id = ?"
+        ids = [row_id for (row_id,) in connection.execute(query, [tellings[0]["id"]]).fetchall()]
+        rows: list[Event | Fact] = [
+            *read_events(connection, ids=ids),
+            *read_facts(connection, ids=ids),
+        ]
+        return rows[0] if rows else None

@@ -1,0 +1,135 @@
+"""Looks for the decay that raises no error."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from duckdb import DuckDBPyConnection as Connection
+from pydantic import BaseModel
+
+from yester.errors import StoreError
+from yester.models.embedding import Embedder
+from yester.records.report import Report
+from yester.records.statistics import difference, rate
+from yester.settings import Settings
+from yester.store import Space
+from yester.store.index import RECORDED, TABLES, load_library
+from yester.upkeep.cron import last_due
+from yester.upkeep.status import last_consolidated, read_runs
+
+REBUILD = "Run `yester rebuild`."
+PROBES = 5
+SAME_VECTOR = 0.98
+LEAST_JUMP = 0.25
+GRACE = timedelta(hours=6)
+_COMPARED_RUNS = 30
+_PROBED_TURNS = f"""
+    SELECT id, text[:500] FROM turns WHERE id IN ({RECORDED["turns"]})
+        AND regexp_matches(text[:500], '\\b[A-Za-z]{{3,20}} [A-Za-z]{{3,20}}\\b')
+            ORDER BY id LIMIT {PROBES}
+"""
+_FAULTS = {
+    "SELECT count(*) FROM turns WHERE trim(text) = ''": (
+        "Turns without text",
+        "Consolidate their source files into a new space.",
+    ),
+    "SELECT count(*) FROM sessions WHERE state IN ('failed', 'pending')": (
+        "Sessions that failed or still wait",
+        "Run `yester consolidate`, which tries them again and names the cause.",
+    ),
+    "SELECT count(*) FROM meta WHERE (key, value) IN (('rules', ''), ('scrub', 'due'))": (
+        "Rebuilds or deletions that were cut short",
+        REBUILD,
+    ),
+}
+
+
+class Finding(BaseModel):
+    space: str
+    problem: str
+    remedy: str
+
+
+def examine(space: Space, embedder: Embedder, settings: Settings) -> list[Finding]:
+    found = list(_overdue(space, settings))
+    if space.exists or not found:
+        space.require()
+        load_library()
+        with space.reading() as connection:
+            found += [*_in_the_record(connection), *_jumps(connection)]
+            try:
+                found += list(_in_the_index(connection, space)) or _lost(
+                    connection, space, embedder
+                )
+            except StoreError as error:
+                found.append((str(error), REBUILD))
+    return [Finding(space=space.name, problem=problem, remedy=remedy) for problem, remedy in found]
+
+
+def _in_the_record(connection: Connection) -> Iterator[tuple[str, str]]:
+    for query, (problem, remedy) in _FAULTS.items():
+        if count := connection.execute(query).fetchall()[0][0]:
+            yield f"{problem}: {count}.", remedy
+
+
+def _in_the_index(connection: Connection, space: Space) -> Iterator[tuple[str, str]]:
+    for name in TABLES:
+        missing, extra = space.index.differences(connection, name)
+        if missing:
+            yield f"{name.capitalize()} that the index lacks: {len(missing)}.", REBUILD
+        if extra:
+            yield f"Index entries without their {name}: {len(extra)}.", REBUILD
+
+
+def _lost(connection: Connection, space: Space, embedder: Embedder) -> Iterator[tuple[str, str]]:
+    """Seeks a few stored texts again, by their words and by their vectors."""
+    everything = connection.execute("SELECT count(*) FROM turns").fetchall()[0][0]
+    with space.index.opened("turns") as table:
+        turns = connection.execute(_PROBED_TURNS).fetchall()
+        if any(id_ not in space.index.search(table, text, everything) for id_, text in turns):
+            yield "A stored sentence is not found by its own words.", REBUILD
+    ids, vectors = space.index.vectors(connection, "rows")
+    rows = connection.execute(
+        f"SELECT id, text FROM mentions ORDER BY id LIMIT {PROBES}"
+    ).fetchall()
+    for (id_, _), vector in zip(rows, embedder.embed([text for _, text in rows]), strict=True):
+        stored = vectors[ids.index(id_).as_py()]
+        if stored.shape != vector.shape or stored @ vector < SAME_VECTOR:
+            yield "A stored row is not found by its own vector: the embedder has changed.", REBUILD
+            return
+
+
+def _jumps(connection: Connection) -> Iterator[tuple[str, str]]:
+    """Sets the latest run that had work against the ones before it."""
+    busy = "command <> 'rebuild' AND (report->>'done')::INT + (report->>'empty')::INT > 0"
+    counts = [_counts(run.report) for run in read_runs(connection, _COMPARED_RUNS, busy)]
+    for name, (hits, total) in counts[0].items() if counts[1:] else ():
+        earlier_hits, earlier = map(sum, zip(*(each[name] for each in counts[1:]), strict=True))
+        if total and earlier:
+            now, before = rate(hits, total), rate(earlier_hits, earlier)
+            rise = difference(now, before)
+            if rise.low > 0 and rise.value >= LEAST_JUMP:
+                yield (
+                    f"{name} jumped from {before.value:.0%} to {now.value:.0%} in the last run.",
+                    "Check the sources' times and the model; `yester diff` compares extractors.",
+                )
+
+
+def _counts(report: Report) -> dict[str, tuple[int, int]]:
+    return {
+        "Empty sessions": (report.empty, report.empty + report.done),
+        "Rejected rows": (report.rejected, report.rejected + report.kept),
+        "Undated rows": (report.undated, report.kept),
+    }
+
+
+def _overdue(space: Space, settings: Settings) -> Iterator[tuple[str, str]]:
+    if space.name in settings.sources:
+        due, last = (
+            last_due(settings.cron, datetime.now().astimezone() - GRACE),
+            last_consolidated(space),
+        )
+        if not last or last < due:
+            yield (
+                f"The nightly run due at {due:%Y-%m-%d %H:%M} is overdue.",
+                "Start `yester schedule`, and keep it running.",
+            )

@@ -1,0 +1,123 @@
+"""A whole space as JSON Lines, out and in."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator
+from itertools import groupby, islice
+from pathlib import Path
+from typing import IO, Any
+
+import duckdb
+from duckdb import DuckDBPyConnection as Connection
+
+from yester.errors import InputError, StoreError
+from yester.formats.problems import Problem
+from yester.formats.records import read_lines
+from yester.settings import Settings, validated
+from yester.store import Space
+from yester.store.meta import read_meta
+from yester.store.migrations import MIGRATIONS
+
+TABLES = ("sessions", "turns", "extractions", "corrections", "forgotten", "runs")
+"""The record. Everything else is made again from these."""
+_KEPT_META = ("timezone", "date_order", "salt")
+_AT_ONCE = 2000
+_DANGLING = """
+    SELECT (SELECT count(*) FROM turns ANTI JOIN sessions ON sessions.id = session_id)
+        + (SELECT count(*) FROM sessions WHERE stored_to <> (SELECT count(*) FROM turns
+            WHERE session_id = sessions.id))
+        + (SELECT count(*) FROM (SELECT unnest(turn_ids) AS id FROM extractions)
+            ANTI JOIN turns USING (id))
+"""
+
+
+def export_space(space: Space, out: IO[str]) -> None:
+    """Through a nameless file, so that a slow reader of `out` holds no lock."""
+    space.require()
+    with tempfile.TemporaryFile("w+", encoding="utf-8", dir=space.folder) as spool:
+        with space.reading() as connection:
+            meta = read_meta(connection)
+            counts = {
+                t: connection.execute(f"SELECT count(*) FROM {t}").fetchall()[0][0] for t in TABLES
+            }
+            header = {
+                "yester": int(meta["format"]),
+                **{key: meta[key] for key in _KEPT_META},
+                "rows": counts,
+            }
+            spool.write(json.dumps(header) + "\n")
+            for table in TABLES:
+                result = connection.execute(f"SELECT json_object('{table}', t) FROM {table} t")
+                while lines := result.fetchmany(_AT_ONCE):
+                    spool.writelines(f"{line}\n" for (line,) in lines)
+        spool.seek(0)
+        shutil.copyfileobj(spool, out)
+
+
+def import_space(space: Space, path: Path) -> None:
+    """The space appears whole or not at all, with its rows still to be derived."""
+    if space.exists:
+        raise InputError(
+            f"The space {space.name!r} exists already. Import into a new one, with --space."
+        )
+    try:
+        with path.open("rb") as stream:
+            lines = _objects(stream, path)
+            header = _header(next(lines, {}), path)
+            meta = {key: str(header[key]) for key in _KEPT_META}
+            space.create(
+                lambda connection: _load(connection, lines, header["rows"], path),
+                **meta,
+                rules="",
+                index="",
+            )
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _objects(stream: IO[bytes], path: Path) -> Iterator[dict[str, Any]]:
+    for record in read_lines(stream, str(path)):
+        if isinstance(record, Problem):
+            raise InputError(f"{record.source}: {record.cause}.")
+        if not isinstance(record.value, dict) or not record.value:
+            raise InputError(f"{record.source}: not a line of an export.")
+        yield record.value
+
+
+def _header(header: dict[str, Any], path: Path) -> dict[str, Any]:
+    if not isinstance(header.get("yester"), int) or not {*_KEPT_META, "rows"} <= header.keys():
+        raise InputError(f"{path} is not a yester export. Transcripts go to `yester consolidate`.")
+    if header["yester"] > len(MIGRATIONS):
+        raise StoreError(f"{path} was exported by a newer yester. Upgrade yester.")
+    validated(
+        Settings, "export", home=path, timezone=header["timezone"], date_order=header["date_order"]
+    )
+    return header
+
+
+def _load(
+    connection: Connection, lines: Iterator[dict[str, Any]], expected: object, path: Path
+) -> None:
+    counts = dict.fromkeys(TABLES, 0)
+    try:
+        for table, group in groupby(lines, key=lambda line: next(iter(line))):
+            if table not in TABLES:
+                raise InputError(f"{path} has a line for {table[:40]!r}, which no export has.")
+            described = connection.execute(f"DESCRIBE {table}").fetchall()
+            shape = json.dumps([{name: type_ for name, type_, *_ in described}])
+            while rows := [line[table] for line in islice(group, _AT_ONCE)]:
+                statement = (
+                    f"INSERT INTO {table} BY NAME SELECT unnest(row) FROM (SELECT "
+                    f"unnest(from_json_strict(?, '{shape}')) AS row)"
+                )
+                connection.execute(statement, [json.dumps(rows)])
+                counts[table] += len(rows)
+    except (duckdb.DataError, duckdb.IntegrityError, duckdb.ProgrammingError):
+        raise InputError(
+            f"{path} is damaged: a line of {table} lacks a field, or has a wrong one."
+        ) from None
+    if counts != expected or connection.execute(_DANGLING).fetchall()[0][0]:
+        raise InputError(
+            f"{path} is incomplete: it does not hold the rows that its first line lists."
+        )

@@ -1,0 +1,23 @@
+"""What forgetting and SQL return."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from yester.records.results import Passage
+
+
+class Forgotten(BaseModel):
+    """What goes, or would. An event or fact that other turns also tell loses only this telling."""
+
+    sessions: int
+    turns: int
+    events: int
+    facts: int
+    sample: list[Passage]
+    """The first few turns; given only in a dry run."""
+
+
+class Table(BaseModel):
+    columns: list[str]
+    rows: list[list[Any]]

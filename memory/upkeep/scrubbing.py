@@ -1,0 +1,20 @@
+"""Brings every file into line with the record. Deleting alone leaves the bytes in both stores."""
+
+from yester.errors import StoreError
+from yester.ingest.rebuilding import reindex, rewrite_index
+from yester.models.embedding import Embedder
+from yester.query.notes.outputs import refresh_outputs
+from yester.records.report import no_progress
+from yester.store import Space
+
+
+def settle(space: Space, embedder: Embedder) -> None:
+    """The mark is cleared last, so whichever run comes next finishes what a killed one began."""
+    if space.meta.get("scrub") == "due":
+        refresh_outputs(space)
+        try:
+            rewrite_index(space, embedder)
+        except StoreError:
+            reindex(space, embedder, no_progress)
+        space.rewrite(scrub="done")
+    refresh_outputs(space)
