@@ -21,6 +21,7 @@ KEY_LINE = "-----{} RSA PRIVATE KEY-----"
         ("db_password: {}", "swordfish"),
         ("password = '{}'", "correct horse"),
         ("My password is {}.", "hunter2"),
+        ("my password is {}", "purple-monkey-dishwasher"),
         ("postgres://admin:{}@db.example/app", "p@ss!word"),
         ("curl -u ada:{} localhost", "swordfish"),
         ("Authorization: Bearer {}", "abcdefghijkl"),

@@ -84,6 +84,7 @@ def _is_secret(found: re.Match[str], before: str, value: str) -> bool:
         return bool(found["quote"]) or looks_random(value) or not _WORDS.fullmatch(value)
     is_odd = looks_random(value) and " " not in value and "://" not in value
     if is_password and (sign or before == "--"):
+        is_odd = is_odd or value.count("-") > 1
         return is_odd or bool(found["quote"]) or before == "--" or not _WORDS.fullmatch(value)
     shortest = 12 if is_strong else 20
     return is_odd and len(value) >= shortest and (is_strong or (bool(sign) and not _is_id(value)))
