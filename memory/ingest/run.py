@@ -25,7 +25,7 @@ from yester.store.calendars import calendar_of
 from yester.store.meta import write_meta
 from yester.store.tables import insert
 
-RULES = "1"
+RULES = "2"
 """Changes when stored extractions would give other rows, which makes the next run rebuild."""
 
 

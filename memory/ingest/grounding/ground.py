@@ -9,6 +9,7 @@ from yester.ingest.grounding.people import check_people
 from yester.ingest.grounding.polarity import check_instruction, check_negation, check_status
 from yester.ingest.grounding.support import check_support
 from yester.ingest.grounding.verdicts import Grounding, Rejection
+from yester.ingest.pasted import is_marked_pasted, may_instruct
 from yester.models.embedding import Embedder
 from yester.records.mentions import Grounded
 from yester.records.rows import EventRow, FactRow, Rows
@@ -32,10 +33,15 @@ def ground(rows: Rows, excerpt: Excerpt, embedder: Embedder) -> Grounding:
             continue
         row = row.model_copy(update={"turn": passage.index, "quote": passage.quote})
         key = row.model_dump_json(exclude={"questions"})
+        is_rule = isinstance(row, FactRow) and row.kind == "instruction"
         if passage.index < excerpt.first_new:
             result.rejected.append(Rejection(row, "context", "the quote is from a context turn"))
         elif key in seen:
             result.rejected.append(Rejection(row, "duplicate", "the row repeats an earlier one"))
+        elif is_marked_pasted(passage.turn, passage.start, passage.end):
+            result.rejected.append(Rejection(row, "speaker", "the words were pasted"))
+        elif is_rule and not may_instruct(excerpt.turns, passage.index, passage.start, passage.end):
+            result.rejected.append(Rejection(row, "instruction", "not plainly the user's words"))
         elif rejection := _check(Claim(row, passage), embedder):
             result.rejected.append(rejection)
         else:

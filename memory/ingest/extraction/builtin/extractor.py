@@ -6,6 +6,7 @@ from yester.ingest.extraction.builtin.prose import is_english, sentences_of
 from yester.ingest.extraction.builtin.referents import Referents
 from yester.ingest.extraction.builtin.statements import statements_of
 from yester.ingest.extraction.interface import CONTEXT_TURNS, Excerpt, Extraction
+from yester.ingest.pasted import own_text
 from yester.records.rows import EventRow, FactRow, Rows
 
 NOT_ENGLISH = "Some turns are not in English, which is all that the built-in extractor reads."
@@ -13,7 +14,7 @@ NOT_ENGLISH = "Some turns are not in English, which is all that the built-in ext
 
 class BuiltinExtractor:
     name = "builtin"
-    version = "1"
+    version = "2"
     concurrency = 1
 
     def extract(self, excerpt: Excerpt) -> Extraction:
@@ -22,7 +23,7 @@ class BuiltinExtractor:
         warnings = set()
         referents = Referents()
         for index, turn in enumerate(excerpt.turns):
-            if turn.role == "user" and not is_english(turn.text):
+            if turn.role == "user" and not is_english(own_text(turn)):
                 warnings |= {NOT_ENGLISH} if index >= excerpt.first_new else set()
                 continue
             referents.start_turn(index, CONTEXT_TURNS)

@@ -9,12 +9,13 @@ from yester.ingest.extraction.builtin.prose import PASTED_CHARACTERS, Sentence
 from yester.ingest.extraction.builtin.referents import is_kin, is_person
 from yester.ingest.extraction.builtin.statements import Statement
 from yester.ingest.extraction.builtin.timing import without_times
+from yester.ingest.pasted import LONGEST_OWN, own_length
 from yester.language.lexicon import is_unknown, words
 from yester.language.tokens import Token, render
 from yester.records.rows import FactKind, FactRow
 
 _LONGEST_ATTRIBUTE = 5
-_SHORT_TURN, _LONG_TURN = 160, 800
+_SHORT_TURN = 160
 _NAME = r"(?P<value>[A-ZÀ-Þ][\w'’.&-]*(?:(?:,? | & )[A-ZÀ-Þ][\w'’.&-]*)*)"
 _PHRASE = r"(?P<value>(?:[^,(]|,(?=\d))+?)(?= (?:and|as|at|in|for|with|to|on)\b|,(?!\d)|\(|$)"
 _ALL = r"(?P<value>.+)"
@@ -85,7 +86,7 @@ _REMEMBER = re.compile(
 
 
 def fact_rows(sentences: Sequence[Sentence], statements: Sequence[Statement]) -> list[FactRow]:
-    if not sentences or sentences[0].is_agents or len(sentences[0].turn.text) > PASTED_CHARACTERS:
+    if not sentences or sentences[0].is_agents or own_length(sentences[0].turn) > PASTED_CHARACTERS:
         return []
     rows = [row for sentence in sentences for row in _instruction(sentence)]
     return rows + [row for statement in statements for row in _facts(statement)]
@@ -95,13 +96,15 @@ def _instruction(sentence: Sentence) -> Iterator[FactRow]:
     """A standing rule is addressed to the assistant, so it opens with no subject and no past."""
     tokens = sentence.tokens
     # In a longer turn, "remember to" and "always" are mostly advice in a text that was pasted.
-    length, asked = len(sentence.turn.text), _REMEMBER.match(sentence.text)
-    remembered = asked and length <= (_LONG_TURN if asked["firm"] else _SHORT_TURN)
+    length, asked = own_length(sentence.turn), _REMEMBER.match(sentence.text)
+    remembered = asked and length <= (LONGEST_OWN if asked["firm"] else _SHORT_TURN)
     addressed = "you" in [t.word for t in tokens] or not {"i", "we"} & {t.word for t in tokens[:5]}
     remark = any(
         token.word in words("not_a_rule") or token.word.endswith("ed") for token in tokens[:2]
     )
-    standing = _STANDING.search(sentence.text) and addressed and not remark and length <= _LONG_TURN
+    standing = (
+        _STANDING.search(sentence.text) and addressed and not remark and length <= LONGEST_OWN
+    )
     if (remembered or standing) and not sentence.is_question and sentence.turn.name is None:
         yield FactRow(
             turn=sentence.turn_index,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from yester.dates import find_durations, spot_phrases
+from yester.ingest.pasted import own_length, own_text
 from yester.language.lexicon import readings, words
 from yester.language.sentences import split_sentences
 from yester.language.tokens import TIME, Token, tokenise
@@ -58,7 +59,7 @@ def is_english(text: str) -> bool:
 
 
 def sentences_of(turn: Turn, index: int) -> list[Sentence]:
-    prose = _NOT_PROSE.sub(lambda found: "\n" * len(found[0]), turn.text)
+    prose = _NOT_PROSE.sub(lambda found: "\n" * len(found[0]), own_text(turn))
     sentences: list[Sentence] = []
     for start, end in _worth_reading(turn, prose):
         sentence = _sentence(turn, index, start, end)
@@ -85,7 +86,7 @@ def _worth_reading(turn: Turn, prose: str) -> Iterator[tuple[int, int]]:
         if _is_agent(turn):
             wanted = len(prose) <= _SHORT_REPORT or _may_report_work(prose, start, end)
         else:
-            wanted = len(prose) <= PASTED_CHARACTERS or bool(
+            wanted = own_length(turn) <= PASTED_CHARACTERS or bool(
                 _FIRST_PERSON.search(prose, start, end)
             )
         if wanted:
