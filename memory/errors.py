@@ -1,5 +1,8 @@
 """The failures that yester explains to its users."""
 
+import traceback
+from pathlib import Path
+
 
 class YesterError(Exception):
     """Something failed; the message names the cause and, where there is one, the remedy."""
@@ -27,3 +30,20 @@ class RunStoppedError(YesterError):
 
 class TokenCapError(RunStoppedError):
     """The run has spent what it was allowed to, which is no fault."""
+
+
+def cause_of(error: Exception) -> str:
+    """What may be stored and shown. Another library's message might quote a transcript."""
+    if isinstance(error, YesterError):
+        return str(error)
+    places = [
+        f"{Path(frame.f_code.co_filename).name}, line {line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").startswith("yester.")
+    ]
+    return " in ".join([f"An unexpected {type(error).__name__}", *places[-1:]]) + "."
+
+
+def spares_other_sessions(error: Exception) -> bool:
+    """yester's other errors, such as a full disk or a missing model, would befall them all."""
+    return isinstance(error, SessionFailedError) or not isinstance(error, YesterError)

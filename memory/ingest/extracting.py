@@ -1,14 +1,17 @@
 """Takes the sessions that wait through extraction, batch by batch."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
+from yester.errors import cause_of, spares_other_sessions
 from yester.ingest.extraction.model import ReplyCache
 from yester.ingest.jobs import Job, Outcome, Spread, Worker
 from yester.ingest.tally import Tally
 from yester.ingest.writing import commit, read_jobs, state_of
-from yester.records.report import OnProgress, Progress
+from yester.records.report import OnProgress, Progress, Report
 from yester.store import Space
+from yester.store.failures import mark_failed
 from yester.store.forgotten import forgotten_among
 from yester.store.index import load_library
 
@@ -48,35 +51,93 @@ def reply_cache(space: Space) -> ReplyCache:
     return ReplyCache(space.folder / "cache")
 
 
-def extract_sessions(
-    space: Space,
-    sessions: dict[str, int],
-    worker: Worker,
-    spread: Spread,
-    tally: Tally,
-    on_progress: OnProgress,
-    *,
-    again: bool = False,
-) -> None:
+Attempt = Callable[[], Report]
+"""Extracts and stores one batch. Called again, it takes only the sessions that failed."""
+Supervise = Callable[[str, Attempt], object]
+"""Is given each batch by name, and attempts it as often as it sees fit."""
+
+
+def once(_name: str, attempt: Attempt) -> None:
+    attempt()
+
+
+@dataclass
+class Extracting:
     """After a stop, the turns of the other sessions still go into the index, for recall."""
-    load_library()
-    finished, stop = 0, None
-    for ids in batches(sessions):
-        outcomes = []
-        for outcome in spread(worker, _jobs(space, ids, again)):
-            outcomes.append(outcome)
-            finished += 1
-            on_progress(Progress("extracting", finished, len(sessions)))
-        stop = stop or next((each for each in outcomes if each.stops_run), None)
-        if stop:
-            worker = replace(worker, extractor=None)
-            tally.report.stopped = stop.cause if stop.is_fault else None
-            for outcome in (each for each in outcomes if not each.reply and not each.cause):
-                outcome.cause, outcome.stops_run = stop.cause, True
-        stored = commit(space, outcomes)
-        _count(stored, tally)
+
+    space: Space
+    sessions: dict[str, int]
+    worker: Worker
+    spread: Spread
+    tally: Tally
+    on_progress: OnProgress
+    _finished: set[str] = field(default_factory=set)
+    _stop: Outcome | None = None
+
+    def run(self, supervise: Supervise, *, again: bool) -> None:
+        load_library()
+        every = list(batches(self.sessions))
+        for number, ids in enumerate(every, 1):
+            supervise(f"batch {number} of {len(every)}", partial(self._attempt, ids, again))
+
+    def _attempt(self, left: list[str], again: bool) -> Report:
+        outcomes = self._extract(_jobs(self.space, left, again))
+        stored = _store(self.space, outcomes)
         if len(stored) < len(outcomes):
-            _drop_forgotten_replies(space, [each.job for each in outcomes])
+            _drop_forgotten_replies(self.space, [each.job for each in outcomes])
+        left[:] = [each.job.session_id for each in stored if state_of(each) == "failed"]
+        own = Tally()
+        for tally in (own, self.tally):
+            _count(stored, tally)
+            if self._stop and self._stop.is_fault:
+                tally.report.stopped = self._stop.cause
+        return own.finished()
+
+    def _extract(self, jobs: Sequence[Job]) -> list[Outcome]:
+        outcomes = []
+        for outcome in self.spread(self.worker, jobs):
+            outcomes.append(outcome)
+            self._finished.add(outcome.job.session_id)
+            self.on_progress(Progress("extracting", len(self._finished), len(self.sessions)))
+        self._stop = self._stop or next((each for each in outcomes if each.stops_run), None)
+        if self._stop:
+            self.worker = replace(self.worker, extractor=None)
+            for outcome in (each for each in outcomes if not each.reply and not each.cause):
+                outcome.cause, outcome.stops_run = self._stop.cause, True
+        return outcomes
+
+
+def _store(space: Space, outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """The outcomes as they were stored; those of sessions that changed meanwhile are not."""
+    stored = _commit_apart(space, [each for each in outcomes if each.has_turn_entries])
+    return stored + _note_failures(space, [each for each in outcomes if not each.has_turn_entries])
+
+
+def _commit_apart(space: Space, outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """A commit that fails is halved, until the session that is to blame fails alone."""
+    try:
+        return commit(space, outcomes) if outcomes else []
+    except Exception as error:
+        if not spares_other_sessions(error):
+            raise
+        cause = cause_of(error)
+    if middle := len(outcomes) // 2:
+        return _commit_apart(space, outcomes[:middle]) + _commit_apart(space, outcomes[middle:])
+    [outcome] = outcomes
+    failed = replace(outcome.failed(cause), stops_run=False)
+    return _commit_apart(space, [failed]) if outcome.reply else _note_failures(space, [failed])
+
+
+def _note_failures(space: Space, outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """For sessions of which not even the turns can go into the index."""
+    if not outcomes:
+        return []
+    with space.writing() as connection:
+        return [
+            each
+            for each in outcomes
+            if mark_failed(connection, each.job.session_id, each.job.revision, each.cause)
+        ]
 
 
 def _jobs(space: Space, ids: Collection[str], again: bool) -> list[Job]:

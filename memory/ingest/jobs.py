@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
-from yester.errors import RunStoppedError, SessionFailedError, TokenCapError
+from yester.errors import RunStoppedError, TokenCapError, cause_of, spares_other_sessions
 from yester.ingest.extraction.builtin import BuiltinExtractor
 from yester.ingest.extraction.interface import Excerpt, Extraction, Extractor
 from yester.ingest.grounding import Rejection, ground
@@ -63,6 +63,11 @@ class Outcome:
     cause: str | None = None
     stops_run: bool = False
     is_fault: bool = True
+    has_turn_entries: bool = False
+
+    def failed(self, cause: str) -> "Outcome":
+        """Without its rows. Its turns can still be recalled."""
+        return replace(self, reply=None, derived=Derived(), row_entries=[], cause=cause)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,15 +80,20 @@ class Worker:
 
     def __call__(self, job: Job) -> Outcome:
         new = [turn for turn in job.excerpt.turns if turn.position >= job.indexed_to]
-        outcome = Outcome(job, turn_entries(new, self.embedder))
+        outcome = Outcome(job)
         try:
+            outcome.turn_entries, outcome.has_turn_entries = turn_entries(new, self.embedder), True
             if self.extractor:
                 self._extract(self.extractor, outcome)
-        except SessionFailedError as error:
-            outcome.cause = str(error)
         except RunStoppedError as error:
+            if not outcome.has_turn_entries:
+                raise
             outcome.cause, outcome.stops_run = str(error), True
             outcome.is_fault = not isinstance(error, TokenCapError)
+        except Exception as error:
+            if not spares_other_sessions(error):
+                raise
+            return outcome.failed(cause_of(error))
         return outcome
 
     def _extract(self, extractor: Extractor, outcome: Outcome) -> None:

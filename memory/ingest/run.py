@@ -9,7 +9,7 @@ from pathlib import Path
 from yester.errors import InputError
 from yester.formats import Problem
 from yester.ingest import estimating
-from yester.ingest.extracting import extract_sessions, waiting_sessions
+from yester.ingest.extracting import Extracting, Supervise, once, waiting_sessions
 from yester.ingest.extraction.interface import Extractor
 from yester.ingest.extraction.model import ModelExtractor
 from yester.ingest.intake import take_in
@@ -53,7 +53,12 @@ class Run:
         self.take_in(read_batches(self.space, present, self.tally))
 
     def extract(
-        self, *, only: set[str] | None = None, again: bool = False, spread: Spread = on_threads
+        self,
+        *,
+        only: set[str] | None = None,
+        again: bool = False,
+        spread: Spread = on_threads,
+        supervise: Supervise = once,
     ) -> None:
         """Extract the sessions that wait, those that failed in earlier runs too."""
         self.mend()
@@ -61,9 +66,8 @@ class Run:
         sessions = {id_: size for id_, size in waiting.items() if only is None or id_ in only}
         if sessions:
             worker = Worker(self.extractor, self.embedder, self.space.date_order)
-            extract_sessions(
-                self.space, sessions, worker, spread, self.tally, self.on_progress, again=again
-            )
+            work = Extracting(self.space, sessions, worker, spread, self.tally, self.on_progress)
+            work.run(supervise, again=again)
             self._wrote_index = True
 
     def estimate(self, batches: Iterable[Batch], *, again: bool) -> Report:
