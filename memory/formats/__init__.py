@@ -1,8 +1,16 @@
 """Transcript files, folders and zips, read into sessions."""
 
-from yester.formats.files import find_files, read_file
+from yester.formats.files import find_files, read_file, read_files, rewinds_among
 from yester.formats.native import read_messages
 from yester.formats.problems import Problem
 from yester.formats.times import read_time
 
-__all__ = ["Problem", "find_files", "read_file", "read_messages", "read_time"]
+__all__ = [
+    "Problem",
+    "find_files",
+    "read_file",
+    "read_files",
+    "read_messages",
+    "read_time",
+    "rewinds_among",
+]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from yester.formats.claude_code_asides import ASKING_TOOL, aside, blocks_of
 from yester.formats.fields import Fields, label_at, object_at
 from yester.formats.speech import OPENINGS, message, spoken, timed
 from yester.records.transcript import Message, Session
@@ -33,12 +34,19 @@ class _Line:
     reply: str | None
     """Shared by the lines of one reply."""
     is_tool: bool
+    is_aside: bool
+
+    @property
+    def takes_a_turn(self) -> bool:
+        """Words in a tool's result do not: parallel calls each have one."""
+        return bool(self.said) and not (self.is_aside and self.is_tool)
 
 
 class ClaudeCodeLog:
     def __init__(self) -> None:
         self.lines: dict[str, _Line] = {}
         self.session = ""
+        self.other_calls: set[str] = set()
 
     def add(self, fields: Fields) -> None:
         self.session = label_at(fields, "sessionId") or self.session
@@ -47,18 +55,32 @@ class ClaudeCodeLog:
             return
         body = object_at(fields, "message") if fields.get("type") in ("user", "assistant") else {}
         parent = label_at(fields, "parentUuid", "logicalParentUuid")
+        tools = blocks_of(body.get("content"), *_TOOL_BLOCKS)
+        self.other_calls |= {
+            str(t["id"]) for t in tools if "id" in t and t.get("name") != ASKING_TOOL
+        }
         said = _said(fields, body, uuid)
-        line = _Line(self.session, parent, said, label_at(body, "id"), _is_tool(body))
+        typed = None if said else self._aside(fields, body, uuid)
+        line = _Line(
+            self.session, parent, said or typed, label_at(body, "id"), bool(tools), bool(typed)
+        )
         self.lines[uuid or f"line {len(self.lines)}"] = line
 
     def sessions(self) -> list[Session]:
         abandoned = self._abandoned(self._live())
-        said: dict[str, list[Message]] = {}
+        kept: dict[str, list[_Line]] = {}
         for uuid, line in self.lines.items():
             if line.said and uuid not in abandoned:
-                said.setdefault(line.session, []).append(line.said)
-        found = said or {self.session: []}
-        return [Session(FORMAT, name, timed(each, None)) for name, each in found.items()]
+                kept.setdefault(line.session, []).append(line)
+        return [_session(name, lines) for name, lines in (kept or {self.session: []}).items()]
+
+    def _aside(self, fields: Fields, body: Fields, uuid: str | None) -> Message | None:
+        origin = fields.get("origin")
+        is_human = not isinstance(origin, dict) or origin.get("kind") == "human"
+        if fields.get("type") != "user" or not is_human or _is_unsaid(fields, body):
+            return None
+        text = aside(fields, body.get("content"), self.other_calls)
+        return message("user", text, fields.get("timestamp"), uuid)
 
     def _live(self) -> set[str]:
         """The way from each session's last words back to its root."""
@@ -78,16 +100,25 @@ class ClaudeCodeLog:
         for uuid, line in self.lines.items():
             if uuid in live or line.reply in replies:
                 continue
-            if line.parent in abandoned or (line.parent in forks and line.said):
+            if line.parent in abandoned or (line.parent in forks and line.takes_a_turn):
                 abandoned.add(uuid)
             elif line.parent in forks and not line.is_tool:
                 forks.add(uuid)
         return abandoned
 
 
+def _session(name: str, lines: list[_Line]) -> Session:
+    former = next((line.said for line in lines if not line.is_aside), None)
+    return Session(FORMAT, name, timed((line.said for line in lines), None), former)
+
+
+def _is_unsaid(fields: Fields, body: Fields) -> bool:
+    return any(fields.get(flag) for flag in _NOT_SAID) or body.get("model") == "<synthetic>"
+
+
 def _said(fields: Fields, body: Fields, uuid: str | None) -> Message | None:
     kind, time = fields.get("type"), fields.get("timestamp")
-    if any(fields.get(flag) for flag in _NOT_SAID) or body.get("model") == "<synthetic>":
+    if _is_unsaid(fields, body):
         return None
     if kind == "assistant":
         return message("assistant", spoken(body.get("content")), time, uuid)
@@ -102,11 +133,4 @@ def _queued_prompt(fields: Fields) -> object:
     typed = attachment.get("commandMode") in (None, "prompt") and not attachment.get("isMeta")
     return (
         attachment.get("prompt") if attachment.get("type") == "queued_command" and typed else None
-    )
-
-
-def _is_tool(body: Fields) -> bool:
-    blocks = body.get("content")
-    return isinstance(blocks, list) and any(
-        isinstance(block, dict) and block.get("type") in _TOOL_BLOCKS for block in blocks
     )

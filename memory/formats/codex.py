@@ -13,6 +13,7 @@ FORMAT = "codex"
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _EVENTS: dict[str | None, Role] = {"user_message": "user", "agent_message": "assistant"}
 _ITEMS: dict[str | None, Role] = {"user": "user", "assistant": "assistant"}
+_SEEN_BY_MODEL = "message"
 _IDE_OPENING, _IDE_REQUEST = "# Context from my IDE setup", "## My request for Codex:"
 
 
@@ -28,15 +29,15 @@ def _is_bare_header(fields: Fields) -> bool:
 @dataclass(slots=True)
 class _Told:
     said: Message
-    as_event: bool
-    twice: bool = False
+    streams: set[str]
+    """The kinds of line that told it."""
 
 
 class CodexLog:
     def __init__(self) -> None:
         self.own_id = self.origin = ""
         self.start: datetime | None = None
-        self.is_subagent = self.has_events = False
+        self.is_subagent = self.is_paginated = self.has_events = False
         self.told: list[_Told] = []
 
     def add(self, fields: Fields) -> None:
@@ -45,9 +46,12 @@ class CodexLog:
         if fields.get("type") == "session_meta" or _is_bare_header(fields):
             self._open(payload)
         elif kind in _EVENTS:
-            self._tell(_EVENTS[kind], payload.get("message"), time, as_event=True)
-        elif kind == "message" and (role := _ITEMS.get(label_at(payload, "role"))):
-            self._tell(role, payload.get("content"), time, as_event=False)
+            self._tell(_EVENTS[kind], payload.get("message"), time, "event")
+        elif kind == "item_completed":
+            if (item := object_at(payload, "item")).get("type") == "UserMessage":
+                self._tell("user", item.get("content"), time, kind)
+        elif kind == _SEEN_BY_MODEL and (role := _ITEMS.get(label_at(payload, "role"))):
+            self._tell(role, _own_content(payload), time, kind)
         elif kind == "thread_rolled_back" and isinstance(turns := payload.get("num_turns"), int):
             self._roll_back(turns)
 
@@ -56,25 +60,32 @@ class CodexLog:
         return [Session(FORMAT, self.own_id, timed(said, self.start))]
 
     def _open(self, meta: Fields) -> None:
-        """A fork starts with its own header, then copies its parent's log, header and all."""
+        """An older fork starts with its own header, then copies its parent's log, header and all.
+
+        A file with a `history_base` copies nothing, so it shares no turn with another.
+        """
         self.origin = label_at(meta, "forked_from_id", "id") or self.origin
+        if base := object_at(meta, "history_base"):
+            parts = (meta.get("id"), base.get("end_ordinal_exclusive"), meta.get("timestamp"))
+            self.origin = "/".join(map(str, parts))
         if not self.own_id:
+            self.is_paginated = meta.get("history_mode") == "paginated"
             self.own_id = label_at(meta, "id") or ""
             self.is_subagent = (
                 isinstance(source := meta.get("source"), dict) and "subagent" in source
             )
             self.start = read_time(meta.get("timestamp"))
 
-    def _tell(self, role: Role, content: object, time: object, *, as_event: bool) -> None:
+    def _tell(self, role: Role, content: object, time: object, stream: str) -> None:
         text = _request(spoken(content, OPENINGS[FORMAT])) if role == "user" else spoken(content)
         if not (said := message(role, text, time)):
             return
-        self.has_events |= as_event and role == "user"
+        self.has_events |= stream != _SEEN_BY_MODEL and role == "user"
         last = self.told[-1] if self.told else None
-        if last and not last.twice and last.as_event != as_event and _same(last.said, said):
-            last.twice = True
+        if last and stream not in last.streams and _same(last.said, said):
+            last.streams.add(stream)
         else:
-            self.told.append(_Told(said, as_event))
+            self.told.append(_Told(said, {stream}))
 
     def _roll_back(self, turns: int) -> None:
         while turns > 0 and self.told:
@@ -84,10 +95,11 @@ class CodexLog:
     def _not_injected(self) -> list[_Told]:
         """What a person types is always an event too, though the last may be yet to come."""
         typed = [at for at, told in enumerate(self.told) if _is_typed(told)]
+        unsure = len(self.told) if self.is_paginated else max(typed, default=0)
         return [
             told
             for at, told in enumerate(self.told)
-            if told.said.role == "assistant" or _is_typed(told) or not typed or at > typed[-1]
+            if told.said.role == "assistant" or _is_typed(told) or not typed or at > unsure
         ]
 
     def _named(self, tellings: list[_Told]) -> list[Message]:
@@ -102,7 +114,19 @@ class CodexLog:
 
 
 def _is_typed(told: _Told) -> bool:
-    return told.said.role == "user" and (told.as_event or told.twice)
+    return told.said.role == "user" and told.streams != {_SEEN_BY_MODEL}
+
+
+def _own_content(payload: Fields) -> object:
+    """Newer logs say where each block of a user's message came from."""
+    content = payload.get("content")
+    kinds = object_at(payload, "internal_chat_message_metadata_passthrough").get(
+        "content_item_kinds"
+    )
+    if payload.get("role") != "user" or not (isinstance(content, list) and isinstance(kinds, list)):
+        return content
+    others = {at for at, kind in enumerate(kinds) if not str(kind).startswith("user.")}
+    return [block for at, block in enumerate(content) if at not in others]
 
 
 def _same(one: Message, other: Message) -> bool:

@@ -1,15 +1,19 @@
 """Gemini CLI's sessions: one JSON object, or a header line followed by messages and updates."""
 
+from collections import defaultdict
 from datetime import datetime
+from itertools import takewhile
 
 from yester.errors import InputError
 from yester.formats.fields import Fields, fields_of, label_at, list_at, object_at
+from yester.formats.marks import GEMINI_SHELL
 from yester.formats.speech import OPENINGS, message, spoken, timed
 from yester.formats.times import read_time
-from yester.records.transcript import Message, Session
+from yester.records.transcript import Message, Role, Session
 
 FORMAT = "gemini-cli"
 _FILE_CONTENT = "--- Content from referenced files ---"
+_AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 
 
 def is_header(fields: Fields) -> bool:
@@ -23,12 +27,16 @@ class GeminiLog:
         self.start: datetime | None = None
         self.is_subagent = False
         self.said: dict[str, Message | None] = {}
+        self.originals: dict[str, str] = {}
+        """By the id of a message that was only logged again."""
 
     def add(self, fields: Fields) -> None:
         if "$rewindTo" in fields:
             self._rewind(label_at(fields, "$rewindTo"))
         elif "$set" in fields:
             self._update(object_at(fields, "$set"))
+        elif "$patch" in fields:
+            self._patch(object_at(fields, "$patch"))
         elif is_header(fields):
             self._open(fields)
         else:
@@ -38,14 +46,16 @@ class GeminiLog:
         return [*self.earlier, self._session()]
 
     def _session(self) -> Session:
-        said = [] if self.is_subagent else self.said.values()
-        return Session(FORMAT, self.own_id, timed(said, self.start))
+        once = (each for id_, each in self.said.items() if id_ not in self.originals)
+        logged = timed([] if self.is_subagent else once, self.start)
+        said = tuple(each for each in logged if not _is_stock(each))
+        return Session(FORMAT, self.own_id, said, logged[0] if said else None)
 
     def _open(self, header: Fields) -> None:
         own_id = label_at(header, "sessionId") or ""
         if self.said and own_id != self.own_id:
             self.earlier.append(self._session())
-            self.said = {}
+            self.said, self.originals = {}, {}
         self.own_id, self.is_subagent = own_id, header.get("kind") == "subagent"
         self.start = read_time(header.get("startTime"))
         self._update(header)
@@ -68,7 +78,31 @@ class GeminiLog:
     def _rewind(self, target: str | None) -> None:
         """The target goes too."""
         while target in self.said:
-            self.said.popitem()
+            id_, _ = self.said.popitem()
+            if (original := self.originals.pop(id_, None)) in self.said:
+                self.said[original] = None
+
+    def _patch(self, patch: Fields) -> None:
+        """Compression logs the turns that it keeps again, then removes all the earlier ones.
+
+        Those were said all the same, so it is the copies that go.
+        """
+        named = map(str, list_at(patch, "removeIds") if patch.get("removeIds") else [])
+        removed = dict.fromkeys(id_ for id_ in named if id_ in self.said)
+        ids_of: dict[tuple[Role, str], list[str]] = defaultdict(list)
+        for id_ in removed:
+            if said := self.said[id_]:
+                ids_of[said.role, said.text].append(self.originals.get(id_, id_))
+        for id_ in takewhile(lambda id_: ids_of and id_ not in removed, reversed(self.said)):
+            if (said := self.said[id_]) and (earlier := ids_of.get((said.role, said.text))):
+                self.originals[id_] = earlier.pop()
+
+
+def _is_stock(said: Message) -> bool:
+    """What the program writes in the name of the user, or of the model."""
+    return (
+        said.text.startswith(GEMINI_SHELL) if said.role == "user" else said.text == _AFTER_SUMMARY
+    )
 
 
 def _said(fields: Fields, own_id: str | None) -> Message | None:

@@ -8,7 +8,8 @@ RECORD_SIZE = 64 * 2**20
 NESTING = 200
 PROBLEMS_A_FILE = 1_000
 ZIP_MEMBERS = 100_000
+ZIP_DEPTH = 3
 ZIP_RATIO = 200
 ZIP_ALLOWANCE = 16 * 2**20
-"""A zip may expand to this many bytes, whatever its ratio."""
+"""A zip or a Zstandard file may expand to this many bytes, whatever its ratio."""
 ZIP_BYTES = 16 * 2**30

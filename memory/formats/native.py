@@ -37,7 +37,7 @@ def _numbered(number: int, value: object) -> Message | None:
 
 def _read_message(value: object) -> Message | None:
     fields = _lower_keys(fields_of(value, "it"))
-    if "role" not in fields and _is_tool_item(fields):
+    if _is_other_item(fields):
         return None
     if (label := (label_at(fields, "role") or "").lower()) not in ROLES:
         raise InputError("`role` must be user, assistant, system, developer or tool")
@@ -49,9 +49,12 @@ def _read_message(value: object) -> Message | None:
     return message(role, text, first_at(fields, *_TIME_KEYS), name=label_at(fields, "name"))
 
 
-def _is_tool_item(fields: Fields) -> bool:
-    """The Responses API lists calls and reasoning among the messages."""
-    return (label_at(fields, "type") or "").endswith(("_call", "_output", "reasoning"))
+def _is_other_item(fields: Fields) -> bool:
+    """The Responses API lists calls, reasoning and ever new kinds of item among the messages."""
+    if {"role", "content"} <= fields.keys():
+        return False
+    kind = (label_at(fields, "type") or "message").lower()
+    return kind != "message" and kind not in ROLES
 
 
 def _lower_keys(fields: Fields) -> Fields:

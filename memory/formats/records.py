@@ -23,6 +23,7 @@ _TOO_LARGE = f"one record is over the limit of {limits.RECORD_SIZE // 2**20} MiB
 _FAULTS = (ValueError, RecursionError)
 _DECODER = json.JSONDecoder(strict=False)
 _VISIBLE = re.compile(r"\S")
+_NEXT_OBJECT = re.compile(r"[\s\0\ufeff]*(?=\{)")
 _WRAPPER = re.compile(r'\{\s*"conversations"\s*:\s*(?=\[)')
 _LONGEST_TOKEN = len("-Infinity")
 
@@ -44,16 +45,25 @@ def read_lines(stream: IO[bytes], source: str) -> Iterator[Record | Problem]:
                 line = stream.readline(CHUNK)
             yield Problem(where, _TOO_LARGE)
         elif line.removeprefix(BOM).strip():
-            yield _read_line(line, where)
+            yield from _read_line(line, where)
 
 
-def _read_line(line: bytes, where: str) -> Record | Problem:
+def _read_line(line: bytes, where: str) -> Iterator[Record | Problem]:
+    """Two writers, or files joined with no line break, leave several objects on one line."""
     try:
-        return Record(where, _shallow(_DECODER.decode(line.decode("utf-8-sig"))))
+        text, end = line.decode("utf-8-sig"), 0
+        while start := _NEXT_OBJECT.match(text, end):
+            value, end = _DECODER.raw_decode(text, start.end())
+            yield Record(where, _shallow(value))
+        if not end:
+            yield Record(where, _shallow(_DECODER.decode(text)))
+        elif _VISIBLE.search(text, end):
+            raise json.JSONDecodeError("Extra data", text, end)
     except _FAULTS as error:
         if not line.endswith(b"\n") and _is_cut_short(error):
-            return Problem(where, "the last line is not complete yet", "unfinished")
-        return Problem(where, _cause(error))
+            yield Problem(where, "the last line is not complete yet", "unfinished")
+        else:
+            yield Problem(where, _cause(error))
 
 
 def read_document(stream: IO[bytes], source: str) -> Iterator[Record | Problem]:

@@ -26,6 +26,8 @@ class Session:
     format: str
     own_id: str
     messages: tuple[Message, ...]
+    former_opening: Message | None = None
+    """The first message as release 0.1.0 read it, by which it named the session."""
 
 
 @dataclass(frozen=True, slots=True)
