@@ -166,10 +166,15 @@ def brief(
 @command(*PLACE)
 def status(settings: Settings, as_json: Json = False) -> None:
     """Show each space's sessions, last run and token use."""
-    rows = [memory.status() for memory in _each_space(settings)]
+    from yester.upkeep.status import DamagedSpace, survey
+
+    memories = {memory.space: memory for memory in _each_space(settings)}
+    rows = survey(memories, lambda name: memories[name].status())
     show(
         rows, as_json, views.statuses, "There is no space yet. `yester consolidate PATH` makes one."
     )
+    if any(isinstance(row, DamagedSpace) for row in rows):
+        raise typer.Exit(1)
 
 
 @command(*PLACE)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from yester.query.notes.models import Topic
     from yester.records.results import Answer, Event, Fact, Receipt
     from yester.upkeep.models import Forgotten
-    from yester.upkeep.status import SpaceStatus
+    from yester.upkeep.status import DamagedSpace, SpaceStatus
 
 _MOST_RECEIPTS = 3
 _MOST_SECTIONS = 6
@@ -65,8 +65,13 @@ def topics(rows: Sequence[Topic]) -> list[str]:
     )
 
 
-def statuses(rows: Sequence[SpaceStatus]) -> Iterator[str]:
+def statuses(rows: Sequence[SpaceStatus | DamagedSpace]) -> Iterator[str]:
+    from yester.upkeep.status import DamagedSpace
+
     for row in rows:
+        if isinstance(row, DamagedSpace):
+            yield from (f"{row.space} (cannot be opened)", f"  {row.error}")
+            continue
         sessions = ", ".join(f"{count:,} {state}" for state, count in row.sessions.items())
         yield f"{row.space} ({row.timezone}, {row.date_order})"
         yield f"  Sessions: {sessions}"
@@ -81,6 +86,9 @@ def statuses(rows: Sequence[SpaceStatus]) -> Iterator[str]:
                 f"{run.finished_at:%Y-%m-%d %H:%M}, {state}"
             )
         yield f"  Tokens in all: {row.tokens:,}"
+        yield from (f"  Not read: {each.source}: {each.cause}" for each in row.unread[:5])
+        if more := row.unread[5:]:
+            yield f"  And {len(more):,} more; --json lists them."
 
 
 def forgotten(result: Forgotten) -> Iterator[str]:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 
 from yester.ingest.placing import Growth, Placer, store
-from yester.ingest.sources import Batch, store_marks
+from yester.ingest.sources import Batch
 from yester.ingest.tally import Tally
 from yester.records.report import OnProgress, Progress
 from yester.store import Space
+from yester.store.files import store_marks
 
 
 def take_in(

@@ -2,20 +2,21 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
-
-from duckdb import DuckDBPyConnection as Connection
 
 from yester.errors import YesterError
-from yester.formats import Problem, find_files, read_file
+from yester.formats import Problem, find_files, read_file, rewinds_among
+from yester.formats.rewinds import Rewinds
 from yester.ingest.identity import Identified, identify
 from yester.ingest.tally import Tally
 from yester.records.digests import digest
+from yester.records.transcript import Session
 from yester.store import Space
-from yester.store.tables import execute_over, insert
+from yester.store.files import FAULTY, FileMark, has_forgotten, read_marks, sessions_met
 
+READERS = "2"
+"""Raised when the readers find words that they missed, so that each file is read once more."""
 BATCH_CHARACTERS = 8_000_000
 BATCH_TURNS = 10_000
 NAMED_FILES = 5
@@ -23,12 +24,17 @@ NAMED_FILES = 5
 Paths = Iterable[str | os.PathLike[str]]
 
 
-class FileMark(NamedTuple):
-    """A file that was read to its end without fault. `mark` changes when the file does."""
+@dataclass(frozen=True, slots=True)
+class _Known:
+    marks: dict[str, FileMark] = field(default_factory=dict)
+    sessions: set[str] = field(default_factory=set)
+    has_forgotten: bool = False
 
-    path_hash: str
-    mark: str
-    session_ids: list[str]
+    def is_unchanged(self, path_hash: str, state: str) -> bool:
+        """Words that earlier readers missed may be just those that the user had forgotten."""
+        before = self.marks.get(path_hash)
+        readers, _, known_state = before.mark.rpartition(":") if before else ("", "", None)
+        return known_state == state and (readers == READERS or self.has_forgotten)
 
 
 @dataclass(slots=True)
@@ -55,46 +61,55 @@ def read_batches(space: Space, paths: Paths, tally: Tally) -> Iterator[Batch]:
     """A file's mark comes after its last session, so a killed run reads that file again."""
     given = list(paths)
     files = list(find_files(given))
-    known = _known_files(space)
+    known, rewinds = _known(space), rewinds_among(files)
     batch, recognised = Batch(), False
-    for item in (item for path in files for item in _read(path, known, tally)):
-        recognised = True
+    for item in (item for path in files for item in _read(path, known, rewinds, tally)):
+        recognised |= not (isinstance(item, FileMark) and item.mark == FAULTY)
         batch.add(item)
         if batch.is_full:
             yield batch
             batch = Batch()
-    if batch.sessions or batch.files:
+    if (batch.sessions or batch.files) and (recognised or space.exists):
         yield batch
     if given and not (recognised or tally.found_transcripts):
         raise YesterError(_nothing_recognised(given, tally))
 
 
-def store_marks(connection: Connection, marks: list[FileMark]) -> None:
-    records = list({mark.path_hash: mark._asdict() for mark in marks}.values())
-    stale = "DELETE FROM files WHERE path_hash IN (SELECT path_hash FROM batch)"
-    execute_over(connection, stale, records)
-    insert(connection, "files", records)
-
-
-def _read(path: Path, known: dict[str, FileMark], tally: Tally) -> Iterator[Identified | FileMark]:
-    path_hash, mark = digest(path.absolute()), _mark(path)
-    if (before := known.get(path_hash)) and before.mark == mark:
-        tally.saw(before.session_ids)
+def _read(
+    path: Path, known: _Known, rewinds: Rewinds, tally: Tally
+) -> Iterator[Identified | FileMark]:
+    path_hash, state = digest(path.absolute()), _state(path)
+    if state and known.is_unchanged(path_hash, state):
+        tally.saw(known.marks[path_hash].session_ids)
         return
-    session_ids, whole = [], True
-    for item in read_file(path):
+    session_ids, problems = [], set()
+    for item in read_file(path, rewinds):
         if isinstance(item, Problem):
-            tally.problem(item)
-            whole = False
+            tally.problem(item, path)
+            problems.add(item.kind)
         elif item.messages:
-            session = identify(item)
+            session = identify(_continued(item, known.sessions))
             session_ids.append(session.id)
             yield session
-    if whole and mark:
-        yield FileMark(path_hash, mark, session_ids)
+    if "bad" in problems:
+        yield FileMark(path_hash, FAULTY, session_ids)
+    elif session_ids or not problems or path_hash in known.marks:
+        # An export's zip holds other data beside its chats, and is read in full all the same.
+        is_whole = state and "unfinished" not in problems and (session_ids or not problems)
+        yield FileMark(path_hash, f"{READERS}:{state}" if is_whole else "", session_ids)
 
 
-def _mark(path: Path) -> str | None:
+def _continued(session: Session, met: set[str]) -> Session:
+    """A session is named after its first message, so one that was met keeps the one it had."""
+    former = session.former_opening
+    if not (met and former) or former == session.messages[0]:
+        return session
+    if identify(replace(session, messages=(former,))).id not in met:
+        return session
+    return replace(session, messages=(former, *(m for m in session.messages if m != former)))
+
+
+def _state(path: Path) -> str | None:
     """Taken before the file is read, so what is appended meanwhile is read next time."""
     try:
         stat = path.stat()
@@ -104,12 +119,11 @@ def _mark(path: Path) -> str | None:
     return digest(stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) if path.is_file() else None
 
 
-def _known_files(space: Space) -> dict[str, FileMark]:
+def _known(space: Space) -> _Known:
     if not space.exists:
-        return {}
+        return _Known()
     with space.reading() as connection:
-        rows = connection.execute("SELECT path_hash, mark, session_ids FROM files").fetchall()
-    return {row[0]: FileMark(*row) for row in rows}
+        return _Known(read_marks(connection), sessions_met(connection), has_forgotten(connection))
 
 
 def _nothing_recognised(given: list[str | os.PathLike[str]], tally: Tally) -> str:

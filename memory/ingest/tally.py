@@ -1,7 +1,9 @@
 """Counts for a run's report. Each session counts once, under the last thing that befell it."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 
 from yester.formats import Problem
 from yester.records.report import Reason, Report, State
@@ -35,14 +37,15 @@ class Tally:
     def warn(self, warnings: Iterable[str]) -> None:
         self._warnings.update(warnings)
 
-    def problem(self, problem: Problem) -> None:
+    def problem(self, problem: Problem, file: Path | None = None) -> None:
         if problem.kind == "unfinished":
             self._unfinished += 1
             self.report.warnings.append(f"{problem.source}: {problem.cause}; it is read next time.")
         elif problem.kind == "bad":
             self._bad_inputs += 1
+            name = file and os.fsencode(file).decode(errors="replace")
             self.report.reasons.append(
-                Reason(kind="failed", source=problem.source, cause=problem.cause)
+                Reason(kind="failed", source=problem.source, cause=problem.cause, file=name)
             )
         else:
             self.report.unrecognised += 1

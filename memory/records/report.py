@@ -15,6 +15,8 @@ class Reason(BaseModel):
     kind: Literal["failed", "pending", "unrecognised"]
     source: str
     cause: str
+    file: str | None = None
+    """The file on disk that holds a bad line or member."""
 
 
 class Report(BaseModel):

@@ -12,6 +12,7 @@ from yester.api import Memory
 from yester.api.base import Moment
 from yester.records.results import Event
 from yester.records.rows import Status
+from yester.upkeep.status import DamagedSpace, SpaceStatus, survey
 
 Open = Callable[[str], Memory]
 
@@ -81,6 +82,11 @@ def api_routes(open_space: Open, list_spaces: Callable[[], list[str]]) -> APIRou
     def spaces(request: Request) -> list[str]:
         """The spaces that the token opens."""
         return [name for name in list_spaces() if request.scope["only"] in (None, name)]
+
+    @router.get("/v1/status")
+    def statuses(request: Request) -> list[SpaceStatus | DamagedSpace]:
+        """The status of each space that the token opens, or why it cannot be opened."""
+        return survey(spaces(request), lambda name: open_space(name).status())
 
     @router.get("/v1/health")
     async def health() -> dict[str, str]:

@@ -14,9 +14,13 @@ from yester.settings import Settings
 from yester.store import Space
 from yester.store.index import RECORDED, TABLES, load_library
 from yester.upkeep.cron import last_due
-from yester.upkeep.status import last_consolidated, read_runs
+from yester.upkeep.status import DAMAGE, last_consolidated, read_runs, read_unread
 
 REBUILD = "Run `yester rebuild`."
+RESTORE = (
+    "Mend the cause, or restore the folder from a backup. Else move the folder out of the home, "
+    "and consolidate its sources or import its export."
+)
 PROBES = 5
 SAME_VECTOR = 0.98
 LEAST_JUMP = 0.25
@@ -50,12 +54,19 @@ class Finding(BaseModel):
 
 
 def examine(space: Space, embedder: Embedder, settings: Settings) -> list[Finding]:
+    try:
+        return _examine(space, embedder, settings)
+    except DAMAGE as error:
+        return [Finding(space=space.name, problem=str(error), remedy=RESTORE)]
+
+
+def _examine(space: Space, embedder: Embedder, settings: Settings) -> list[Finding]:
     found = list(_overdue(space, settings))
     if space.exists or not found:
         space.require()
         load_library()
         with space.reading() as connection:
-            found += [*_in_the_record(connection), *_jumps(connection)]
+            found += [*_in_the_record(connection), *_jumps(connection), *_unread(connection)]
             try:
                 found += list(_in_the_index(connection, space)) or _lost(
                     connection, space, embedder
@@ -69,6 +80,15 @@ def _in_the_record(connection: Connection) -> Iterator[tuple[str, str]]:
     for query, (problem, remedy) in _FAULTS.items():
         if count := connection.execute(query).fetchall()[0][0]:
             yield f"{problem}: {count}.", remedy
+
+
+def _unread(connection: Connection) -> Iterator[tuple[str, str]]:
+    if unread := read_unread(connection):
+        first = unread[0]
+        yield (
+            f"Lines or files that cannot be read: {len(unread)}. {first.source}: {first.cause}.",
+            "Mend or remove them, and run `yester consolidate`. `yester status` lists them.",
+        )
 
 
 def _in_the_index(connection: Connection, space: Space) -> Iterator[tuple[str, str]]:

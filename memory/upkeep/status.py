@@ -1,15 +1,22 @@
 """What a space holds, and what its runs did."""
 
+from collections.abc import Callable, Iterable
 from datetime import datetime
+from os.path import lexists
 from typing import Any, get_args
 
+import duckdb
 from duckdb import DuckDBPyConnection as Connection
 from pydantic import BaseModel, Json
 
-from yester.records.report import Report, State
+from yester.errors import StoreError
+from yester.records.digests import digest
+from yester.records.report import Reason, Report, State
 from yester.store import Space
+from yester.store.files import faulty_files, last_reasons
 from yester.store.tables import fetch
 
+DAMAGE = (StoreError, duckdb.Error)
 _TOTALS = """
     SELECT (SELECT count(*) FROM turns) AS turns, (SELECT count(*) FROM events) AS events,
         (SELECT count(*) FROM facts) AS facts, (SELECT count(*) FROM rejections) AS rejected,
@@ -46,6 +53,13 @@ class SpaceStatus(BaseModel):
     tokens: int
     """Spent by all runs so far."""
     last_run: PastRun | None
+    unread: list[Reason]
+    """Lines and files that were bad when they were last read."""
+
+
+class DamagedSpace(BaseModel):
+    space: str
+    error: str
 
 
 class TroubledSession(BaseModel):
@@ -79,8 +93,29 @@ def read_status(space: Space) -> SpaceStatus:
             date_order=space.date_order,
             sessions=dict.fromkeys(get_args(State), 0) | dict(states),
             last_run=next(iter(read_runs(connection, 1)), None),
+            unread=read_unread(connection),
             **fetch(connection, _TOTALS)[0],
         )
+
+
+def survey(
+    names: Iterable[str], status_of: Callable[[str], SpaceStatus]
+) -> list[SpaceStatus | DamagedSpace]:
+    """A space that cannot be opened hides no other."""
+    rows: list[SpaceStatus | DamagedSpace] = []
+    for name in names:
+        try:
+            rows.append(status_of(name))
+        except DAMAGE as error:
+            rows.append(DamagedSpace(space=name, error=str(error)))
+    return rows
+
+
+def read_unread(connection: Connection) -> list[Reason]:
+    """A fault is over once its file is read whole, or is gone."""
+    faulty = faulty_files(connection)
+    reasons = last_reasons(connection) if faulty else []
+    return [each for each in reasons if digest(each.file) in faulty and lexists(each.file or "")]
 
 
 def read_activity(space: Space, limit: int) -> Activity:
