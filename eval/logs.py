@@ -17,6 +17,7 @@ from yester import Memory
 from yester.api.recalling import LONGEST_MESSAGE
 from yester.diff.sampling import from_files
 from yester.errors import YesterError
+from yester.formats import Problem
 from yester.language.lexicon import rarity
 from yester.language.terms import content_words
 from yester.query.fences import one_line
@@ -43,6 +44,8 @@ class LogFigures(BaseModel):
     probes: int
     arrived: Interval
     tokens: int
+    unread: list[str]
+    """Bad lines and files, which the figures leave out."""
 
     def lines(self) -> Iterator[str]:
         yield f"Messages whose reply drew on an earlier line: {self.probes}."
@@ -50,17 +53,22 @@ class LogFigures(BaseModel):
             f"Such a line arrived for {self.arrived.as_percent()}, in "
             f"{self.tokens:,} tokens on average."
         )
+        yield from (f"Not read: {each}" for each in self.unread)
 
 
 def score_logs(
     paths: Sequence[str | os.PathLike[str]], budget: int, limit: int, on_progress: OnProgress
 ) -> LogFigures:
-    read = [turn for job in from_files(paths, ZoneInfo("UTC")) for turn in job.excerpt.turns]
+    bad: list[Problem] = []
+    jobs = from_files(paths, ZoneInfo("UTC"), bad.append)
+    unread = [f"{each.source}: {each.cause}" for each in bad]
+    read = [turn for job in jobs for turn in job.excerpt.turns]
     turns = sorted(read, key=lambda turn: turn.said_at or datetime.min.replace(tzinfo=UTC))
     found = list(find_probes(turns))
     if not found:
         raise YesterError(
             "No reply in these transcripts draws on an earlier line, so there is nothing to score."
+            + "".join(f"\nNot read: {each}" for each in unread)
         )
     probes, hits, tokens = found[:: -(-len(found) // limit)], 0, []
     with tempfile.TemporaryDirectory() as home:
@@ -78,7 +86,10 @@ def score_logs(
             tokens.append(context.tokens)
             on_progress(Progress("scoring", len(tokens), len(probes)))
     return LogFigures(
-        probes=len(probes), arrived=rate(hits, len(probes)), tokens=round(mean(tokens))
+        probes=len(probes),
+        arrived=rate(hits, len(probes)),
+        tokens=round(mean(tokens)),
+        unread=unread,
     )
 
 

@@ -1,10 +1,13 @@
+import io
 import json
 import zipfile
 from datetime import UTC, datetime
 
+import pyarrow
 import pytest
 
-from yester.formats import Problem, read_file
+from yester.formats import Problem, read_file, read_files
+from yester.formats.marks import marked_spans
 
 AT = "2024-03-01T10:00:00Z"
 SAID = [("user", "I sold the van."), ("assistant", "Well done.")]
@@ -185,3 +188,180 @@ def test_zips_are_read_unless_they_expand_too_far(tmp_path):
             archive.writestr("conversations.json", text)
     assert len(next(read_file(tmp_path / "export.zip")).messages) == 2
     assert "expands to" in next(read_file(tmp_path / "bomb.zip")).cause
+
+
+def lines(*values):
+    return "".join(json.dumps(each) + "\n" for each in values)
+
+
+def texts(path, *values):
+    messages, problems = read(path, lines(*values))
+    assert problems == []
+    return [each.text for each in messages]
+
+
+def zipped(**members):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name.replace("_", "."), content)
+    return data.getvalue()
+
+
+def zstd(text):
+    return pyarrow.compress(text.encode(), "zstd", asbytes=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.jsonl.zst", zstd(text_of("codex.jsonl"))),
+        ("a.jsonl.zst", b"".join(map(zstd, text_of("codex.jsonl").splitlines(keepends=True)))),
+        ("a.zip", zipped(chats_zip=zipped(a_json=text_of("chatgpt.json")), report_html="")),
+        ("a.zip", zipped(a_jsonl_zst=zstd(text_of("codex.jsonl")))),
+        ("a.jsonl", text_of("claude-code.jsonl").replace("\n", "", 3)),
+        ("a.jsonl", text_of("claude-code.jsonl").replace("\n", "\n\0\0\0", 3)),
+        ("a.json", json.dumps([{"type": "new_kind"}, *NATIVE["messages"], {"type": "compaction"}])),
+        ("a.json", json.dumps({"messages": [*NATIVE["messages"], {"type": "mcp_list_tools"}]})),
+    ],
+    ids=["zstd", "frames", "zip in zip", "zstd in zip", "one line", "padded", "items", "wrapped"],
+)
+def test_other_packings_are_read(tmp_path, name, data):
+    messages, problems = read(tmp_path / name, data)
+    assert ([(m.role, m.text) for m in messages], problems) == (SAID, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.jsonl.zst", zstd(text_of("codex.jsonl"))[:-9], "damaged"),
+        ("a.jsonl.zst", b"plain text", "damaged"),
+        ("a.jsonl.zst", zstd(" " * 20_000_000), "expands to"),
+        ("a.zip", zipped(a_zip=zipped(a_json=" " * 20_000_000)), "expands to"),
+        ("a.zip", zipped(a_zip=zipped(a_zip=zipped(a_zip=zipped()))), "nested"),
+        ("a.zip", zipped(a_zip="no zip"), "damaged"),
+        ("a.jsonl", json.dumps(NATIVE) + " and more\n", "not valid JSON"),
+        ("a.jsonl", lines({"messages": [{"type": "human", "content": "Hi"}]}), "`role`"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_a_bad_packing_is_named(tmp_path, name, data, cause):
+    _, [problem] = read(tmp_path / name, data)
+    assert (problem.kind, cause in problem.cause) == ("bad", True)
+
+
+def tool_result(content="ok", **more):
+    return [{"type": "tool_result", "tool_use_id": "t", "content": content, **more}]
+
+
+REFUSED = "The user doesn't want to proceed with this tool use. To go on, the user said:\n"
+COMMAND = "<command-name>/log</command-name>\n<command-args>{}</command-args>"
+ANSWERED = {"toolUseResult": {"answers": {"Where?": "In Graz", "When?": "In May"}}}
+
+
+@pytest.mark.parametrize(
+    ("tool", "content", "more", "said"),
+    [
+        ("Bash", COMMAND.format("I fixed <b> today"), {}, ["I fixed <b> today"]),
+        ("Bash", COMMAND.format(""), {}, []),
+        ("Bash", COMMAND.format("Go on"), {"origin": {"kind": "scheduler"}}, []),
+        ("AskUserQuestion", tool_result(), ANSWERED, ["In Graz\n\nIn May"]),
+        ("AskUserQuestion", tool_result(), ANSWERED | {"isSidechain": True}, []),
+        ("survey", tool_result(), ANSWERED, []),
+        ("Bash", tool_result(), {"userFeedback": "Use tabs"}, ["Use tabs"]),
+        ("Bash", tool_result(REFUSED + "Use tabs", is_error=True), {}, ["Use tabs"]),
+        ("Bash", tool_result(REFUSED + "a file's words"), {}, []),
+        ("Bash", tool_result(), {"userFeedback": "The user wants to clarify these questions."}, []),
+    ],
+)
+def test_claude_code_has_the_users_words_outside_prompts(tmp_path, tool, content, more, said):
+    call = claude_line("1", None, "assistant", [{"type": "tool_use", "id": "t", "name": tool}])
+    assert texts(tmp_path / "a.jsonl", call, claude_line("2", "1", "user", content, **more)) == said
+
+
+def test_a_refusal_of_one_parallel_call_is_no_abandoned_branch(tmp_path):
+    assert texts(
+        tmp_path / "a.jsonl",
+        claude_line("1", None, "assistant", [{"type": "tool_use", "id": "t", "name": "Bash"}]),
+        claude_line("2", "1", "user", tool_result(), userFeedback="Not that one"),
+        claude_line("3", "1", "user", tool_result()),
+        claude_line("4", "3", "assistant", "Fine."),
+    ) == ["Not that one", "Fine."]
+
+
+def test_claude_ai_attachments_are_marked_as_pasted(tmp_path):
+    [chat] = FORMATS["claude-ai.json"]
+    first, second = chat["chat_messages"]
+    attached = first | {"attachments": [{"extracted_content": "I quit today."}, {}]}
+    paste, *rest = texts(tmp_path / "a.json", chat | {"chat_messages": [attached, second]})
+    assert "I quit today." in paste
+    assert (marked_spans(paste), rest) == ([(0, len(paste))], [text for _, text in SAID])
+
+
+def rollout(thread, *typed, at=AT, base=None, first=0):
+    """Each text takes two lines, after the header's one."""
+    meta = {"id": thread, "timestamp": at, "history_mode": "paginated"}
+    if base:
+        meta["history_base"] = {"thread_id": base[0], "end_ordinal_exclusive": base[1]}
+        meta["forked_from_id"] = base[0] if base[0] != thread else None
+    found = [{"type": "session_meta", "payload": meta}]
+    for text in typed:
+        item = {"type": "UserMessage", "content": [{"type": "text", "text": text}]}
+        event = {"type": "event_msg", "payload": {"type": "item_completed", "item": item}}
+        found += [codex_line("user", text), event]
+    return [each | {"timestamp": at, "ordinal": n} for n, each in enumerate(found, first)]
+
+
+def test_in_codex_only_typed_text_is_the_users(tmp_path):
+    header, *typed = rollout("t", "Tidy up.")
+    injected = codex_line("user", "Keep going.")
+    labelled = codex_line("user", "Plugins that may help.")
+    labelled["payload"]["internal_chat_message_metadata_passthrough"] = {
+        "content_item_kinds": ["plugins.recommended"]
+    }
+    hook = codex_line("user", '<hook_prompt hook_run_id="1">Lint.</hook_prompt>')
+    assert texts(tmp_path / "a.jsonl", header, injected, *typed, injected) == ["Tidy up."]
+    assert texts(tmp_path / "b.jsonl", header, labelled, hook) == []
+
+
+@pytest.mark.parametrize("first", [0, 3], ids=["numbered anew", "numbered on"])
+def test_codex_rewinds_take_turns_back_and_forks_do_not(tmp_path, first):
+    files = {
+        "z.jsonl": rollout("t", "yes", "gone"),
+        "b.jsonl": rollout("t", "yes", "gone too", at="2024-03-02", base=("t", 3), first=first),
+        "c.jsonl": rollout("t", "instead", at="2024-03-03", base=("t", 6)),
+        "d.jsonl": rollout("fork", "yes", at="2024-03-04", base=("t", 1)),
+    }
+    for name, values in files.items():
+        (tmp_path / f"{name}.zst").write_bytes(zstd(lines(*values)))
+    messages = [each for session in read_files([tmp_path]) for each in session.messages]
+    assert sorted(each.text for each in messages) == ["instead", "yes", "yes", "yes"]
+    assert len({each.own_id for each in messages}) == 4
+
+
+def gemini_lines(day, first, *said):
+    kinds = {"user": "user", "assistant": "gemini"}
+    return [
+        {"id": str(n), "timestamp": f"2024-03-0{day}", "type": kinds[role], "content": text}
+        for n, (role, text) in enumerate(said, first)
+    ]
+
+
+def test_gemini_turns_keep_their_first_time_through_compressions(tmp_path):
+    summary = [
+        ("user", "<state_snapshot>A van.</state_snapshot>"),
+        ("assistant", "Got it. Thanks for the additional context!"),
+    ]
+    shell = ("user", "I ran the following shell command:\n```sh\ncat a\n```\n\nI quit today.")
+    log = lines(
+        {"sessionId": "s", "startTime": AT},
+        *gemini_lines(1, 0, shell, *SAID),
+        *gemini_lines(2, 3, *summary, *SAID),
+        {"$patch": {"removeIds": ["0", "1", "2"]}},
+        *gemini_lines(3, 7, *summary, *SAID),
+        {"$patch": {"removeIds": ["3", "4", "5", "6"]}},
+        *gemini_lines(4, 11, SAID[0]),
+    )
+    messages, _ = read(tmp_path / "a.jsonl", log)
+    said = [(m.role, m.text, m.said_at.day) for m in messages]
+    assert said == [(*SAID[0], 1), (*SAID[1], 1), (*SAID[0], 4)]

@@ -1,12 +1,12 @@
 """The sessions to compare on: from files, or drawn from a space."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from yester.errors import YesterError
-from yester.formats import Problem, find_files, read_file
+from yester.formats import Problem, read_files
 from yester.ingest.extraction.interface import Excerpt
 from yester.ingest.identity import identify
 from yester.ingest.jobs import Job
@@ -17,12 +17,20 @@ from yester.store import Space
 _NOTHING_TO_INDEX = 2**31
 
 
-def from_files(paths: Sequence[str | os.PathLike[str]], zone: ZoneInfo) -> list[Job]:
+def _refuse(problem: Problem) -> None:
+    raise YesterError(f"{problem.source}: {problem.cause}")
+
+
+def from_files(
+    paths: Sequence[str | os.PathLike[str]],
+    zone: ZoneInfo,
+    on_bad: Callable[[Problem], None] = _refuse,
+) -> list[Job]:
     placer, jobs = Placer(zone), []
-    for item in (item for path in find_files(paths) for item in read_file(path)):
+    for item in read_files(paths):
         if isinstance(item, Problem):
             if item.kind == "bad":
-                raise YesterError(f"{item.source}: {item.cause}")
+                on_bad(item)
         elif item.messages and (growth := placer.place(identify(item))).turns:
             excerpt = Excerpt(tuple(turn for turn, _ in growth.turns))
             jobs.append(
