@@ -43,7 +43,7 @@ class Tally:
             self.report.warnings.append(f"{problem.source}: {problem.cause}; it is read next time.")
         elif problem.kind == "bad":
             self._bad_inputs += 1
-            name = file and os.fsencode(file).decode(errors="replace")
+            name = os.fsencode(file).decode(errors="replace") if file else None
             self.report.reasons.append(
                 Reason(kind="failed", source=problem.source, cause=problem.cause, file=name)
             )
