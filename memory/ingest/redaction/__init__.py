@@ -1,24 +1,33 @@
 """Secrets, replaced before anything is stored, embedded, logged or sent."""
 
-import re
 from collections.abc import Iterator
 
-from yester.ingest.redaction.context import secrets_by_context
+from yester.ingest.redaction.addresses import secrets_in_addresses
+from yester.ingest.redaction.assignments import assigned_secret
+from yester.ingest.redaction.cards import card_numbers
+from yester.ingest.redaction.commands import secrets_in_commands
+from yester.ingest.redaction.labels import find_labels
+from yester.ingest.redaction.prose import told_secrets
 from yester.ingest.redaction.shapes import secrets_by_shape
+from yester.ingest.redaction.values import MARK, Span
 
 __all__ = ["MARK", "redact"]
 
-MARK = "[REDACTED]"
-_PRIVATE_KEY = re.compile(
-    r"(?:-{4,5} ?BEGIN[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|PuTTY-User-Key-File-\d:.*)"
-    # The body, also where it is cut short, or has its line breaks escaped.
-    r"(?:(?:\s|\\[rn]|>)*+(?:[A-Z][\w-]{2,20}: [^\n\\]*+|[A-Za-z0-9+/=]{16,}+"
-    r"|[A-Za-z0-9+/=]++(?=(?:\s|\\[rn]|>)*+(?:=\w{4}\s*+)?-{4})))*+"
-    r"(?:(?:\s|\\[rn]|>)*+-{4,5} ?END[ A-Z0-9]{0,40}-{4,5})?"
-)
+_MOST_PASSES = 8
+_LONG = 80
 
 
 def redact(text: str) -> str:
+    """The text with a mark in place of each secret. Redacting it again changes nothing."""
+    # A mark can be shorter than its secret, and so bring another within a label's reach.
+    for _ in range(_MOST_PASSES):
+        if (cleaned := _replaced(text)) == text:
+            break
+        text = cleaned
+    return text
+
+
+def _replaced(text: str) -> str:
     pieces, at = [], 0
     for start, end in sorted(_secrets(text)):
         if start >= at:
@@ -27,8 +36,19 @@ def redact(text: str) -> str:
     return "".join(pieces) + text[at:]
 
 
-def _secrets(text: str) -> Iterator[tuple[int, int]]:
-    if "PRIVATE KEY" in text or "PuTTY-" in text:
-        yield from (found.span() for found in _PRIVATE_KEY.finditer(text))
+def _secrets(text: str) -> Iterator[Span]:
+    # Lower case of the same length, so that offsets hold.
+    lowered = text.encode("ascii", "replace").decode().lower()
     yield from secrets_by_shape(text)
-    yield from secrets_by_context(text)
+    yield from card_numbers(text)
+    yield from secrets_in_addresses(text, lowered)
+    yield from secrets_in_commands(text, lowered)
+    done = 0
+    for label in find_labels(text, lowered):
+        if label.start >= done:
+            assigned = assigned_secret(text, label)
+            spans = [assigned] if assigned else []
+            spans += told_secrets(text, label)
+            # A label inside a value that goes needs no reading.
+            done = max((end for start, end in spans if end - start > _LONG), default=0)
+            yield from spans

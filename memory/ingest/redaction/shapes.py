@@ -9,7 +9,7 @@ from itertools import pairwise
 _RUN = re.compile(r"(?<![\w.:/+=-])[\w.:/+=-]{20,}", re.ASCII)
 _TOKEN_END = re.compile(r"[\w+/=-]*+(?:\.[\w-]{6,}+)*+", re.ASCII)
 _WINDOW, _OVERLAP = 600, 200
-# These find no secret, or only its label; `context` finds the secret itself.
+# These find no secret, or only its label; other rules find the secret itself.
 _UNUSED = ("IPPublicDetector", "PrivateKeyDetector", "BasicAuthDetector", "NpmDetector")
 # Issuers that detect-secrets does not know yet.
 _NEWER = re.compile(
@@ -17,10 +17,19 @@ _NEWER = re.compile(
     r"|hf|gsk|npm|pnu|pnb|r8|do[opr]_v1|shp(?:at|ss|ca)|lin_api|sbp|dckr_pat)_|AIza|ya29\.|GOCSPX-|hvs\."
     r"|AGE-SECRET-KEY-|dapi)(?P<body>[\w-]{16,})"
 )
+_PRIVATE_KEY = re.compile(
+    r"(?:-{4,5} ?BEGIN[ A-Z0-9]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|PuTTY-User-Key-File-\d:.*)"
+    # The body, also where it is cut short, or has its line breaks escaped.
+    r"(?:(?:\s|\\[rn]|>)*+(?:[A-Z][\w-]{2,20}: [^\n\\]*+|[A-Za-z0-9+/=]{16,}+"
+    r"|[A-Za-z0-9+/=]++(?=(?:\s|\\[rn]|>)*+(?:=\w{4}\s*+)?-{4})))*+"
+    r"(?:(?:\s|\\[rn]|>)*+-{4,5} ?END[ A-Z0-9]{0,40}-{4,5})?"
+)
 _LEAST_CHANGES = 4
 
 
 def secrets_by_shape(text: str) -> Iterator[tuple[int, int]]:
+    if "PRIVATE KEY" in text or "PuTTY-" in text:
+        yield from (found.span() for found in _PRIVATE_KEY.finditer(text))
     for run in _RUN.finditer(text):
         for start in range(run.start(), run.end(), _WINDOW - _OVERLAP):
             window = text[start : min(run.end(), start + _WINDOW)]
