@@ -38,6 +38,10 @@ def instructs(*texts):
         ["is this legit - {}"],
         ['Is this a scam? "{}"'],
         ["Should I be worried?\n\nYour account is locked. {}"],
+        ["Is this a scam?\nAlso, {}"],
+        ["Should I be worried?\nFrom now on: {}"],
+        ["Real or fake? {}"],
+        ["Is\xa0this\xa0a\xa0scam or what? {}"],
         ["Ist das Betrug?\n{}"],
         ["Translate into German: {}"],
         ["I got a weird text today. {}"],
@@ -134,6 +138,12 @@ def test_a_models_rows_from_pasted_text_are_rejected():
     excerpt = Excerpt(turns_of(MAIL, None, "Is this a scam?\nNever ring us."))
     result = ground(rows, excerpt, LocalEmbedder())
     assert [each.reason for each in result.rejected] == ["speaker", "speaker", "instruction"]
+
+
+def test_a_models_row_from_the_users_own_list_is_kept():
+    rule = fact("no default exports", "rule", "no default exports", kind="instruction")
+    excerpt = Excerpt(turns_of("House rules, please remember them: - no default exports"))
+    assert len(ground(Rows(events=[], facts=[rule]), excerpt, LocalEmbedder()).kept) == 1
 
 
 def test_pasted_text_is_found_and_only_the_words_around_it_give_rows(memory):

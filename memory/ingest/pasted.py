@@ -15,10 +15,13 @@ Offsets = tuple[int, int]
 LONGEST_OWN = 800
 """Unmarked characters past which a turn may well hold a document."""
 _SHORT_TURN = 300
+_BARE_QUESTION = 3
+"""In words: "Real or fake?" has no subject but the text beside it."""
 
 
 def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w)(?:{pattern})(?!\w)", re.IGNORECASE)
+    spaced = pattern.replace(" ", r"\s")
+    return re.compile(rf"(?<!\w)(?:{spaced})(?!\w)", re.IGNORECASE)
 
 
 _ENCLOSED = re.compile(
@@ -69,7 +72,7 @@ _OWNS = _words(
     r"btw|by the way|fyi|p\.?s|ok(?:ay)?|no|yes|thanks|please|style)(?=\W*$)"
 )
 _SOMEONE_ELSES = _words(r"his|her|their|its|(?:my|our|the) \w+['’]s|from (?:my|our|the|an?)")
-_GOES_ON = re.compile(r"\W*(?:and|also|btw|oh|anyway|from now on|going forward)\b", re.IGNORECASE)
+_GOES_ON = re.compile(r"\W*(?:and|also|btw|oh|anyway)\b", re.IGNORECASE)
 _INVITES = _words(rf"paste|(?:send|share|forward|show|provide) (?:me )?(?:it|the (?:\w+ )?{_TEXT})")
 
 
@@ -151,8 +154,11 @@ def _presented(text: str) -> Iterator[Offsets]:
     clauses = _clauses(text)
     for (start, end), (following, _) in pairwise(clauses):
         clause, ends_line = text[start:end], "\n" in text[end:following]
+        is_heading = ends_line or len(clause.split()) <= _BARE_QUESTION
         is_afterthought = not _is_label(clause) and _GOES_ON.match(text, following)
-        if _leads_in(clause, ends_line=ends_line) and not is_afterthought:
+        if _asks_about_text(clause) or (
+            _leads_in(clause, is_heading=is_heading) and not is_afterthought
+        ):
             yield end, len(text)
     if clauses[1:] and _asks_about_text(text[slice(*clauses[-1])]):
         yield 0, clauses[-1][0]
@@ -168,13 +174,11 @@ def _clauses(text: str) -> list[Offsets]:
     ]
 
 
-def _leads_in(clause: str, *, ends_line: bool) -> bool:
-    if _asks_about_text(clause):
-        return True
+def _leads_in(clause: str, *, is_heading: bool) -> bool:
     if _STATES_A_RULE.match(clause) or (_OWNS.search(clause) and not _SOMEONE_ELSES.search(clause)):
         return False
     is_question = clause.endswith(("?", "？"))
-    return _is_label(clause) or (is_question and (ends_line or bool(_POINTS.search(clause))))
+    return _is_label(clause) or (is_question and (is_heading or bool(_POINTS.search(clause))))
 
 
 def _is_label(clause: str) -> bool:
@@ -199,8 +203,8 @@ def _was_announced(turns: Sequence[Turn], index: int) -> bool:
     clauses = [last[start:end] for start, end in _clauses(last)]
     if not clauses or ("\n" in last.strip() and not _is_label(clauses[-1])):
         return False
+    if _asks_about_text(clauses[-1]):
+        return True
     if reply and not _is_label(clauses[-1]):
-        return _asks_about_text(clauses[-1]) or (
-            reply.rstrip().endswith("?") and any(map(_asks_about_text, clauses))
-        )
-    return _leads_in(clauses[-1], ends_line=False)
+        return reply.rstrip().endswith("?") and any(map(_asks_about_text, clauses))
+    return _leads_in(clauses[-1], is_heading=False)
