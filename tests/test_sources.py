@@ -102,7 +102,8 @@ def log_read_by_release(tmp_path, home):
 
 
 def test_the_new_readers_recover_words_once_into_the_same_session(memory, log_read_by_release):
-    assert memory.consolidate(log_read_by_release).turns == 2
+    reports = [memory.consolidate(log_read_by_release) for _ in range(2)]
+    assert [(each.reread, each.turns) for each in reports] == [(1, 2), (0, 0)]
     assert spans(memory) == [("sold the van", "2024-02-29")]
     write(log_read_by_release, *LOG, claude_line("5", "4", "assistant", "Good."))
     assert memory.consolidate(log_read_by_release).turns == 1

@@ -30,11 +30,11 @@ class _Known:
     sessions: set[str] = field(default_factory=set)
     has_forgotten: bool = False
 
-    def is_unchanged(self, path_hash: str, state: str) -> bool:
-        """Words that earlier readers missed may be just those that the user had forgotten."""
+    def readers_of(self, path_hash: str, state: str | None) -> str | None:
+        """The version of the readers that read the file in this state, if any did."""
         before = self.marks.get(path_hash)
-        readers, _, known_state = before.mark.rpartition(":") if before else ("", "", None)
-        return known_state == state and (readers == READERS or self.has_forgotten)
+        readers, _, known_state = before.mark.rpartition(":") if before else ("", "", "")
+        return readers if known_state == state else None
 
 
 @dataclass(slots=True)
@@ -79,9 +79,12 @@ def _read(
     path: Path, known: _Known, rewinds: Rewinds, tally: Tally
 ) -> Iterator[Identified | FileMark]:
     path_hash, state = digest(path.absolute()), _state(path)
-    if state and known.is_unchanged(path_hash, state):
-        tally.saw(known.marks[path_hash].session_ids)
-        return
+    if (readers := known.readers_of(path_hash, state)) is not None:
+        # Words that earlier readers missed may be just those that the user had forgotten.
+        if readers == READERS or known.has_forgotten:
+            tally.saw(known.marks[path_hash].session_ids)
+            return
+        tally.report.reread += 1
     session_ids, problems = [], set()
     for item in read_file(path, rewinds):
         if isinstance(item, Problem):

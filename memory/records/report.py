@@ -31,6 +31,8 @@ class Report(BaseModel):
     """Nothing in them was new."""
     unrecognised: int = 0
     """Files in no known format."""
+    reread: int = 0
+    """Unchanged files, read once more for words that an earlier release missed."""
     turns: int = 0
     """Newly stored."""
     kept: int = 0

@@ -121,7 +121,9 @@ def _lost(connection: Connection, space: Space, embedder: Embedder) -> Iterator[
 def _jumps(connection: Connection) -> Iterator[tuple[str, str]]:
     """Sets the latest run that had work against the ones before it."""
     busy = "command <> 'rebuild' AND (report->>'done')::INT + (report->>'empty')::INT > 0"
-    counts = [_counts(run.report) for run in read_runs(connection, _COMPARED_RUNS, busy)]
+    runs = read_runs(connection, _COMPARED_RUNS, busy)
+    # Reading files once more adds a stray turn to many sessions, which then count as empty.
+    counts = [_counts(run.report) for run in runs if not run.report.reread]
     for name, (hits, total) in counts[0].items() if counts[1:] else ():
         earlier_hits, earlier = map(sum, zip(*(each[name] for each in counts[1:]), strict=True))
         if total and earlier:
