@@ -14,7 +14,7 @@ from yester.ingest.redaction.values import MARK, Span
 __all__ = ["MARK", "redact"]
 
 _MOST_PASSES = 8
-_LONG = 80
+_LONG_VALUE = 80
 
 
 def redact(text: str) -> str:
@@ -50,5 +50,5 @@ def _secrets(text: str) -> Iterator[Span]:
             spans = [assigned] if assigned else []
             spans += told_secrets(text, label)
             # A label inside a value that goes needs no reading.
-            done = max((end for start, end in spans if end - start > _LONG), default=0)
+            done = max((end for start, end in spans if end - start > _LONG_VALUE), default=0)
             yield from spans

@@ -14,6 +14,8 @@ _URL = re.compile(
 )
 _URL_TOKEN = re.compile(r"://(?P<secret>[\w-]{20,200}+):?@")
 _GO_DSN = re.compile(r":(?P<secret>[^\s:]{1,100})@(?:tcp6?|unix)\(")
+# With no scheme, the host needs a port to be no mail address.
+_BARE_DSN = re.compile(r"(?<![^\s=\"'])[a-z]\w{0,40}:(?P<secret>[^\s:@/]{4,100})@[\w.-]{1,99}:\d\d")
 _ORACLE = re.compile(r"jdbc:oracle:\w{1,9}:\w{1,40}/(?P<secret>[^\s@]{1,100})@")
 _PGPASS = re.compile(
     r"^[\w.*-]{1,100}:(?:[56]\d{3}|\*):[A-Za-z_*][\w-]{0,60}:[A-Za-z_][\w-]{0,60}:"
@@ -39,7 +41,13 @@ def secrets_in_addresses(text: str, lowered: str) -> Iterator[Span]:
         (_AUTHORIZATION, "authorization"),
         (_BEARER, "bearer "),
     ]
-    rules += [(_GO_DSN, "@tcp"), (_GO_DSN, "@unix"), (_PGPASS, ":543"), (_PGPASS, ":*:")]
+    rules += [
+        (_BARE_DSN, "@"),
+        (_GO_DSN, "@tcp"),
+        (_GO_DSN, "@unix"),
+        (_PGPASS, ":543"),
+        (_PGPASS, ":*:"),
+    ]
     for rule, cue in rules:
         for found in rule.finditer(text if rule is _URL else lowered) if cue in lowered else ():
             secret = text[slice(*found.span("secret"))]

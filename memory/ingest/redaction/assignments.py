@@ -12,7 +12,7 @@ _SIGN = re.compile(
     r"""
     (?:\\?["'`\]]|\*\*){0,2}+
     (?:[ ]?:[ ]?[\w&\[\]|?'\ ]{1,24}(?<=[ ])(?==[ ]) | [ ]string(?=[ ]=) | \[\d*\])?  # A type.
-    (?P<sign>[ \t]{0,40}+(?:[:?!=]?==?(?!>)|=>|<-|:(?![:/]\S)|：)(?:\*\*(?=\s))?[ \t]{0,40}+)
+    (?P<sign>[ \t]{0,40}+(?:\|\|=|[:?!=]?==?(?!>)|=>|<-|:(?![:/]\S)|：)(?:\*\*(?=\s))?[ \t]{0,40}+)
     (?:[|>]-?\r?\n[ \t]{1,40}+ | (?:\[|(?:crypt|md5|MD5|PASSWORD|SecretStr)\()(?=["']))?
     """,
     re.VERBOSE,
@@ -30,16 +30,18 @@ _NEIGHBOUR = re.compile(
 )
 _ARGUMENT = re.compile(r"""(?:["'], ?(?:default ?= ?)?|["']?[\])]? (?:\|\||\?\?|or) )(?=["'])""")
 _CALLED = re.compile(
-    r"""(?:define|[eE]nv|environ\.get|\b(?:[sS]et|put|[aA]dd|fetch)\w{0,20})[(\[]["']$"""
+    r"""(?:define|[eE]nv|environ\.get|\b(?:[sS]et|put|[aA]dd|fetch|fill|type)\w{0,20})"""
+    r"""[(\[]["']#?$"""
 )
 _SETTER = re.compile(r"(?:^|\.)(?:[sS]et|[wW]ith|password$)")
 _GAP = re.compile(r"[ \t]{1,40}+")
 _FLAG = re.compile(r"""(?:^|[\s"'`\[])--?$""")
 _SPOKEN_OF = re.compile(r"\b(?:the|a|an) `?--?$", re.IGNORECASE)
 _DIRECTIVE = re.compile(r"(?:#define|\bENV|\bsetx?|\bsetenv|\bexport|\bset -[gxU]+) $")
-_LINE_END = re.compile(r"""[ \t]{0,40}+(?:[\r\n]|\\n|\Z|#|//|["'`](?!\w))""")
+_LINE_END = re.compile(r"""[ \t]{0,40}+(?:[\r\n]|\\n|\Z|#|//|(?<= );|["'`](?!\w))""")
 _FIELD_END = re.compile(r"[,;]? [\w-]{1,20}[:=]|[.,;!]?[ \t]{0,40}+(?:[\r\n})]|\Z)|[.,;] ")
 _NEXT_FIELD = re.compile(r"[;&,](?=[A-Za-z_][\w ]{0,30}=)|;$")
+_SPACED_FIELD = re.compile(r"[^\s;=]{1,60}(?: [^\s;=]{1,60}){1,5}(?=;)")
 _NEXT_PARAMETER = re.compile(r"[&#)]")
 _DEFAULT = re.compile(r"\$\{\w+:[-=]?(?P<value>[^\s{}?][^\s{}]*)\}")
 _SURELY_CALL = re.compile(r"[(\[]$|\(\)$|[._].*[)\]]$")
@@ -83,10 +85,12 @@ def _after_sign(text: str, label: Label) -> Value | None:
         quote = text[value.start - 1]
         is_open = quote not in found[0] and label.before.count(quote) % 2
         closes = is_open and re.match(r"[\s),;+.]", value.text)
-        return None if closes else _if_it_fits(label, value, is_literal=True)
+        is_command = quote == "`" and sign == "=" and " " in value.text
+        return None if closes or is_command else _if_it_fits(label, value, is_literal=True)
     if sign == "=":
         return _after_equals(text, label, value)
     is_empty_variable = sign.startswith("=") and label.name.isupper()
+    is_empty_variable = is_empty_variable and not re.fullmatch(r"\w*\d[\w!]*", value.text)
     is_complaint = label.previous_word in LABELS["complaint"] and text.startswith(" ", value.end)
     if is_empty_variable or is_complaint or "==" in sign or "!=" in sign:
         return None
@@ -101,6 +105,8 @@ def _after_equals(text: str, label: Label, value: Value) -> Value | None:
     # Fewer words are as likely a value and a command.
     if phrase and phrase.text.count(" ") > 2 and value.text.isalpha():
         return phrase
+    if label.before.endswith(";") and (spaced := _SPACED_FIELD.match(text, value.start)):
+        return _if_it_fits(label, Value(spaced[0], value.start), is_literal=True)
     if not has_own_line or ";" in value.text:
         value = value.cut_at(_NEXT_PARAMETER if label.is_in_query else _NEXT_FIELD)
     if not label.starts_line or (value.text.endswith((",", ")")) and not is_variable):
@@ -115,7 +121,8 @@ def _after_equals(text: str, label: Label, value: Value) -> Value | None:
 
 def _passphrase(text: str, label: Label, value: Value) -> Value | None:
     """Words up to the end of the field."""
-    phrase = values.phrase_at(text, value.start) if label.kind is Kind.PASSWORD else None
+    read = values.sentence_at if label.name.lower().endswith("phrase") else values.phrase_at
+    phrase = read(text, value.start) if label.kind is Kind.PASSWORD else None
     if not phrase or not _FIELD_END.match(text, phrase.end) or value.text.lower() in VALUES["code"]:
         return None
     is_sentence = phrase.text == phrase.text.capitalize() and text.startswith(".", phrase.end)
@@ -138,7 +145,10 @@ def _unquoted(text: str, label: Label, value: Value, sign: str) -> Value | None:
     is_amount = value.text.isdigit() and not ends_line and not _FIELD_END.match(text, value.end)
     if is_amount and label.kind is not Kind.PIN:
         return None
-    is_literal = values.is_word(value.text) and _is_whole_field(text, label, value, ends_line)
+    # In a file of settings an adjective is no remark, though "hashed" may be.
+    is_setting = label.starts_line and not label.name.istitle() and not value.text.endswith("ed")
+    is_word = values.is_word(value.text) or (is_setting and value.text.isalpha())
+    is_literal = is_word and _is_whole_field(text, label, value, ends_line)
     return _if_it_fits(label, value, is_literal=False) or (
         _if_it_fits(label, value, is_literal=True) if is_literal else None
     )
@@ -166,7 +176,7 @@ def _after_space(text: str, label: Label) -> Value | None:
     value = value.trimmed()
     is_literal = value.is_quoted or not values.is_remark(value.text)
     if _FLAG.search(label.before[-3:]):
-        is_source = value.text.startswith(("pass:", "env:", "file:"))
+        is_source = value.text.startswith(("pass:", "env:", "file:", "id="))
         if is_source or label.name.startswith(("no-", "ask-")):
             return None
         is_help = (value.text.isupper() and value.text.isalpha()) or _SPOKEN_OF.search(label.before)

@@ -21,7 +21,7 @@ _OTHER_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _CODE = re.compile(
-    r"[,;|\s]{1,4}(?:exp\w{0,7}\.?:? )?\d\d?/\d\d(?:\d\d)?[,;|\s]{1,4}"
+    r"[,;|\s]{1,4}(?:exp\w{0,7}\.?:? )?\d\d?[/|]\d\d(?:\d\d)?[,;|\s]{1,4}"
     r"(?:code:? )?(?P<code>\d{3,4})(?![\w/-])",
     re.IGNORECASE,
 )

@@ -20,6 +20,9 @@ _LEADS = {
     "mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh": rf"{_ARGUMENTS}-p ?",
     "net": rf" user {_WORD} (?![/*])(?=\S{{0,40}}\d)",
     "vault": r" login (?=\w{1,3}\.\w{16})",
+    "useradd usermod": rf"{_ARGUMENTS}-p ",
+    "xfreerdp": rf"{_ARGUMENTS}/p:",
+    "jwt.sign jwt.verify jwt.encode jwt.decode": r"\((?:\w{1,40}|\{[^{}\n]{0,200}\}), ?(?=[\"'])",
     "sshpass": r"(?: -v)? -p ?",
     "docker podman buildah skopeo nerdctl oras helm az oc cf": (
         rf"(?: \w{{1,9}})? login{_ARGUMENTS}-p[ =]?"
@@ -55,7 +58,7 @@ _LEADS = {
     ),
     "password": r"(?i: for \S{1,100} ?= ?(?:password\()?)(?=')",
     "auth login connect authenticate basicauth httpbasicauth httpdigestauth setbasicauth "
-    "basic_auth networkcredential": rf"(?: ?= ?)?\({_STRING}, ?(?=[\"'])",
+    "basic_auth networkcredential wifi.begin": rf"(?: ?= ?)?\({_STRING}, ?(?=[\"'])",
     "getconnection mysqli mysqli_connect pdo": (
         rf"\((?:{_STRING}|\$?\w{{1,30}}), ?{_STRING}, ?(?=[\"'])"
     ),
@@ -64,9 +67,7 @@ _LEADS = {
     ),
 }
 _RULES = {word: re.compile(lead) for words, lead in _LEADS.items() for word in words.split()}
-_START = re.compile(
-    rf"(?<!lib/)\b(?:{'|'.join(sorted(_RULES, key=len, reverse=True))})(?=[ (=]|\.exe)"
-)
+_START = re.compile(rf"(?<!lib/)\b(?:{'|'.join(map(re.escape, _RULES))})(?=[ (=]|\.exe)")
 
 
 # Any tool's `-p` after its `-u`, and any "p:" after a "u:", if the value has a password's look.

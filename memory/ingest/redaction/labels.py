@@ -47,13 +47,13 @@ class Label:
 
 
 _CUE = re.compile(
-    r"p(?:ass|w|s[wk]|in|uk|hrase)|s(?:e(?:cret|ed|nha|ss)|ig)"
+    r"p(?:ass|adlock|w|s[wk]|in|uk|hrase)|s(?:e(?:cret|ed|nha|ss)|ig)"
     r"|token|key|c(?:red|o(?:de|mb|ntrase)|v[vc])"
     r"|auth|login|salt|appid|otp|mnemonic|kennwort|wachtwoord|words"
 )
 _REST_OF_NAME = re.compile(r"\w{0,60}+(?:[.-]\w{1,30}+){0,6}+")
 _PART = re.compile(r"2fa|[A-Z]+(?![a-zñ])|[A-Z]?[a-zñ]+", re.ASCII)
-_LAST_WORD = re.compile(r" (\w{1,20})")
+_LAST_WORD = re.compile(r" ([\w-]{1,20})")
 _LINE_START = re.compile(r"""[\s>*#/;"'`-]*+(?:(?:export|set|ENV) )?""")
 _LOOK_BACK = 100
 _PASSWORD_ENDS = tuple(LABELS["password"])
@@ -79,7 +79,7 @@ def find_labels(text: str, lowered: str) -> Iterator[Label]:
         start, end = cue.start() - reach, cue.start() + _name_length(text, cue.start())
         previous = _LAST_WORD.match(behind, reach)
         name = text[start:end]
-        word = previous[1][::-1].lower() if previous else ""
+        word = previous[1][::-1].lower().replace("-", "") if previous else ""
         if kind := kind_of(name, word):
             yield Label(kind, name, start, end, behind[reach:].partition("\n")[0][::-1], word)
 

@@ -72,6 +72,9 @@ _LISTED = re.compile(
     r"(?i)\b(?:user ?(?:name)?|login|wi-?fi|ssid|network):? (?:is )?\S+(?:,| and) $"
 )
 _GAP = re.compile(r" (?:of |\((?=\S{1,60}\)))?")
+_LONG_WORD = re.compile(r"[a-z]{16,}")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_WITH = re.compile(r" (?:with|as|using) ")
 _NEARBY = 160
 
 
@@ -92,6 +95,8 @@ def _places(text: str, label: Label) -> Iterator[Place]:
         return
     if link := _LINK.match(text, label.end):
         yield from _linked(text, label, link)
+    if label.kind is Kind.LOGIN and (means := _WITH.match(text, label.end)):
+        yield means.end(), False
     is_vague = label.kind in (Kind.KEY, Kind.LOGIN, Kind.CODE)
     if is_vague and label.name.lower() not in ("token", "secret"):
         return
@@ -137,7 +142,7 @@ def _adjacent(text: str, label: Label) -> Iterator[Place]:
     at = gap.end()
     word = value.trimmed().text
     if label.kind is Kind.PIN:
-        is_value = not (label.name == "pin" and re.match(r"(?:19|20)\d\d", word))
+        is_value = not (label.name in ("pin", "Pin", "padlock") and _YEAR.match(word))
     elif value.is_quoted:
         is_value = values.is_odd(word) or (
             text[value.start - 1] != "`" and _ends_clause(text, value.end + 1)
@@ -166,10 +171,17 @@ def _secret_at(text: str, at: int, label: Label, is_sure: bool) -> Value | None:
     value = value.trimmed()
     if label.kind is Kind.PASS and re.search(r"(?i)\b(?:wi-?fi|admin|root|db) $", label.before):
         label = replace(label, kind=Kind.PASSWORD)
-    if label.kind is Kind.PASSWORD and is_sure and (words := _words_at(text, value)):
+    return _password_or_token(text, label, value, is_sure)
+
+
+def _password_or_token(text: str, label: Label, value: Value, is_sure: bool) -> Value | None:
+    if label.kind is Kind.PASSWORD and is_sure and (words := _words_at(text, label, value)):
         return words
-    if _UNIT.match(text, value.end) and value.text.isdigit():
-        return None
+    is_token = label.kind is Kind.TOKEN and is_sure and _ends_clause(text, value.end)
+    if is_token and _LONG_WORD.fullmatch(value.text) and not values.is_remark(value.text):
+        return value
+    if value.text.isdigit():
+        return _number_at(text, label, is_sure, value)
     if not value.is_quoted and values.is_code(value.text):
         return None
     if value.is_quoted and " " in value.text and (not is_sure or label.kind is not Kind.PASSWORD):
@@ -179,16 +191,28 @@ def _secret_at(text: str, at: int, label: Label, is_sure: bool) -> Value | None:
     return value if fits(label, value.text) else None
 
 
-def _words_at(text: str, value: Value) -> Value | None:
+def _words_at(text: str, label: Label, value: Value) -> Value | None:
     """Plain words are a password only if the clause ends with them."""
     if value.is_quoted or values.is_stand_in(value.text) or value.text.lower() == "secret":
         return None
     groups = _GROUPS.match(text, value.start)
-    phrase = values.phrase_at(text, value.start, least=2) if value.text.isalpha() else None
+    # After "to", two words are mostly a purpose: "to stop spam".
+    least = 3 if text.endswith(" to ", 0, value.start) else 2
+    phrase = values.phrase_at(text, value.start, least) if value.text.isalpha() else None
+    if label.name.lower().endswith("phrase") and value.text.isalpha():
+        phrase = values.sentence_at(text, value.start) or phrase
     if groups and phrase:
         return Value(groups[0], value.start)
     word = value if values.is_word(value.text) and not values.names_a_secret(value.text) else None
     return next((each for each in (phrase, word) if each and _ends_clause(text, each.end)), None)
+
+
+def _number_at(text: str, label: Label, is_sure: bool, value: Value) -> Value | None:
+    if _UNIT.match(text, value.end) or (not is_sure and _YEAR.fullmatch(value.text)):
+        return None
+    if label.kind is Kind.PASSWORD and is_sure and (pin := _pin_at(text, value.start, label, is_sure)):
+        return pin
+    return value if fits(label, value.text) else None
 
 
 def _ends_clause(text: str, at: int) -> bool:
@@ -209,13 +233,13 @@ def _pin_at(text: str, at: int, label: Label, is_sure: bool) -> Value | None:
         may_be_short = re.search(
             r"cv[vc]|security|lock|comb", label.before[-12:].lower() + label.name.lower()
         )
-        if len(digits) > 3 or may_be_short:
+        if len(digits) > 3 or may_be_short or (is_sure and _ends_clause(text, found.end())):
             return Value(digits, found.start("secret"))
     value = value_at(text, at)
     if not value or not (is_sure or text[at - 2 : at] == ": "):
         return None
     value = value.trimmed()
-    is_code = re.fullmatch(r"(?=.*\d)[A-Za-z\d#*-]{4,40}", value.text)
+    is_code = re.fullmatch(r"(?=.*\d)[A-Za-z\d#*-]{4,40}|[a-z]{4,5}(?:-[a-z]{4,5}){2,}", value.text)
     return value if is_code and values.is_odd(value.text) else None
 
 

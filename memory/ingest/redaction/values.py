@@ -13,7 +13,8 @@ MARK = "[REDACTED]"
 # A value is judged by this much of its start, which keeps the time linear.
 _JUDGED = 160
 _QUOTED = re.compile(
-    r'''(?:[bruf@LN]|\$(?='))?(?:"""([^"]++)"""|\\"((?:[^"\\\n]|\\[^"\n])*+)\\"'''
+    r"(?:[bruf@LN]|\$(?='))?(?:'''([^']++)'''|"
+    r'''"""([^"]++)"""|\\"((?:[^"\\\n]|\\[^"\n])*+)\\"'''
     r"""|"((?:[^"\\\n]|\\.)*+)"|'((?:[^'\n]|(?<=\w\w)'(?=[a-z]))*+)'|`([^`\n]*+)`"""
     r"|“([^“”\n]*+)”|‘([^‘’\n]*+)’|\*\*([^\s*]++)\*\*)"
 )
@@ -22,7 +23,8 @@ _BARE = re.compile(rf"{_CHARACTER}{{1,{_JUDGED}}}+")
 _REST = re.compile(rf"{_CHARACTER}*+")
 _STAND_IN = re.compile(
     r"""
-    [\W_]* | .*(?:\.\.\.|…|\*{3}|•{3}|(?i:xxxx|redacted)|\$\{|\$\(|\{\{|\#\{|<%).*
+    [\W_]* | .*(?:\.\.\.(?!\w{4})|…|\*{3}|•{3}|(?i:xxxx|redacted)|\$\{|\{\{|\#\{|<%).*
+    | (?:.*\W)?\$\(.*
     # Variables, and the holes of templates.
     | \$(?:[A-Z_][A-Z0-9_]*|[a-z_]+(?:[A-Z][a-z]+)*|(?:[A-Z][a-z]+){2,}|\d|env:\w+)
       (?:[-.:/\[>].*)?
@@ -67,12 +69,14 @@ _WORDS = re.compile(r"[^\W\d_]++(?:[-_'’—–][^\W\d_]++)*+")
 # Participles, adverbs and adjectives, by their endings.
 _PARTICIPLE = re.compile(
     r"[a-z]{2,}(?:[a-df-z]ed|ing)|used|[a-z]{3,}(?:[a-hj-km-z]ly|ally|fully)"
-    r"|[a-z]{4,}(?:[ai]ble|less|ous)"
+    r"|[a-z]{4,}(?:[ai]ble|less|ous|ful|tive|sive|[ai]tion)"
+    r"|[a-z]{3,}(?:[ua]rate|quate|riate|imate|iant|ient|stent|cant|vant|ific|atic|ical|[nt]ial)"
 )
 _PHRASE = re.compile(
     rf"(?:[^\W_]{{2,20}}+|{re.escape(MARK)})(?: [^\W_]{{1,20}}+){{1,11}}+(?![-'’\w])"
 )
 _AUXILIARIES = ("is", "was", "must", "should", "does", "do", "cannot", "please", "enter", "at")
+_PREFIXES = ("non", "per", "pre", "auto", "self", "semi", "top", "well", "un", "re", "multi")
 _LEAST_WORDS, _LEAST_HEX = 3, 12
 
 
@@ -127,6 +131,15 @@ def phrase_at(text: str, at: int, least: int = _LEAST_WORDS) -> Value | None:
     return Value(" ".join(words), at) if sum(map(is_remark, words)) * 3 <= len(words) else None
 
 
+def sentence_at(text: str, at: int) -> Value | None:
+    """A passphrase that is a sentence of its own, and no remark on the passphrase."""
+    found = _PHRASE.match(text, at)
+    words = found[0].removeprefix("my ").split() if found else []
+    if not found or len(words) < _LEAST_WORDS or is_remark(words[0]):
+        return None
+    return Value(found[0], at) if sum(map(is_remark, words)) * 3 <= len(words) else None
+
+
 def is_stand_in(value: str) -> bool:
     """A reference, a placeholder, a mask or a path: what is written instead of a secret."""
     lowered = value.lower()
@@ -161,8 +174,10 @@ def is_remark(value: str) -> bool:
     word = parts[-1]
     if word.endswith(("n't", "'s", "'m", "'ll", "'re", "'ve", "'d")):
         return True
-    if has_digit(value) and word in VALUES["function"]:
-        return False
+    if has_digit(value) and not _PARTICIPLE.fullmatch(word):
+        return is_everyday("-".join(parts[:-1])) and word in VALUES["remark"]
+    if len(parts) == 2 and parts[0] in _PREFIXES and word.isalpha():
+        return True
     if len(parts) >= _LEAST_WORDS and value.replace("-", "").isalpha():
         return any(part in VALUES["function"] for part in parts[:-1]) or (
             len(word) > 5 and word.endswith("ed")
