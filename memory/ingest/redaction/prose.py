@@ -210,7 +210,11 @@ def _words_at(text: str, label: Label, value: Value) -> Value | None:
 def _number_at(text: str, label: Label, is_sure: bool, value: Value) -> Value | None:
     if _UNIT.match(text, value.end) or (not is_sure and _YEAR.fullmatch(value.text)):
         return None
-    if label.kind is Kind.PASSWORD and is_sure and (pin := _pin_at(text, value.start, label, is_sure)):
+    if (
+        label.kind is Kind.PASSWORD
+        and is_sure
+        and (pin := _pin_at(text, value.start, label, is_sure))
+    ):
         return pin
     return value if fits(label, value.text) else None
 
