@@ -56,6 +56,12 @@ def failure(status, message="", *, headers=None, **fields):
     return Response(json.dumps(body).encode(), status, headers or {})
 
 
+def vectors(request):
+    """An embedding server's answer. A vector tells its text's length."""
+    data = [{"index": i, "embedding": [1, len(t), 3]} for i, t in enumerate(request.body["input"])]
+    return Response(json.dumps({"data": data}).encode())
+
+
 def rows(*given, **options):
     events = [row for row in given if "predicate" in row]
     facts = [row for row in given if "attribute" in row]
@@ -105,13 +111,16 @@ class ScriptedServer(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        body = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))) or "{}")
         headers = {name.lower(): value for name, value in self.headers.items()}
         response = self.server.answer(Request(self.path, headers, body))
         self.server.closing.wait(response.delay)
         # The client may have given up, as some tests mean it to.
         with suppress(ConnectionError):
             self._send(response)
+
+    # So that it can stand in for a proxy, and see all that is sent its way.
+    do_GET = do_CONNECT = do_POST
 
     def _send(self, response):
         self.send_response(response.status)
@@ -128,9 +137,17 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+def proxy_variables(proxy):
+    """An environment that sends everything through `proxy`, with no exception."""
+    names = {
+        f"{scheme}_proxy": proxy.url.removesuffix("/v1") for scheme in ("http", "https", "all")
+    }
+    return {case(n): v for n, v in (names | {"no_proxy": ""}).items() for case in (str, str.upper)}
+
+
 @pytest.fixture
 def scripted(monkeypatch):
     """A running server. Pauses between tries are cut to a millisecond."""
-    monkeypatch.setattr("yester.models.chat.FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("yester.models.faults.FIRST_PAUSE", 0.001)
     with ScriptedServer() as server:
         yield server

@@ -1,3 +1,4 @@
+import json
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -193,22 +194,79 @@ def test_a_server_that_rejects_every_dialect_is_given_up(scripted):
     assert len(scripted.requests) < 15
 
 
-@pytest.mark.parametrize(("key", "sent"), [(None, None), ("own-key", "Bearer own-key")])
-def test_only_the_servers_own_key_is_sent(scripted, monkeypatch, key, sent):
-    for name in ("OPENAI_API_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
-        monkeypatch.setenv(name, "elsewhere")
-    scripted.say(RED)
-    ask(scripted, api_key=key)
-    assert scripted.requests[0].headers.get("authorization") == sent
-    assert "elsewhere" not in str(scripted.requests[0].headers)
+THINKING = {"type": "thinking", "thinking": [{"type": "text", "text": '{"name": "blue"}'}]}
 
 
-def test_a_redirect_is_not_followed(scripted):
-    with ScriptedServer() as other:
-        scripted.say(Response(status=307, headers={"location": f"{other.url}/chat/completions"}))
-        with pytest.raises(RunStoppedError, match="redirect"):
-            ask(scripted, api_key="own-key")
-        assert not other.requests
+def test_content_may_be_a_list_of_chunks(scripted):
+    halves = [{"type": "text", "text": text} for text in ('{"name": ', '"red"}')]
+    scripted.say(completion([THINKING], finish="length"), completion([THINKING, *halves]))
+    assert ask(scripted).parsed.name == "red"
+    first, second = (request.body["max_tokens"] for request in scripted.requests)
+    assert second > 10 * first
+
+
+def broken_off(**choice):
+    message = {"content": '{"name": "blue"}'}
+    body = {"choices": [{"message": message, "finish_reason": "error", **choice}]}
+    return Response(json.dumps(body).encode())
+
+
+@pytest.mark.parametrize(
+    ("response", "error", "calls", "cause"),
+    [
+        (failure(200, code=429), RunStoppedError, 7, "rate limit.*429 within HTTP 200"),
+        (failure(200, code="rate_limit_exceeded"), RunStoppedError, 7, "rate limit"),
+        (failure(200, code="402"), RunStoppedError, 1, "quota"),
+        (failure(200, "maximum context length", code=400), SessionFailedError, 1, "does not fit"),
+        (failure(200, code=502), SessionFailedError, 3, "server error"),
+        (Response(b'\n \n{"error": "busy"}'), SessionFailedError, 3, "server error"),
+        (broken_off(error={"code": 429}), RunStoppedError, 7, "rate limit"),
+        (broken_off(), SessionFailedError, 3, "server error"),
+    ],
+)
+def test_an_error_within_http_200_counts_as_that_error(scripted, response, error, calls, cause):
+    scripted.say(response)
+    with pytest.raises(error, match=cause):
+        ask(scripted)
+    assert len(scripted.requests) == calls
+
+
+def test_an_answer_that_speaks_of_an_error_is_none(scripted):
+    choices = [{"message": {"content": '{"name": "insufficient_quota"}'}, "error": None}]
+    scripted.say(Response(json.dumps({"error": None, "choices": choices}).encode()))
+    assert ask(scripted).parsed.name == "insufficient_quota"
+
+
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "This model's maximum context length is 2000 tokens. However, you requested {total} tokens "
+        "({read} in the messages, {limit} in the completion).",
+        "'max_tokens' or 'max_completion_tokens' is too large: {limit}. This model's maximum "
+        "context length is 2000 tokens and your request has {read} input tokens.",
+        "This model's maximum context length is 2000 tokens. However, you requested {limit} output "
+        "tokens and your prompt contains at least {read} input tokens.",
+    ],
+)
+def test_a_limit_that_counts_against_the_context_is_left_to_the_server(scripted, complaint):
+    def vllm(request):
+        read, limit = len(request.text) // 4, request.body.get("max_tokens", 0)
+        words = complaint.format(read=read, limit=limit, total=read + limit)
+        return failure(400, words, code=400) if read + limit > 2000 else RED
+
+    scripted.say(vllm)
+    assert ask(scripted).parsed.name == "red"
+    with pytest.raises(SessionFailedError, match="does not fit"):
+        ask(scripted, [{"role": "user", "content": "colour " * 3000}])
+    assert len(scripted.requests) == 4
+
+
+@pytest.mark.parametrize(("name", "wasted"), [("claude-haiku", 0), ("unheard-of", 1)])
+def test_a_server_that_ignores_the_schema_wastes_one_call_at_most(scripted, name, wasted):
+    scripted.say(lambda request: RED if "JSON Schema" in request.text else completion("Red!"))
+    chat = Chat(scripted.model(name))
+    assert [chat.complete(ASK, Colour).parsed.name for _ in range(3)] == ["red"] * 3
+    assert len(scripted.requests) == 3 + wasted
 
 
 @pytest.mark.parametrize("response", [failure(400, "private"), completion('{"private": 1}')])

@@ -1,11 +1,10 @@
 """Asking a model for one validated object."""
 
-import random
 import threading
 import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Generic, NoReturn
+from typing import Generic, NoReturn
 
 from pydantic import BaseModel
 
@@ -17,12 +16,6 @@ from yester.models.schema import strict_schema
 from yester.models.server import ModelServer
 from yester.models.tokens import TokenBudget, estimate_tokens
 
-if TYPE_CHECKING:
-    from openai import OpenAI
-
-FIRST_PAUSE = 1.0
-"""Seconds before the first retry, where the server names no time. Each next pause is double."""
-LONGEST_PAUSE = 120.0
 DEFAULT_MAX_OUTPUT = 2048
 # Replies seldom come near their limit.
 _USUAL_SHARE_OF_LIMIT = 0.25
@@ -45,6 +38,7 @@ class _Call(Generic[Parsed]):
     divisible: bool
     faults: Counter[str] = field(default_factory=Counter)
     answered: bool = False
+    is_limited: bool = True
     prompt_tokens: int = 0
     completion_tokens: int = 0
 
@@ -63,8 +57,7 @@ class Chat:
         self.budget = TokenBudget(max_tokens)
         self._slots = threading.BoundedSemaphore(server.concurrency)
         self._lock = threading.Lock()
-        self._client: OpenAI | None = None
-        self._dialect = Dialect()
+        self._dialect = Dialect.of(server)
         self._quiet_until = 0.0
         self._last_stop: RunStoppedError | None = None
 
@@ -110,25 +103,36 @@ class Chat:
         return completion.parse(call.response_model)
 
     def _send(self, call: _Call[Parsed], dialect: Dialect) -> Completion:
-        from yester.models.client import connect, post
+        from yester.models.client import post
 
-        with self._lock:
-            self._client = self._client or connect(self.server)
         request = dialect.request(
             call.messages, call.response_model, call.max_output, again=call.answered
         )
-        body = post(self._client, {"model": self.server.model, **request}, self.server.timeout)
+        if not call.is_limited:
+            del request[dialect.limit_name]
+        body = post(self.server, "chat", request)
         return Completion.read(body, _text_of(request["messages"]))
 
     def _recover(self, call: _Call[Parsed], dialect: Dialect, fault: Fault) -> None:
         """Return if the call is worth another try."""
         if self._adapts(dialect, fault, call.max_output):
             return
+        if (
+            fault.kind == "overflow"
+            and call.is_limited
+            and dialect.is_limit_blamed(fault.complaint, call.max_output)
+        ):
+            # vLLM counts the limit against the context. With none, it allows what room is left,
+            # which is less than the limit was.
+            call.is_limited = False
+            return
+        if fault.kind in ("chatter", "shape"):
+            with self._lock:
+                self._dialect = replace(self._dialect, ignores_schema=True)
         call.faults[fault.kind] += 1
-        rule, tries = fault.rule, call.faults[fault.kind]
-        pause = _pause(fault, tries) if rule.waits else 0.0
-        divide = rule.then == "divide" and call.divisible
-        if tries >= rule.tries or divide or pause > LONGEST_PAUSE:
+        tries = call.faults[fault.kind]
+        pause = fault.pause(tries)
+        if pause is None or (fault.rule.then == "divide" and call.divisible):
             self._give_up(call, fault, tries)
         # Every thread waits, since the others would meet the same limit.
         self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
@@ -154,12 +158,6 @@ class Chat:
             if self._dialect == used:
                 self._dialect = adapted
         return adapted != used
-
-
-def _pause(fault: Fault, tries: int) -> float:
-    if fault.retry_after is not None:
-        return fault.retry_after
-    return FIRST_PAUSE * 2.0 ** (tries - 1) * random.uniform(0.75, 1.25)
 
 
 def _text_of(messages: Messages) -> str:

@@ -1,35 +1,47 @@
-"""The openai client, held to one server and one key."""
+"""The one way to a server, for chat and embeddings: the openai client, held to one key."""
 
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Any
+from functools import lru_cache
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 import httpx2
 import openai
 
-from yester.models.faults import Fault, http_fault
+from yester.models.faults import Fault, fault_within, http_fault
+from yester.models.loopback import is_loopback
 from yester.models.server import ModelServer
 
 MAX_REPLY_BYTES = 8_000_000
 _CONNECT_SECONDS = 10
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
-_PLAIN_HEADERS = ("accept", "accept-encoding", "content-length", "content-type", "user-agent")
+_HEADERS = {
+    "accept": "application/json",
+    "accept-encoding": "gzip",
+    "content-type": "application/json",
+    "user-agent": f"OpenAI/Python {openai.__version__}",
+}
 # The library reads this one back from the request, to know that the body is wanted unparsed.
 _RAW_RESPONSE = "x-stainless-raw-response"
 
+Endpoint = Literal["chat", "embeddings"]
 
-def connect(server: ModelServer) -> openai.OpenAI:
+
+@lru_cache(16)
+def _connect(server: ModelServer) -> openai.OpenAI:
     """A client that follows no redirect, makes no retry and sends nothing from the environment."""
 
     def set_headers(request: httpx2.Request) -> None:
         # The library adds keys, ids and whole headers that it finds in OPENAI_* variables.
-        for name in set(request.headers) - {"host", _RAW_RESPONSE, *_PLAIN_HEADERS}:
+        for name in set(request.headers) - {"content-length", _RAW_RESPONSE}:
             del request.headers[name]
+        request.headers.update({"host": request.url.netloc.decode(), **_HEADERS})
         if server.api_key:
             request.headers["authorization"] = f"Bearer {server.api_key.get_secret_value()}"
 
+    is_local = is_loopback(urlsplit(server.base_url).hostname or "")
+    limits = openai.DEFAULT_CONNECTION_LIMITS
     return openai.OpenAI(
         base_url=server.base_url,
         api_key="set by the hook",
@@ -38,28 +50,29 @@ def connect(server: ModelServer) -> openai.OpenAI:
         http_client=openai.DefaultHttpxClient(
             follow_redirects=False,
             event_hooks={"request": [set_headers]},
-            # What is meant for this machine must not travel through a proxy.
-            trust_env=urlsplit(server.base_url).hostname not in _THIS_MACHINE,
+            # A client that is given its transport takes no proxy from the environment.
+            transport=httpx2.HTTPTransport(limits=limits) if is_local else None,
         ),
     )
 
 
-def post(client: openai.OpenAI, request: dict[str, Any], timeout: float) -> bytes:
-    """The body of one chat completion. Raises Fault."""
+def post(server: ModelServer, endpoint: Endpoint, request: dict[str, Any]) -> bytes:
+    """The body of one reply. Raises Fault."""
     try:
-        return _read(client, request, deadline=time.monotonic() + timeout)
+        return _read(server, endpoint, request)
     except openai.APIStatusError as error:
-        wait = _seconds(error.response.headers.get("retry-after", ""))
-        raise http_fault(error.status_code, error.response.text, wait) from None
+        raise http_fault(error.status_code, error.response.text, _wait(error.response)) from None
     except openai.APIConnectionError as error:
-        raise _network_fault(error.__cause__, timeout) from None
+        raise _network_fault(error.__cause__, server.timeout) from None
     except (httpx2.RequestError, TimeoutError) as error:
-        raise _network_fault(error, timeout) from None
+        raise _network_fault(error, server.timeout) from None
 
 
-def _read(client: openai.OpenAI, request: dict[str, Any], deadline: float) -> bytes:
-    body = bytearray()
-    with client.chat.completions.with_streaming_response.create(**request) as response:
+def _read(server: ModelServer, endpoint: Endpoint, request: dict[str, Any]) -> bytes:
+    client = _connect(server).with_streaming_response
+    resource = client.chat.completions if endpoint == "chat" else client.embeddings
+    body, deadline = bytearray(), time.monotonic() + server.timeout
+    with resource.create(model=server.model, **request) as response:
         for chunk in response.iter_bytes():
             body += chunk
             if len(body) > MAX_REPLY_BYTES:
@@ -67,6 +80,8 @@ def _read(client: openai.OpenAI, request: dict[str, Any], deadline: float) -> by
             # The client's own time-out starts afresh with every byte of a trickle.
             if time.monotonic() > deadline:
                 raise TimeoutError
+    if fault := fault_within(bytes(body), _wait(response.http_response)):
+        raise fault
     return bytes(body)
 
 
@@ -78,8 +93,9 @@ def _network_fault(cause: BaseException | None, timeout: float) -> Fault:
     return Fault("dropped")
 
 
-def _seconds(retry_after: str) -> float | None:
+def _wait(response: httpx2.Response) -> float | None:
     """The header holds either seconds or a date."""
+    retry_after = response.headers.get("retry-after", "")
     with suppress(ValueError):
         return max(0.0, float(retry_after))
     with suppress(ValueError, OverflowError):

@@ -15,9 +15,25 @@ _THINKING = re.compile(r"\A\s*<(think|thought)>.*?</\1>", re.DOTALL)
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 
+class _Chunk(BaseModel):
+    type: str = "text"
+    text: str | None = None
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Chunk] | None = None
+    """Mistral's reasoning models send a list, with their thinking in chunks of another type."""
     refusal: str | None = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(chunk.text or "" for chunk in self.content if chunk.type == "text")
+        return self.content or ""
+
+    @property
+    def is_only_thinking(self) -> bool:
+        return bool(self.content) and not self.text
 
 
 class _Choice(BaseModel):
@@ -45,6 +61,7 @@ class Completion:
     prompt_tokens: int
     completion_tokens: int
     shortened: bool
+    is_only_thinking: bool
 
     @classmethod
     def read(cls, body: bytes, prompt: str) -> Self:
@@ -53,7 +70,7 @@ class Completion:
         except ValidationError:
             raise Fault("not_a_completion") from None
         choice, usage = answer.choices[0], answer.usage or _Usage()
-        text, read = choice.message.content or "", usage.prompt_tokens or 0
+        text, read = choice.message.text, usage.prompt_tokens or 0
         # Gemini counts reasoning only in the total.
         written = max(usage.completion_tokens or 0, (usage.total_tokens or 0) - read if read else 0)
         return cls(
@@ -62,12 +79,14 @@ class Completion:
             prompt_tokens=read or estimate_tokens(prompt),
             completion_tokens=written or estimate_tokens(text),
             shortened=was_shortened(prompt, read),
+            is_only_thinking=choice.message.is_only_thinking,
         )
 
     @property
     def ran_out_reasoning(self) -> bool:
         """Whether the output limit went mostly on something other than the answer."""
-        unseen = self.completion_tokens > len(self.text) or self.text.startswith("<th")
+        thinking = self.is_only_thinking or self.text.startswith("<th")
+        unseen = thinking or self.completion_tokens > len(self.text)
         return self.finish_reason == "length" and unseen
 
     def parse(self, response_model: type[Parsed]) -> Parsed:
@@ -76,6 +95,8 @@ class Completion:
             raise Fault("shortened", f"it read {self.prompt_tokens:,} tokens")
         if self.finish_reason == "refusal":
             raise Fault("refusal")
+        if self.finish_reason == "error":
+            raise Fault("server_error", "its reply broke off")
         if (self.finish_reason or "").startswith("content_filter"):
             raise Fault("filtered")
         try:

@@ -5,10 +5,12 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
 from yester.models.schema import strict_schema
+from yester.models.server import ModelServer
 from yester.prompts import load_prompt
 
 Messages = Sequence[Mapping[str, str]]
@@ -29,6 +31,14 @@ class Dialect:
     takes_temperature: bool = True
     reasons: bool = False
     output_ceiling: int = 2 * REASONING_TOKENS
+    ignores_schema: bool = False
+    """It takes `response_format` and may not heed it, so the prompt shows the schema too."""
+
+    @classmethod
+    def of(cls, server: ModelServer) -> Self:
+        """What is known before the first call. Anthropic documents that it ignores the schema."""
+        is_anthropic = urlsplit(server.base_url).hostname == "api.anthropic.com"
+        return cls(ignores_schema=is_anthropic or "claude" in server.model.lower())
 
     def request(
         self, messages: Messages, response_model: type[BaseModel], max_output: int, *, again: bool
@@ -36,7 +46,7 @@ class Dialect:
         """`again` follows a bad reply, which may come of a server that ignores the schema."""
         schema = strict_schema(response_model)
         sent = [{**m, "content": m["content"].encode(errors="replace").decode()} for m in messages]
-        if again or self.output != "json_schema":
+        if again or self.ignores_schema or self.output != "json_schema":
             text = json.dumps(schema, separators=(",", ":"))
             sent[-1]["content"] += "\n\n" + load_prompt("json_only").fill(schema=text)
         request: dict[str, Any] = {"messages": sent, self.limit_name: self._limit(max_output)}
@@ -61,6 +71,10 @@ class Dialect:
         if _ABOUT_FORMAT.search(complaint):
             return replace(self, output="json_object" if self.output == "json_schema" else "text")
         return self
+
+    def is_limit_blamed(self, complaint: str, max_output: int) -> bool:
+        """Whether a complaint names the limit on the reply, or its size."""
+        return bool(re.search(rf"max_\w*tokens|\b{self._limit(max_output)}\b", complaint))
 
     def _limit(self, max_output: int) -> int:
         return min(max_output + REASONING_TOKENS * self.reasons, self.output_ceiling)

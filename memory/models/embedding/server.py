@@ -2,19 +2,34 @@
 
 from __future__ import annotations
 
+import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import Annotated
+
+from pydantic import BaseModel, Field, ValidationError
 
 from yester.errors import RunStoppedError
 from yester.models import ModelServer
 from yester.models.embedding.interface import EMBEDDED_CHARACTERS, Vectors, unit_vectors
-
-if TYPE_CHECKING:
-    from openai import OpenAI
+from yester.models.faults import Fault
 
 TEXTS_PER_CALL = 64
+_SHORTEST_CUT = 100
+# Servers have no common way to say "too much". Some say it with a plain 400, or with a 500.
+_MAYBE_TOO_MUCH = ("overflow", "oversized", "rejected", "server_error")
+_HARMLESS_TEXT = "hello"
+
+
+class _Item(BaseModel):
+    index: int | None = None
+    """Gemini leaves out an index of 0."""
+    embedding: list[Annotated[float, Field(gt=-1e18, lt=1e18)]] = Field(min_length=1)
+
+
+class _Body(BaseModel):
+    data: list[_Item]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +41,7 @@ class ServerEmbedder:
         return self.server.model
 
     def embed(self, texts: Sequence[str]) -> Vectors:
+        """Raise SessionFailedError if these texts cannot succeed, RunStoppedError if none can."""
         import numpy as np
 
         if not texts:
@@ -33,35 +49,58 @@ class ServerEmbedder:
         # Servers refuse an empty text.
         inputs = [text[:EMBEDDED_CHARACTERS] or " " for text in texts]
         starts = range(0, len(inputs), TEXTS_PER_CALL)
-        return np.vstack([self._call(inputs[at : at + TEXTS_PER_CALL]) for at in starts])
+        try:
+            return np.vstack([self._fit(inputs[at : at + TEXTS_PER_CALL]) for at in starts])
+        except Fault as fault:
+            raise fault.error(self.server) from None
 
-    def _call(self, texts: list[str]) -> Vectors:
+    def _fit(self, texts: list[str], *, server_works: bool = False) -> Vectors:
+        """A batch that is refused is halved, and so is a single text."""
         import numpy as np
-        from openai import APIError, APIStatusError
 
         try:
-            reply = _client(self.server).embeddings.create(
-                model=self.name, input=texts, encoding_format="float"
-            )
-            items = sorted(reply.data, key=lambda item: item.index)
-            vectors = unit_vectors([item.embedding for item in items])
-        except APIStatusError as error:
-            raise self._failure(f"answered with status {error.status_code}") from None
-        except APIError:
-            raise self._failure("cannot be reached, or did not answer in time") from None
-        except (AttributeError, TypeError, ValueError):
-            raise self._failure("answered with something other than vectors") from None
-        if len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
-            raise self._failure("did not give one usable vector for each text")
-        return vectors
+            return self._call(texts)
+        except Fault as fault:
+            if fault.rule.then == "stop":
+                raise
+            if not server_works:
+                self._check_server()
+            is_least = len(texts) == 1 and len(texts[0]) <= _SHORTEST_CUT
+            if fault.kind not in _MAYBE_TOO_MUCH or is_least:
+                raise
+        middle = len(texts) // 2
+        parts = [texts[:middle], texts[middle:]] if middle else [[texts[0][: len(texts[0]) // 2]]]
+        return np.vstack([self._fit(part, server_works=True) for part in parts])
 
-    def _failure(self, cause: str) -> RunStoppedError:
-        return RunStoppedError(f"The embedder {self.name} at {self.server.base_url} {cause}.")
+    def _check_server(self) -> None:
+        """If it fails on one short word too, no text and no session is to blame."""
+        try:
+            self._call([_HARMLESS_TEXT])
+        except Fault as fault:
+            raise RunStoppedError(str(fault.error(self.server))) from None
+
+    def _call(self, texts: list[str]) -> Vectors:
+        from yester.models.client import post
+
+        request = {"input": texts, "encoding_format": "float"}
+        tries: Counter[str] = Counter()
+        while True:
+            try:
+                return _vectors(post(self.server, "embeddings", request), len(texts))
+            except Fault as fault:
+                tries[fault.kind] += 1
+                if (pause := fault.pause(tries[fault.kind])) is None:
+                    raise
+                time.sleep(pause)
 
 
-@lru_cache(8)
-def _client(server: ModelServer) -> OpenAI:
-    from openai import OpenAI
-
-    key = server.api_key.get_secret_value() if server.api_key else "none"
-    return OpenAI(base_url=server.base_url, api_key=key, timeout=server.timeout)
+def _vectors(body: bytes, count: int) -> Vectors:
+    try:
+        items = sorted(_Body.model_validate_json(body).data, key=lambda item: item.index or 0)
+    except ValidationError:
+        raise Fault("not_vectors") from None
+    # A server that numbers nothing is taken to keep the order.
+    is_whole = [item.index or 0 for item in items] in (list(range(count)), [0] * count)
+    if not is_whole or len({len(item.embedding) for item in items}) > 1:
+        raise Fault("not_vectors")
+    return unit_vectors([item.embedding for item in items])
