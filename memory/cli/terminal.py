@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SECONDS_BETWEEN_LOG_LINES = 10
+# A longer cell juts out, or else every other row would be padded to its length.
+_WIDEST_COLUMN = 120
 
 
 def say(*lines: str) -> None:
@@ -43,7 +45,7 @@ def show(value: T, as_json: bool, lines: Callable[[T], Iterable[str]], empty: st
 
 def table(rows: Sequence[Sequence[object]]) -> list[str]:
     cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip(*cells, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
