@@ -2,6 +2,8 @@
 
 import os
 
+from yester.flows.proxies import exempt_loopback
+
 # Prefect reads these when it is imported, so they are set before any flow module imports it.
 os.environ.update(
     DO_NOT_TRACK="1",
@@ -9,3 +11,4 @@ os.environ.update(
     PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY="false",
     PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS="false",
 )
+exempt_loopback()

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from yester import Memory
 from yester.errors import InputError, YesterError
+from yester.flows.lifeline import offer_lifeline
 from yester.flows.server import own_server
 from yester.records.digests import digest
 from yester.settings import Settings
@@ -33,6 +34,7 @@ def run_schedule(settings: Settings, port: int, tell: Callable[[str], None]) -> 
             stack.enter_context(FileLock(settings.home / "schedule.lock", timeout=0))
         except Timeout:
             raise YesterError(f"A schedule is running already for {settings.home}.") from None
+        offer_lifeline()
         if not os.environ.get("PREFECT_API_URL"):
             address = stack.enter_context(own_server(settings.home / "prefect", port))
             tell(
@@ -51,6 +53,7 @@ async def _serve(settings: Settings, catch_up: bool, tell: Callable[[str], None]
     from prefect.types.entrypoint import EntrypointType
 
     from yester.flows.nightly import consolidate
+    from yester.flows.recovering import clear_dead_runs
 
     zone = tzlocal.get_localzone_name() or "UTC"
     async with get_client() as client:
@@ -68,6 +71,7 @@ async def _serve(settings: Settings, catch_up: bool, tell: Callable[[str], None]
         )
         runner = Runner(name="yester")
         deployment_id = await runner.aadd_deployment(deployment)
+        catch_up |= await clear_dead_runs(client, deployment_id)
         if catch_up:
             await client.create_flow_run_from_deployment(deployment_id)
     tell(

@@ -21,7 +21,7 @@ STOP_SECONDS = 20
 @contextmanager
 def own_server(folder: Path, port: int) -> Iterator[str]:
     """Points this process and its children at the server, and gives its address."""
-    port = port or _free_port()
+    port = _free_port(port)
     address, login = f"http://127.0.0.1:{port}", f"yester:{kept_secret(folder / 'password')}"
     os.environ.update(
         PREFECT_HOME=str(folder),
@@ -33,7 +33,7 @@ def own_server(folder: Path, port: int) -> Iterator[str]:
     command = [
         sys.executable,
         "-m",
-        "prefect",
+        "yester.flows.lifeline",
         "server",
         "start",
         "--host",
@@ -55,6 +55,7 @@ def own_server(folder: Path, port: int) -> Iterator[str]:
             server.wait(STOP_SECONDS)
         except subprocess.TimeoutExpired:
             server.kill()
+            server.wait()
 
 
 def _wait_for(server: subprocess.Popen[bytes], port: int, folder: Path) -> None:
@@ -73,6 +74,10 @@ def _wait_for(server: subprocess.Popen[bytes], port: int, folder: Path) -> None:
     raise YesterError(f"The Prefect server did not start. See {folder / 'server.log'}.")
 
 
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
+def _free_port(wanted: int) -> int:
+    """Another program on the port would pass for the server, and be sent the password."""
+    try:
+        with socket.create_server(("127.0.0.1", wanted)) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        raise YesterError(f"Prefect cannot have port {wanted}: {error.strerror}.") from None
