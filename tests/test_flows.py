@@ -23,6 +23,8 @@ from chats import YESTER, contents, files_with, run, session, write
 from scripted import ScriptedServer, event, failure, proxy_variables, rows
 
 from yester import Memory
+from yester.flows.spreading import on_dask
+from yester.ingest.writing import state_of
 
 FLOW = (
     "import sys; from yester.ingest import extracting; extracting.BATCH_SESSIONS = 2; "
@@ -157,6 +159,21 @@ def test_the_flow_spreads_over_dask(schedule, home, tmp_path):
         assert schedule.call_flow(home, "spread", path, YESTER_DASK_SCHEDULER=address) == 0
         assert cluster.scheduler.n_tasks >= len(sessions)
     assert contents(Memory(space="spread")) == contents(plain)
+
+
+def test_a_session_that_kills_its_dask_worker_fails_alone():
+    import dask
+    from distributed import Client
+
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        Client(
+            n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as client,
+    ):
+        [outcome] = on_dask(client, os._exit, [1])
+        assert (state_of(outcome), "worker that took it died" in outcome.cause) == ("failed", True)
+        assert list(on_dask(client, abs, [-2])) == [2]
 
 
 def test_the_schedule_fires_behind_a_password(schedule):
