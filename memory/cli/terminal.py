@@ -21,7 +21,7 @@ _WIDEST_COLUMN = 120
 
 
 def say(*lines: str) -> None:
-    print(_inert("\n".join(lines)))
+    print(*map(_inert, lines), sep="\n")
 
 
 def warn(text: str) -> None:
