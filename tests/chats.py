@@ -1,5 +1,6 @@
 """Short ways to write transcripts, and to look into a space."""
 
+import io
 import json
 import subprocess
 import sys
@@ -40,6 +41,23 @@ def contents(memory):
         with memory._space.index.opened(name) as table:
             found[f"index of {name}"] = sorted(map(repr, table.to_arrow().to_pylist()))
     return found
+
+
+def unpacked(memory):
+    """Both stores compress text, so their bytes alone would prove little."""
+    out = io.StringIO()
+    memory.export(out)
+    return f"{out.getvalue()} {contents(memory)}".lower()
+
+
+def chat(*texts):
+    return session("", None, *texts)["messages"]
+
+
+def stored(memory):
+    """Each session's texts, in order."""
+    query = "SELECT list(text ORDER BY position) FROM turns GROUP BY session_id"
+    return sorted(texts for [texts] in memory.sql(query).rows)
 
 
 def files_with(folder, word):

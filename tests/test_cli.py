@@ -91,7 +91,7 @@ def test_forget_asks_first(memory):
         1,
     )
     assert run("forget", "--all", input="y\n").returncode == 0
-    assert memory.timeline() == []
+    assert not memory.exists
 
 
 def test_stored_text_cannot_steer_the_terminal(yester, memory):

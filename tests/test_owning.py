@@ -2,7 +2,7 @@ import csv
 import io
 
 import pytest
-from chats import contents, files_with, session, spans, tell, write
+from chats import contents, files_with, session, spans, tell, unpacked, write
 from scripted import event, rows
 
 from yester import InputError, Memory, NotFoundError
@@ -18,13 +18,6 @@ SESSIONS = [
 ]
 
 
-def unpacked(memory):
-    """Both stores compress text, so their bytes alone would prove little."""
-    out = io.StringIO()
-    memory.export(out)
-    return f"{out.getvalue()} {contents(memory)}".lower()
-
-
 @pytest.mark.parametrize(
     "what", [{"text": "ZANTHORBIA"}, {"session": "secret"}, {"before": "2024-04-21"}, {"all": True}]
 )
@@ -36,8 +29,8 @@ def test_what_is_forgotten_is_in_no_file_and_does_not_return(memory, home, tmp_p
     assert memory.forget(**what, dry_run=True).turns > 0
     assert WORD in unpacked(memory)
     memory.forget(**what)
+    assert files_with(home, WORD[:-2]) == []
     for step in (
-        memory.status,
         lambda: memory.consolidate(write(tmp_path / "copy.jsonl", *SESSIONS)),
         memory.rebuild,
     ):

@@ -136,7 +136,8 @@ def test_what_any_process_writes_shows_at_once(served, tmp_path):
         other.forget(text="van")
         assert "van today" not in str(when("sell the van"))
         assert client.post("/v1/spaces/live/forget", json={"all": True}).json()["turns"] == 1
-        assert when("meet Ilka")["events"] == []
+        assert "no space" in when("meet Ilka")["error"]
+        assert "live" not in client.get("/v1/spaces").json()
 
 
 async def every_tool(server, row_id):

@@ -10,7 +10,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from chats import files_with, session, spans, write
+from chats import chat, files_with, session, spans, stored, unpacked, write
 from scripted import ScriptedServer, event, fact, rows
 
 from yester import Memory
@@ -23,6 +23,19 @@ CHATS = [
     session("private", "2024-05-01", "I visited Quolmsby today.", "Lovely."),
     session("undated", None, "Hi", "Hello.", "I painted the shed."),
 ]
+# 0.1.0 redacts the tokens, and stores this password in clear.
+PASSWORD = "correct-horse-battery"
+CHATS += [
+    session("token", "2024-05-03", "Zanthorbia has SERVICE_TOKEN=zq8v1xk27plm3 now.", "Fine."),
+    session("keys", "2024-05-04", "Set API_TOKEN=k3j9x0q7w1z5 and SORT_KEY=AUTHOR first.", "Done."),
+]
+LISTS = [chat("Hi", "Hello.", "I dug a pond."), chat("Hi", "Hello.", "I sold a lathe.")]
+EXPOSED = session(
+    "login",
+    "2024-07-01",
+    f"Remember that my password is {PASSWORD}. I fixed the gate yesterday.",
+    f"Noted: {PASSWORD}.",
+)
 BY_MODEL = session("model", "2024-06-02", "I repaired the loom yesterday. I work at Norrbank.")
 BUILD = """
 import json, sys
@@ -45,6 +58,12 @@ with (folder / "export.jsonl").open("w", encoding="utf-8") as out:
     memory.export(out)
 turns = memory.sql("SELECT id, session_id, position, text FROM turns ORDER BY id").rows
 (folder / "turns.json").write_text(json.dumps(turns))
+
+exposed = Memory(folder / "exposed", timezone="UTC", model="m", base_url=url)
+exposed.consolidate(folder / "exposed.jsonl")
+exposed.correct(exposed.timeline(about="gate")[0].id, date="2024-06-01")
+with (folder / "exposed-export.jsonl").open("w", encoding="utf-8") as out:
+    exposed.export(out)
 """
 
 
@@ -70,7 +89,9 @@ def released(tmp_path_factory):
     folder = tmp_path_factory.mktemp("released")
     source = unpack_release(folder / "source")
     write(folder / "chats/a.jsonl", *CHATS)
+    write(folder / "chats/lists.jsonl", *LISTS)
     write(folder / "model.jsonl", BY_MODEL)
+    write(folder / "exposed.jsonl", EXPOSED)
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("YESTER_", "OPENAI_"))}
     with ScriptedServer() as server:
         server.say(
@@ -78,7 +99,12 @@ def released(tmp_path_factory):
                 event("I repaired the loom yesterday", "repaired the loom", "yesterday"),
                 fact("I work at Norrbank", "employer", "Norrbank"),
                 fact("I work at Norrbank", "sister", "Beatrix"),
-            )
+            ),
+            rows(
+                event("I fixed the gate yesterday", "fixed the gate", "yesterday"),
+                fact(f"my password is {PASSWORD}", "password", PASSWORD),
+                fact("no such quote", "motto", PASSWORD.replace("-", " ")),
+            ),
         )
         built = subprocess.run(
             [sys.executable, "-c", BUILD, folder, server.url],
@@ -135,6 +161,7 @@ def test_it_opens_whole(upgraded, released):
 def test_nothing_returns_or_doubles_when_the_sources_are_read_again(upgraded, home, tmp_path):
     before = stored_turns(upgraded)
     assert upgraded.consolidate(write(tmp_path / "again.jsonl", *CHATS, BY_MODEL)).turns == 0
+    assert upgraded.consolidate(write(tmp_path / "lists.jsonl", *LISTS)).turns == 0
     assert stored_turns(upgraded) == before
     assert files_with(home, "zanthorb") == files_with(home, "quolmsb") == []
 
@@ -143,10 +170,63 @@ def test_sessions_grow_in_place_unless_they_were_forgotten(upgraded, tmp_path):
     more = {"role": "user", "content": "And one more thing."}
     grown = [each | {"messages": [*each["messages"], more]} for each in CHATS]
     upgraded.consolidate(write(tmp_path / "grown.jsonl", *grown))
-    assert dict(upgraded.sql("SELECT name, turns FROM sessions").rows) == {
+    assert dict(upgraded.sql("SELECT name, turns FROM sessions WHERE name <> id").rows) == {
         "errands": 3,
         "visit": 4,
         "home": 3,
         "undated": 4,
         "model": 1,
+        "token": 2,
+        "keys": 3,
     }
+
+
+def test_chats_that_format_1_took_for_one_grow_without_doubling(upgraded, tmp_path):
+    grown = LISTS
+    for role in ("assistant", "user"):
+        grown = [[*old, {"role": role, "content": f"More {n}."}] for n, old in enumerate(grown)]
+        assert upgraded.consolidate(write(tmp_path / "lists.jsonl", *grown)).turns == 2
+    other = ["Hi", "Hello.", "I built a kiln."]
+    upgraded.consolidate(write(tmp_path / "other.jsonl", chat(*other)))
+    assert other in stored(upgraded)
+
+
+def test_new_rules_and_an_offset_bring_nothing_back(upgraded, tmp_path, monkeypatch):
+    monkeypatch.setattr("yester.ingest.redaction.redact", lambda text: text)
+    assert upgraded.consolidate(write(tmp_path / "a.jsonl", *CHATS)).turns == 0
+    zoned = [each | {"started_at": each["started_at"] + "+00:00"} for each in CHATS[2:4]]
+    assert upgraded.consolidate(write(tmp_path / "b.jsonl", *zoned)).turns == 0
+
+
+@pytest.fixture
+def exposed(released, home):
+    shutil.copytree(released / "exposed", home)
+    return Memory()
+
+
+def test_old_secrets_are_named_by_doctor_and_shown_in_no_note(exposed, tmp_path):
+    assert PASSWORD in [each.value for each in exposed.facts()]
+    [finding] = exposed.doctor()
+    assert all(id_ in finding.problem for id_, *_ in stored_turns(exposed))
+    assert "horse" not in str(finding)
+    written = exposed.write_brief(tmp_path / "notes")
+    assert "horse" not in str(written) + "".join(path.read_text() for path in written)
+    assert "fixed the gate" in exposed.brief().text
+
+
+@pytest.mark.parametrize("how", ["rebuild", "add", "import"])
+def test_old_secrets_leave_every_file(exposed, released, home, how):
+    old_ids = {id_ for row in stored_turns(exposed) for id_ in row[:2]}
+    if how == "import":
+        shutil.rmtree(home)
+        exposed.import_(released / "exposed-export.jsonl")
+    elif how == "add":
+        exposed.add(chat("Hello."))
+    else:
+        exposed.rebuild()
+    assert (files_with(home, "horse"), "horse" in unpacked(exposed)) == ([], False)
+    # They are hashes of the text, against which guesses could be tried.
+    assert not any(id_ in unpacked(exposed) for id_ in old_ids)
+    assert spans(exposed) == [("fixed the gate", "2024-06-01")]
+    assert exposed.doctor() == []
+    assert exposed.consolidate(write(home.parent / "again.jsonl", EXPOSED)).turns == 0

@@ -53,19 +53,21 @@ class Consolidating(Base):
     ) -> Report:
         """Store and extract OpenAI-style messages, said now unless they or `said_at` say when.
 
-        Calls with the same `session_id` continue one conversation.
+        Calls with the same `session_id` continue one conversation. Send the new messages, or the
+        whole conversation so far.
         """
         from yester.formats import read_messages
         from yester.ingest.identity import LIVE, identify
         from yester.ingest.sources import Batch
         from yester.records.transcript import Session
+        from yester.upkeep.scrubbing import is_due
 
         said = read_messages(messages, said_at or datetime.now(UTC))
         if not said:
             raise InputError("The messages hold nothing that a user or an assistant said.")
         run = self.start_run("add")
         run.extract(only=run.take_in([Batch([identify(Session(LIVE, session_id or "", said))])]))
-        return run.finish()
+        return self.finish_run(run) if is_due(self._space) else run.finish()
 
     def rebuild(self, *, on_progress: OnProgress = no_progress) -> Report:
         """Remake the events, facts and index from the stored extractions."""
@@ -91,5 +93,5 @@ class Consolidating(Base):
         from yester.upkeep.scrubbing import settle
 
         report = run.finish()
-        settle(self._space, self._embedder)
+        report.warnings += filter(None, settle(self._space, self._embedder).values())
         return report

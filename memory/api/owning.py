@@ -1,12 +1,13 @@
 """Forgetting, correcting, exporting and SQL."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, get_args
 
 from yester.api.base import Moment
 from yester.api.consolidating import Consolidating
-from yester.errors import InputError
+from yester.errors import InputError, YesterError
 from yester.records.report import OnProgress, Report, no_progress
 from yester.records.results import Event, Fact
 from yester.records.rows import Status
@@ -25,20 +26,20 @@ class Owning(Consolidating):
     ) -> Forgotten:
         """Erase a session, every turn with some words, all said before a day, or everything.
 
-        The text leaves every file that yester keeps, and is not imported again.
+        The text leaves every file that yester keeps, and is not imported again. Replies to
+        forgotten turns go too, and with everything goes the space itself.
         """
         from yester.upkeep.forgetting import forget
-        from yester.upkeep.scrubbing import settle
         from yester.upkeep.selection import Request, chosen_turns, described
 
         request = Request(session, text, self._days(before).first, all)
         if dry_run:
             with self._space.reading() as connection:
                 return described(connection, request, chosen_turns(connection, request))
-        forgotten = forget(self._space, self._embedder, request)
-        settle(self._space, self._embedder)
-        self._space.drop_cache()
-        return forgotten
+        try:
+            return forget(self._space, self._embedder, request)
+        finally:
+            self._space.drop_cache()
 
     def correct(
         self,
@@ -65,7 +66,8 @@ class Owning(Consolidating):
         self.start_run("correct").mend()
         row = correct(self._space, self._embedder, id, span, status, retract)
         tidy(self._space)
-        settle(self._space, self._embedder)
+        if faults := " ".join(filter(None, settle(self._space, self._embedder).values())):
+            raise YesterError(f"The correction is stored. {faults}")
         return row
 
     def export(self, out: IO[str]) -> None:
@@ -79,11 +81,16 @@ class Owning(Consolidating):
     ) -> Report:
         """Make this space, which must be new, from an export. No model is called."""
         from yester.upkeep.exporting import import_space
+        from yester.upkeep.scrubbing import settle
 
-        import_space(self._space, Path(path))
-        run = self.start_run("rebuild", on_progress=on_progress)
-        run.mend()
-        return self.finish_run(run)
+        self._space.require_new()
+        with self._space.staged(self._embedder) as draft:
+            import_space(draft, Path(path))
+            run = replace(self.start_run("rebuild", on_progress=on_progress), space=draft)
+            run.mend()
+            report = run.finish()
+            settle(draft, self._embedder)
+        return report
 
     def sql(self, query: str) -> Table:
         """Run one SELECT over the views events, facts, receipts, turns, sessions and rejections."""

@@ -36,7 +36,7 @@ def forget(
         preview = memory.forget(
             session=session, text=text, before=before, all=everything, dry_run=True
         )
-        warn("\n".join(views.forgotten(preview)))
+        warn("\n".join([*views.forgotten(preview), *preview.unreached]))
         typer.confirm(
             f"Forget this from the space {memory.space!r}? It cannot be undone",
             abort=True,
@@ -44,6 +44,8 @@ def forget(
         )
     result = memory.forget(session=session, text=text, before=before, all=everything)
     show(result, as_json, lambda each: ["Forgotten. " + next(views.forgotten(each))])
+    for line in result.unreached:
+        warn(f"Warning: {line}")
 
 
 @command(*PLACE)

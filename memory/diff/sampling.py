@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from yester.errors import YesterError
 from yester.formats import Problem, read_files
 from yester.ingest.extraction.interface import Excerpt
-from yester.ingest.identity import identify
+from yester.ingest.identity import arrive, identify
 from yester.ingest.jobs import Job
 from yester.ingest.placing import Placer
 from yester.ingest.writing import read_jobs
@@ -31,7 +31,7 @@ def from_files(
         if isinstance(item, Problem):
             if item.kind == "bad":
                 on_bad(item)
-        elif item.messages and (growth := placer.place(identify(item))).turns:
+        elif item.messages and (growth := placer.place(arrive(identify(item), zone))).turns:
             excerpt = Excerpt(tuple(turn for turn, _ in growth.turns))
             jobs.append(
                 Job(growth.session.id, growth.session.own_id, 0, excerpt, _NOTHING_TO_INDEX, False)

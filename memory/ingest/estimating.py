@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from yester.ingest.extracting import batches
 from yester.ingest.extraction.interface import Excerpt, Extractor
 from yester.ingest.extraction.model import ModelExtractor
+from yester.ingest.intake import arrivals_in
 from yester.ingest.placing import Placer
 from yester.ingest.sources import Batch
 from yester.ingest.tally import Tally
@@ -18,11 +19,13 @@ def new_excerpts(
 ) -> Iterator[Excerpt]:
     placer = Placer(zone)
     for batch in read:
+        arrivals = arrivals_in(space, batch, zone)
         if space.exists:
             with space.reading() as connection:
-                placer.look_up(connection, batch.sessions)
-        tally.saw(session.id for session in batch.sessions)
-        for growth in filter(lambda each: each.turns, map(placer.place, batch.sessions)):
+                placer.look_up(connection, arrivals)
+        growths = [placer.place(arrival) for arrival in arrivals]
+        tally.saw(growth.session.id for growth in growths)
+        for growth in filter(lambda each: each.turns, growths):
             tally.report.turns += len(growth.turns)
             yield Excerpt(tuple(turn for turn, _ in growth.turns))
 

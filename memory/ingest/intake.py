@@ -1,8 +1,10 @@
 """Stores the turns that are new, before anything else is done with them."""
 
 from collections.abc import Callable, Iterable
+from zoneinfo import ZoneInfo
 
-from yester.ingest.placing import Growth, Placer, store
+from yester.ingest.identity import Arrival, arrive
+from yester.ingest.placing import Placer, store
 from yester.ingest.sources import Batch
 from yester.ingest.tally import Tally
 from yester.records.report import OnProgress, Progress
@@ -21,14 +23,20 @@ def take_in(
     read: set[str] = set()
     for batch in batches:
         create_space()
+        arrivals = arrivals_in(space, batch, space.timezone)
         with space.writing() as connection:
             placer = Placer(space.timezone)
-            placer.look_up(connection, batch.sessions)
-            growths: list[Growth] = [placer.place(session) for session in batch.sessions]
+            placer.look_up(connection, arrivals)
+            growths = [placer.place(arrival) for arrival in arrivals]
             store(connection, growths)
             store_marks(connection, batch.files)
-        read.update(session.id for session in batch.sessions)
-        tally.saw(session.id for session in batch.sessions)
+        read.update(growth.session.id for growth in growths)
+        tally.saw(growth.session.id for growth in growths)
         tally.report.turns += sum(len(growth.turns) for growth in growths)
         on_progress(Progress("reading", len(read), None))
     return read
+
+
+def arrivals_in(space: Space, batch: Batch, zone: ZoneInfo) -> list[Arrival]:
+    from_format_1 = space.exists and bool(space.meta.get("from_format_1"))
+    return [arrive(session, zone, from_format_1=from_format_1) for session in batch.sessions]

@@ -1,17 +1,24 @@
 """Which turns are new, and storing them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import takewhile
+from secrets import token_hex
 from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.ingest.identity import Identified
+from yester.ingest.holdings import Held, Holdings
+from yester.ingest.identity import Arrival, Said, content_of
+from yester.ingest.resending import Overlap, claim_lost, is_resent, overlap_with
+from yester.ingest.tombstones import Tombstones, Verdict
+from yester.ingest.wording import ByText
 from yester.records.digests import digest
 from yester.records.transcript import Message, Turn
-from yester.store.forgotten import forgotten_among
-from yester.store.tables import Record, among, execute_over, insert, listed
-from yester.store.turns import in_zone
+from yester.store.sessions import StoredSession
+from yester.store.tables import Record, execute_over, insert
 
 _GROW = """
     UPDATE sessions SET stored_to = batch.stored_to, state = 'pending', reason = NULL
@@ -28,54 +35,166 @@ _OPEN = """
 class Growth:
     """The turns that a session gains, each beside the message that it was read as."""
 
-    session: Identified
+    session: StoredSession
     turns: list[tuple[Turn, Message]]
 
 
 class Placer:
-    """What the space holds of some sessions, and what was placed since."""
+    """Finds each arrival's session, and the messages that it neither holds nor has forgotten."""
 
     def __init__(self, zone: ZoneInfo) -> None:
-        self._zone = zone
-        self._session_of: dict[str, str] = {}
-        self._length: dict[str, int] = {}
-        self._forgotten: set[str] = set()
+        self._holdings = Holdings()
+        self._tombstones = Tombstones(zone)
 
-    def look_up(self, connection: Connection, sessions: Sequence[Identified]) -> None:
-        session_ids = [session.id for session in sessions]
-        turn_ids = [id_ for s in sessions for t in s.messages for id_ in (t, _local(s, t))]
-        self._session_of |= _pairs(connection, "turns", "session_id", turn_ids)
-        lengths = _pairs(connection, "sessions", "stored_to", session_ids)
-        self._length = {id_: int(length) for id_, length in lengths.items()} | self._length
-        self._forgotten |= forgotten_among(connection, session_ids + turn_ids)
+    def look_up(self, connection: Connection, arrivals: Sequence[Arrival]) -> None:
+        self._holdings.look_up(connection, arrivals)
+        self._tombstones.look_up(connection, arrivals)
 
-    def place(self, session: Identified) -> Growth:
+    def place(self, arrival: Arrival) -> Growth:
         """New turns follow the stored ones, which stay whatever the source now lacks."""
-        turns = []
-        for id_, message in self._new(session):
-            position = self._length.get(session.id, 0)
-            self._length[session.id], self._session_of[id_] = position + 1, session.id
-            said_at = in_zone(message.said_at, self._zone)
-            turn = Turn(
-                id_, session.id, position, message.role, message.name, said_at, message.text
-            )
-            turns.append((turn, message))
-        return Growth(session, turns)
+        candidates = self._holdings.candidates(arrival)
+        was_renamed = any(not held.stored.name for held in candidates)
+        verdict = self._tombstones.judge(arrival, was_renamed=was_renamed)
+        shared = self._shared(arrival, verdict)
+        overlap = _sent_again(arrival, candidates, verdict, shared)
+        held = overlap.held or _same_session(arrival, candidates, verdict, shared)
+        session = held.stored if held else self._new_session(arrival, verdict)
+        if _is_barred(arrival, verdict, overlap):
+            return Growth(session, [])
+        new = list(self._new(arrival, held, overlap, verdict, shared))
+        start = held.length if held else 0
+        turns = [self._turn(said, session, at) for at, said in enumerate(new, start)]
+        if turns:
+            self._holdings.extend(held or self._holdings.open(session), turns)
+        return Growth(session, [(t, said.message) for t, said in zip(turns, new, strict=True)])
 
-    def _new(self, session: Identified) -> Iterator[tuple[str, Message]]:
+    def _shared(self, arrival: Arrival, verdict: Verdict) -> set[Said]:
         """A fork shares its opening turns. Later on, an equal "thanks" elsewhere is chance."""
-        if session.id in self._forgotten:
-            return
-        diverged = False
-        for id_, message in session.messages.items():
-            owner, local = self._session_of.get(id_), _local(session, id_)
-            if owner == session.id or local in self._session_of:
-                diverged = True
-            elif {id_, local} & self._forgotten:
-                continue
-            elif owner is None or (diverged and not message.own_id):
-                diverged = True
-                yield (local if owner else id_), message
+        opening, claimed = [], set[str]()
+        for said in arrival.said:
+            twins = () if _is_fresh(arrival, said) else self._holdings.twins(said)
+            if twin := next((turn for turn in twins if turn.id not in claimed), None):
+                claimed.add(twin.id)
+            elif said not in verdict.gone:
+                break
+            opening.append(said)
+        is_chance = (
+            arrival.is_faceless
+            and len(opening) < len(arrival.said)
+            and not any(said.is_distinct for said in opening)
+        )
+        return set() if is_chance else set(opening)
+
+    def _new(
+        self,
+        arrival: Arrival,
+        held: Held | None,
+        overlap: Overlap,
+        verdict: Verdict,
+        shared: set[Said],
+    ) -> Iterator[Said]:
+        unclaimed = _Unclaimed(held, overlap)
+        resent, lost = set(overlap.said), overlap.lost
+        is_file = bool(held) and not arrival.is_live
+        answers_forgotten = has_diverged = False
+        for said in arrival.said:
+            if said in resent:
+                is_held = said in overlap.turns
+                is_lost = not is_held and (said in verdict.gone or said in verdict.alike)
+            else:
+                is_held = not _is_fresh(arrival, said) and unclaimed.claim(said)
+                is_lost = not is_held and (
+                    claim_lost(said, verdict, lost)
+                    if is_file and not said.is_timed
+                    else said in verdict.gone
+                )
+            if said.message.role == "user":
+                answers_forgotten = is_lost
+            has_diverged |= is_held
+            is_elsewhere = (said in shared and not has_diverged) or (
+                said.message.own_id and self._holdings.twins(said)
+            )
+            if not (is_held or is_lost or is_elsewhere or answers_forgotten):
+                yield said
+
+    def _new_session(self, arrival: Arrival, verdict: Verdict) -> StoredSession:
+        session = arrival.session
+        id_ = session.id
+        if id_ in self._holdings.sessions:
+            # The same words again, as a chat of their own.
+            id_ = digest(token_hex())
+        is_named = arrival.name.given and not verdict.is_name_barred
+        return StoredSession(id_, session.format, session.own_id if is_named else id_, 0, 0)
+
+    def _turn(self, said: Said, session: StoredSession, position: int) -> Turn:
+        message, id_ = said.message, said.id
+        if id_ in self._holdings.turns or not (message.own_id or said.is_timed):
+            # Forgetting frees positions, and raises the revision.
+            id_ = digest(session.id, session.revision, position, content_of(message))
+        return Turn(
+            id_, session.id, position, message.role, message.name, said.moment, message.text
+        )
+
+
+class _Unclaimed:
+    """A session's turns, each of which accounts for one message with its words and time."""
+
+    def __init__(self, held: Held | None, overlap: Overlap) -> None:
+        self._claimed = {turn.id for turn in overlap.turns.values()}
+        self._at: dict[datetime | None, ByText[Turn]] = defaultdict(ByText)
+        for turn in held.turns if held else ():
+            self._at[turn.said_at].add(turn.text, turn)
+
+    def claim(self, said: Said) -> bool:
+        for turn in self._at[said.moment].find(said.wording):
+            if turn.id not in self._claimed and said.has_words_of(turn):
+                self._claimed.add(turn.id)
+                return True
+        return False
+
+
+def _is_fresh(arrival: Arrival, said: Said) -> bool:
+    """An agent that gives only the day may well hear the same words twice in it."""
+    return arrival.is_live and not said.is_timed
+
+
+def _sent_again(
+    arrival: Arrival, candidates: list[Held], verdict: Verdict, shared: set[Said]
+) -> Overlap:
+    """Messages with ids of their own need no guess at what was sent again."""
+    helds: list[Held | None] = [] if arrival.said[0].message.own_id else [*candidates]
+    overlaps = [overlap_with(held, arrival, verdict, shared) for held in helds]
+    found = [each for each in overlaps if each.turns and is_resent(each, arrival)]
+    if found:
+        return max(found, key=lambda each: len(each.turns))
+    lost = overlap_with(None, arrival, verdict, shared)
+    return lost if is_resent(lost, arrival) else Overlap(None)
+
+
+def _same_session(
+    arrival: Arrival, candidates: list[Held], verdict: Verdict, shared: set[Said]
+) -> Held | None:
+    """The one with its id, or with its name and its first turn."""
+    if arrival.is_faceless:
+        return None
+    absent = {*shared, *verdict.gone, *verdict.alike}
+    opening = arrival.said[: 1 + len(list(takewhile(absent.__contains__, arrival.said)))]
+    for held in candidates:
+        first = held.turns[0]
+        if (
+            held.stored.id in arrival.ids
+            or (arrival.is_live and held.stored.name in arrival.name.spellings - {""})
+            or any(each.moment == first.said_at and each.has_words_of(first) for each in opening)
+        ):
+            return held
+    return None
+
+
+def _is_barred(arrival: Arrival, verdict: Verdict, overlap: Overlap) -> bool:
+    """Whether it is a session that was forgotten as a whole, and may have grown since."""
+    lost = [] if overlap.held else overlap.said
+    is_known = not arrival.is_faceless or len(lost) > 1
+    return (verdict.is_barred and is_known) or not verdict.last.isdisjoint(lost)
 
 
 def store(connection: Connection, growths: Sequence[Growth]) -> None:
@@ -83,16 +202,6 @@ def store(connection: Connection, growths: Sequence[Growth]) -> None:
     sessions = {growth.session.id: _session_record(growth) for growth in growths if growth.turns}
     for statement in (_GROW, _OPEN):
         execute_over(connection, statement, list(sessions.values()))
-
-
-def _local(session: Identified, turn_id: str) -> str:
-    """The id of a turn whose plain id another session has taken."""
-    return digest(session.id, turn_id)
-
-
-def _pairs(connection: Connection, table: str, column: str, ids: list[str]) -> dict[str, str]:
-    query = f"SELECT id, {column} FROM {table} WHERE {among('id', 'ids')}"
-    return dict(connection.execute(query, {"ids": listed(ids)}).fetchall())
 
 
 def _session_record(growth: Growth) -> Record:

@@ -1,11 +1,13 @@
 """Remakes derived rows and the index from the record, with no call to a chat model."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.ingest.extracting import batches
 from yester.ingest.jobs import Reply, derive, row_entries
+from yester.ingest.rehearsing import is_rehearsal, write_embedding
 from yester.ingest.tally import Tally
 from yester.ingest.writing import index_rows, read_replies, store_derived, stored_mentions
 from yester.models.embedding import Embedder
@@ -28,40 +30,57 @@ def reindex(space: Space, embedder: Embedder, on_progress: OnProgress) -> None:
 
     load_library()
     with space.reading() as connection:
-        found = (
-            connection.execute(f"FROM ({_TEXTS[name]}) t(a, b, c) WHERE c").fetchall()
-            for name in TABLES
-        )
-        texts = [(id_, text) for rows in found for id_, text, _ in rows]
+        texts = _embedded_texts(connection)
     vectors: dict[str, Vectors] = {}
     for start in range(0, len(texts), _EMBEDDED_AT_ONCE):
         ids, some = zip(*texts[start : start + _EMBEDDED_AT_ONCE], strict=True)
         vectors.update(zip(ids, embedder.embed(some).astype(np.float16), strict=True))
         on_progress(Progress("indexing", len(vectors), len(texts)))
     dimensions = embedder.embed(["width"]).shape[1]
-    with space.writing() as connection:
-        space.index.replace(connection, dimensions, _entries(connection, vectors, embedder))
+    write_embedding(
+        space, embedder, lambda c, ready: _replace_index(space, c, ready, vectors, dimensions)
+    )
 
 
 def rewrite_index(space: Space, embedder: Embedder) -> None:
     """The same vectors in new files, which hold nothing that the record has lost."""
-    load_library()
-    with space.writing() as connection:
+
+    def work(connection: Connection, ready: Embedder) -> None:
         vectors: dict[str, Vectors] = {}
         for name in TABLES:
             ids, matrix = space.index.vectors(connection, name)
             vectors.update(zip(ids.to_pylist(), matrix, strict=True))
-        space.index.replace(connection, matrix.shape[1], _entries(connection, vectors, embedder))
+        _replace_index(space, connection, ready, vectors, matrix.shape[1])
+
+    load_library()
+    write_embedding(space, embedder, work)
+
+
+def _embedded_texts(connection: Connection, known: Collection[str] = ()) -> list[tuple[str, str]]:
+    queries = (f"SELECT a, b FROM ({_TEXTS[name]}) t(a, b, c) WHERE c" for name in TABLES)
+    found = (row for query in queries for row in connection.execute(query).fetchall())
+    return [(id_, text) for id_, text in found if id_ not in known]
+
+
+def _replace_index(
+    space: Space,
+    connection: Connection,
+    embedder: Embedder,
+    vectors: Mapping[str, Vectors],
+    dimensions: int,
+) -> None:
+    late = dict(_embedded_texts(connection, vectors))
+    every = {**vectors, **dict(zip(late, embedder.embed(list(late.values())), strict=True))}
+    if not is_rehearsal(embedder):
+        space.index.replace(connection, dimensions, _entries(connection, every))
 
 
 def _entries(
-    connection: Connection, vectors: dict[str, Vectors], embedder: Embedder
+    connection: Connection, vectors: Mapping[str, Vectors]
 ) -> Iterator[tuple[Table, list[Entry]]]:
     for name in TABLES:
         result = connection.execute(_TEXTS[name])
         while rows := result.fetchmany(FRAGMENT_ROWS):
-            late = {id_: text for id_, text, embedded in rows if embedded and id_ not in vectors}
-            vectors.update(zip(late, embedder.embed(list(late.values())), strict=True))
             keeps_text = name == "turns"
             yield name, [Entry(i, vectors.get(i), t if keeps_text else None) for i, t, _ in rows]
 
@@ -73,8 +92,7 @@ def rederive_all(space: Space, embedder: Embedder, tally: Tally, on_progress: On
         sessions = dict(connection.execute(query).fetchall())
     finished = 0
     for ids in batches(sessions):
-        with space.writing() as connection:
-            rederive(space, connection, embedder, ids, tally)
+        write_embedding(space, embedder, partial(rederive, space, ids=ids, tally=tally))
         finished += len(ids)
         on_progress(Progress("rebuilding", finished, len(sessions)))
 
@@ -82,14 +100,17 @@ def rederive_all(space: Space, embedder: Embedder, tally: Tally, on_progress: On
 def rederive(
     space: Space, connection: Connection, embedder: Embedder, ids: Collection[str], tally: Tally
 ) -> None:
-    """Remake some sessions' rows from their stored extractions, in the caller's transaction."""
+    """Remake some sessions' rows from their stored extractions, within `write_embedding`."""
     replies: Mapping[str, Sequence[Reply]] = read_replies(connection, ids)
     derived = {id_: derive(each, embedder, space.date_order) for id_, each in replies.items()}
     mentions = [mention for each in derived.values() for mention in each.mentions]
     known = stored_mentions(connection, (mention.id for mention in mentions))
-    if new := [mention for mention in mentions if mention.id not in known]:
+    entries = row_entries([mention for mention in mentions if mention.id not in known], embedder)
+    if is_rehearsal(embedder):
+        return
+    if entries:
         with space.index.changing(connection):
-            index_rows(space, connection, row_entries(new, embedder))
+            index_rows(space, connection, entries)
     store_derived(space, connection, derived, ids)
     for id_, each in derived.items():
         tally.settle(id_, id_, "done" if each.mentions else "empty")

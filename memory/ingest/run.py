@@ -14,7 +14,9 @@ from yester.ingest.extraction.interface import Extractor
 from yester.ingest.extraction.model import ModelExtractor
 from yester.ingest.intake import take_in
 from yester.ingest.jobs import Spread, Worker, on_threads
+from yester.ingest.old_secrets import rules_mark
 from yester.ingest.rebuilding import rederive_all, reindex, tidy
+from yester.ingest.secret_scrubbing import scrub_secrets
 from yester.ingest.sources import Batch, read_batches
 from yester.ingest.tally import Tally
 from yester.models.embedding import Embedder
@@ -84,16 +86,18 @@ class Run:
     def rebuild(self) -> None:
         """A zone or date order among the settings becomes the space's own."""
         with self.space.writing() as connection:
-            write_meta(connection, rules="", **self._given_calendar())
+            write_meta(connection, rules="", redaction="", **self._given_calendar())
             statement = (
                 "UPDATE turns SET said_at = timezone(?, wall_time) WHERE wall_time IS NOT NULL"
             )
             connection.execute(statement, [self.space.timezone.key])
+        self.scrub_secrets()
         reindex(self.space, self.embedder, self.on_progress)
         self.mend()
 
     def mend(self) -> None:
-        """Make an index that is missing, and finish a rebuild that is due or was cut short."""
+        """Scrub old secrets, make a missing index, and finish a rebuild that is due."""
+        self.scrub_secrets()
         if not self.space.index.exists:
             reindex(self.space, self.embedder, self.on_progress)
         if self.space.meta["rules"] != RULES:
@@ -101,6 +105,13 @@ class Run:
             rederive_all(self.space, self.embedder, tally, self.on_progress)
             with self.space.writing() as connection:
                 write_meta(connection, rules=RULES)
+
+    def scrub_secrets(self) -> None:
+        """Before anything is embedded or extracted, so that none is sent to a server."""
+        if self.space.meta.get("redaction") != rules_mark() and (
+            count := scrub_secrets(self.space)
+        ):
+            self.tally.report.warnings.append(f"Secrets were scrubbed from {count} sessions.")
 
     def finish(self) -> Report:
         """Tidy the index, and note the run in the record."""
@@ -127,7 +138,13 @@ class Run:
     def create_space(self) -> None:
         if not self.space.exists:
             zone, date_order = calendar_of(self.space, self.settings)
-            self.space.create(timezone=zone.key, date_order=date_order, rules=RULES, index="")
+            self.space.create(
+                timezone=zone.key,
+                date_order=date_order,
+                rules=RULES,
+                redaction=rules_mark(),
+                index="",
+            )
 
     def _waiting(self, again: bool) -> dict[str, int]:
         extractor = self.extractor

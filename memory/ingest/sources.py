@@ -13,7 +13,8 @@ from yester.ingest.tally import Tally
 from yester.records.digests import digest
 from yester.records.transcript import Session
 from yester.store import Space
-from yester.store.files import FAULTY, FileMark, has_forgotten, read_marks, sessions_met
+from yester.store.files import FAULTY, FileMark, read_marks, sessions_met
+from yester.store.forgotten import has_forgotten
 
 READERS = "2"
 """Raised when the readers find words that they missed, so that each file is read once more."""

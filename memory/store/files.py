@@ -44,10 +44,6 @@ def sessions_met(connection: Connection) -> set[str]:
     return {id_ for (id_,) in connection.execute(query).fetchall()}
 
 
-def has_forgotten(connection: Connection) -> bool:
-    return bool(connection.execute("SELECT 1 FROM forgotten LIMIT 1").fetchall())
-
-
 def faulty_files(connection: Connection) -> set[str]:
     rows = connection.execute("SELECT path_hash FROM files WHERE mark = ?", [FAULTY]).fetchall()
     return {path_hash for (path_hash,) in rows}

@@ -13,7 +13,15 @@ def _001_tables(connection: Connection) -> None:
     connection.execute((files("yester.store") / "001_tables.sql").read_text(encoding="utf-8"))
 
 
-MIGRATIONS: list[Callable[[Connection], None]] = [_001_tables]
+def _002_tombstones(connection: Connection) -> None:
+    query = "SELECT 1 FROM turns UNION ALL SELECT 1 FROM forgotten LIMIT 1"
+    if connection.execute(query).fetchall():
+        write_meta(connection, from_format_1="yes")
+    for column in ("until TIMESTAMPTZ", "head INTEGER", "tail INTEGER"):
+        connection.execute(f"ALTER TABLE forgotten ADD COLUMN {column}")
+
+
+MIGRATIONS: list[Callable[[Connection], None]] = [_001_tables, _002_tombstones]
 
 
 def format_version(meta: dict[str, str]) -> int:
@@ -27,8 +35,8 @@ def format_version(meta: dict[str, str]) -> int:
     return version
 
 
-def migrate(connection: Connection) -> None:
+def migrate(connection: Connection, to: int | None = None) -> None:
     """Runs inside the caller's transaction, so it is all or nothing."""
-    for migration in MIGRATIONS[format_version(read_meta(connection)) :]:
+    for migration in MIGRATIONS[format_version(read_meta(connection)) : to]:
         migration(connection)
-    write_meta(connection, format=str(len(MIGRATIONS)))
+    write_meta(connection, format=str(to or len(MIGRATIONS)))

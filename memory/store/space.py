@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import shutil
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -11,9 +12,11 @@ from zoneinfo import ZoneInfo
 
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
+from filelock import FileLock
 
 from yester.errors import InputError, NotFoundError, StoreError
 from yester.models.embedding import Embedder, LocalEmbedder
+from yester.records.digests import digest
 from yester.records.spans import DateOrder
 from yester.store import migrations
 from yester.store.index import Index
@@ -23,6 +26,7 @@ from yester.store.meta import create_meta, read_meta, write_meta
 T = TypeVar("T")
 
 RECORD = "record.duckdb"
+_STAGE = "stage"
 _NAME = re.compile(r"\w(?:[\w.@-]{0,62}[\w-])?")
 _CONFIG: dict[str, Any] = {"default_block_size": 16384, "autoinstall_known_extensions": False}
 
@@ -51,6 +55,7 @@ class Space:
         self.name = name
         self.folder = home / "spaces" / name
         self.index = Index(self.folder, (embedder or LocalEmbedder()).name)
+        self._remains = home / "erased" / f"{digest(name)}.duckdb"
         self._held = _Held()
         self._cache: dict[Callable[[Space], Any], Any] = {}
         self._cache_generation = ""
@@ -93,14 +98,64 @@ class Space:
                 "`yester consolidate PATH` makes one."
             )
 
-    def create(self, fill: Callable[[Connection], None] | None = None, /, **meta: str) -> None:
-        """Make the space unless it exists. Its file appears whole or not at all."""
+    def require_new(self) -> None:
+        if self.exists:
+            raise InputError(
+                f"The space {self.name!r} exists already. Import into a new one, with --space."
+            )
+
+    def create(
+        self,
+        fill: Callable[[Connection], None] | None = None,
+        fill_format: int | None = None,
+        /,
+        **meta: str,
+    ) -> None:
+        """Make the space unless it exists. Its file appears whole or not at all.
+
+        `fill` is given the tables of `fill_format`, and what it writes is then migrated.
+        """
         with self._explained():
-            for folder in (self.folder.parent.parent, self.folder.parent, self.folder):
-                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._make_folder()
             with locked(self.folder, exclusive=True):
-                if not self.exists:
-                    self._write_first_record(meta, fill)
+                if self.exists:
+                    return
+                shutil.rmtree(self.folder / _STAGE, ignore_errors=True)
+                if self._remains.exists():
+                    self._revive(meta)
+                else:
+                    self._write_first_record(meta, fill, fill_format)
+
+    @contextmanager
+    def staged(self, embedder: Embedder) -> Iterator["Space"]:
+        """A space out of sight, which becomes this new one if the block ends well."""
+        stage = self.folder / _STAGE
+        with self._explained():
+            self._make_folder()
+        with FileLock(self.folder / "stage.lock", mode=0o600):
+            shutil.rmtree(stage, ignore_errors=True)
+            try:
+                draft = Space(stage, self.name, embedder)
+                yield draft
+                with self._explained(), locked(self.folder, exclusive=True):
+                    self.require_new()
+                    shutil.rmtree(self.index.folder.parent, ignore_errors=True)
+                    draft.index.folder.parent.replace(self.index.folder.parent)
+                    self._new_generation()
+                    (draft.folder / RECORD).replace(self.folder / RECORD)
+                    self._remains.unlink(missing_ok=True)
+            finally:
+                shutil.rmtree(stage, ignore_errors=True)
+
+    def erase(self) -> None:
+        """Remove an emptied space. Its record, which bars what was forgotten, is set aside."""
+        with self._explained(), locked(self.folder, exclusive=True):
+            with closing(self._connect(read_only=False)) as connection:
+                if connection.execute("SELECT 1 FROM turns LIMIT 1").fetchall():
+                    return  # Another writer has added to it since.
+            self._remains.parent.mkdir(mode=0o700, exist_ok=True)
+            (self.folder / RECORD).replace(self._remains)
+            shutil.rmtree(self.folder)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -168,7 +223,7 @@ class Space:
         with (
             self._explained(),
             locked(self.folder, exclusive=exclusive),
-            closing(_connect(self.folder / RECORD, read_only=not exclusive)) as connection,
+            closing(self._connect(read_only=not exclusive)) as connection,
         ):
             generation, meta = self.generation, read_meta(connection)
             # Refuses a newer format before anything is taken from it.
@@ -188,17 +243,37 @@ class Space:
         except (OSError, duckdb.IOException, duckdb.TransactionException) as error:
             raise StoreError(f"Cannot use the space in {self.folder}: {error}") from error
 
+    def _connect(self, *, read_only: bool) -> Connection:
+        # The space may have been erased while its lock was awaited.
+        self.require()
+        return _connect(self.folder / RECORD, read_only=read_only)
+
+    def _make_folder(self) -> None:
+        for folder in (self.folder.parent.parent, self.folder.parent, self.folder):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def _revive(self, meta: dict[str, str]) -> None:
+        with closing(_connect(self._remains, read_only=False)) as connection:
+            migrations.format_version(read_meta(connection))
+            write_meta(connection, **meta)
+        self._new_generation()
+        self._remains.replace(self.folder / RECORD)
+
     def _write_first_record(
-        self, meta: dict[str, str], fill: Callable[[Connection], None] | None
+        self,
+        meta: dict[str, str],
+        fill: Callable[[Connection], None] | None,
+        fill_format: int | None,
     ) -> None:
         with self._drafting() as connection:
             connection.begin()
             create_meta(connection)
             write_meta(connection, **{"salt": secrets.token_hex(16), **meta})
-            migrations.migrate(connection)
+            migrations.migrate(connection, fill_format)
             if fill:
                 fill(connection)
             connection.commit()
+            migrations.migrate(connection)
 
     @contextmanager
     def _drafting(self) -> Iterator[Connection]:

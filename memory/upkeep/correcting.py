@@ -2,9 +2,12 @@
 
 from datetime import UTC, datetime
 
+from duckdb import DuckDBPyConnection as Connection
+
 from yester.errors import InputError, NotFoundError
 from yester.ingest.merging import read_events, read_facts
 from yester.ingest.rebuilding import rederive
+from yester.ingest.rehearsing import write_embedding
 from yester.ingest.tally import Tally
 from yester.models.embedding import Embedder
 from yester.records.results import Event, Fact
@@ -24,7 +27,8 @@ def correct(
     space: Space, embedder: Embedder, id_: str, span: Span, status: Status | None, retract: bool
 ) -> Event | Fact | None:
     """Every telling is corrected, since another extractor may find only one of them."""
-    with space.writing() as connection:
+
+    def work(connection: Connection, ready: Embedder) -> Event | Fact | None:
         tellings = fetch(connection, _TELLINGS, [id_])
         if not tellings:
             raise NotFoundError(f"There is no event or fact with the id {id_[:80]!r}.")
@@ -47,7 +51,7 @@ def correct(
             "corrections",
             [{key: each[key] for key in _PLACE} | verdict for each in tellings],
         )
-        rederive(space, connection, embedder, {each["session_id"] for each in tellings}, Tally())
+        rederive(space, connection, ready, {each["session_id"] for each in tellings}, Tally())
         query = "SELECT row_id FROM mentions WHERE id = ?"
         ids = [row_id for (row_id,) in connection.execute(query, [tellings[0]["id"]]).fetchall()]
         rows: list[Event | Fact] = [
@@ -55,3 +59,5 @@ def correct(
             *read_facts(connection, ids=ids),
         ]
         return rows[0] if rows else None
+
+    return write_embedding(space, embedder, work)

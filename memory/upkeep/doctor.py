@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection as Connection
 from pydantic import BaseModel
 
 from yester.errors import StoreError
+from yester.ingest.old_secrets import exposures
 from yester.models.embedding import Embedder
 from yester.records.report import Report
 from yester.records.statistics import difference, rate
@@ -22,6 +23,7 @@ RESTORE = (
     "and consolidate its sources or import its export."
 )
 PROBES = 5
+NAMED_TURNS = 20
 SAME_VECTOR = 0.98
 LEAST_JUMP = 0.25
 GRACE = timedelta(hours=6)
@@ -65,6 +67,7 @@ def _examine(space: Space, embedder: Embedder, settings: Settings) -> list[Findi
     if space.exists or not found:
         space.require()
         load_library()
+        found += _old_secrets(space)
         with space.reading() as connection:
             found += [*_in_the_record(connection), *_jumps(connection), *_unread(connection)]
             try:
@@ -74,6 +77,18 @@ def _examine(space: Space, embedder: Embedder, settings: Settings) -> list[Findi
             except StoreError as error:
                 found.append((str(error), REBUILD))
     return [Finding(space=space.name, problem=problem, remedy=remedy) for problem, remedy in found]
+
+
+def _old_secrets(space: Space) -> Iterator[tuple[str, str]]:
+    """By id, since a name may be the secret."""
+    places = [
+        place
+        for each in exposures(space)
+        for place in [f"turn {id_}" for id_ in each.spans] or [f"a name in {each.session.id}"]
+    ]
+    if places:
+        more = f", and {len(places) - NAMED_TURNS:,} more" * (len(places) > NAMED_TURNS)
+        yield f"Secrets are stored in: {', '.join(places[:NAMED_TURNS])}{more}.", REBUILD
 
 
 def _in_the_record(connection: Connection) -> Iterator[tuple[str, str]]:

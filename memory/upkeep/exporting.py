@@ -43,7 +43,7 @@ def export_space(space: Space, out: IO[str]) -> None:
             }
             header = {
                 "yester": int(meta["format"]),
-                **{key: meta[key] for key in _KEPT_META},
+                **_kept(meta),
                 "rows": counts,
             }
             spool.write(json.dumps(header) + "\n")
@@ -56,24 +56,24 @@ def export_space(space: Space, out: IO[str]) -> None:
 
 
 def import_space(space: Space, path: Path) -> None:
-    """The space appears whole or not at all, with its rows still to be derived."""
-    if space.exists:
-        raise InputError(
-            f"The space {space.name!r} exists already. Import into a new one, with --space."
-        )
+    """Make the record, in the export's format and then in today's. No rows are derived yet."""
     try:
         with path.open("rb") as stream:
             lines = _objects(stream, path)
             header = _header(next(lines, {}), path)
-            meta = {key: str(header[key]) for key in _KEPT_META}
             space.create(
                 lambda connection: _load(connection, lines, header["rows"], path),
-                **meta,
+                header["yester"],
+                **_kept(header),
                 rules="",
                 index="",
             )
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _kept(meta: dict[str, Any]) -> dict[str, str]:
+    return {key: str(meta[key]) for key in (*_KEPT_META, "from_format_1") if key in meta}
 
 
 def _objects(stream: IO[bytes], path: Path) -> Iterator[dict[str, Any]]:
@@ -86,9 +86,10 @@ def _objects(stream: IO[bytes], path: Path) -> Iterator[dict[str, Any]]:
 
 
 def _header(header: dict[str, Any], path: Path) -> dict[str, Any]:
-    if not isinstance(header.get("yester"), int) or not {*_KEPT_META, "rows"} <= header.keys():
+    version = header.get("yester")
+    if not isinstance(version, int) or version < 1 or not {*_KEPT_META, "rows"} <= header.keys():
         raise InputError(f"{path} is not a yester export. Transcripts go to `yester consolidate`.")
-    if header["yester"] > len(MIGRATIONS):
+    if version > len(MIGRATIONS):
         raise StoreError(f"{path} was exported by a newer yester. Upgrade yester.")
     validated(
         Settings, "export", home=path, timezone=header["timezone"], date_order=header["date_order"]

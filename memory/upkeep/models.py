@@ -16,6 +16,8 @@ class Forgotten(BaseModel):
     facts: int
     sample: list[Passage]
     """The first few turns; given only in a dry run."""
+    unreached: list[str] = []
+    """Where the words may live on, each as a sentence for the user."""
 
 
 class Table(BaseModel):

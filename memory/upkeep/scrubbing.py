@@ -8,13 +8,22 @@ from yester.records.report import no_progress
 from yester.store import Space
 
 
-def settle(space: Space, embedder: Embedder) -> None:
-    """The mark is cleared last, so whichever run comes next finishes what a killed one began."""
-    if space.meta.get("scrub") == "due":
-        refresh_outputs(space)
-        try:
-            rewrite_index(space, embedder)
-        except StoreError:
-            reindex(space, embedder, no_progress)
-        space.rewrite(scrub="done")
-    refresh_outputs(space)
+def settle(space: Space, embedder: Embedder) -> dict[str, str | None]:
+    """Scrub the stores, and then refresh the notes. Return the folders that were missed.
+
+    The mark is cleared last, so whichever run comes next finishes what a killed one began.
+    """
+    try:
+        if is_due(space):
+            try:
+                rewrite_index(space, embedder)
+            except StoreError:
+                reindex(space, embedder, no_progress)
+            space.rewrite(scrub="done")
+    finally:
+        missed = refresh_outputs(space)
+    return missed
+
+
+def is_due(space: Space) -> bool:
+    return space.meta.get("scrub") == "due"

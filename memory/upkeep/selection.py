@@ -1,31 +1,28 @@
 """Which turns and rows a request to forget covers."""
 
-import re
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.errors import InputError, NotFoundError
 from yester.records.results import Passage
+from yester.store import erasing
 from yester.store.forgotten import forgotten_among
 from yester.store.tables import among, fetch, listed
 from yester.upkeep.models import Forgotten
+from yester.upkeep.phrases import Phrase
 
 _SHOWN = 10
+_UNDATED = "Turns with no time stay: {:,}. Forget them by session or by their words."
 _SAMPLE = f"""
     SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, role, said_at, text
     FROM turns WHERE {among("id", "ids")} ORDER BY said_at, position LIMIT {_SHOWN}
 """
-_ROWS = f"""
-    SELECT count(DISTINCT row_id) FILTER (type = 'event'),
-        count(DISTINCT row_id) FILTER (type = 'fact')
-    FROM mentions WHERE {among("turn_id", "ids")}
-        OR regexp_matches(concat_ws(' ', subject, attribute, predicate, text), $pattern)
-"""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Request:
     session: str | None = None
     text: str | None = None
@@ -44,41 +41,36 @@ class Request:
         ):
             raise InputError("Name one thing to forget: a session, a text, a date or everything.")
 
-    @property
-    def pattern(self) -> str | None:
-        """The words in any case and spacing, also inside longer words, for Python and DuckDB."""
-        if not self.text:
-            return None
-        words = (re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", word) for word in self.text.split())
-        return "(?i)" + "[\\s\u00a0]+".join(re.sub(r"\\'|’", "['’]", word) for word in words)
+    @cached_property
+    def phrase(self) -> Phrase | None:
+        return Phrase(self.text) if self.text else None
 
 
 def chosen_turns(connection: Connection, request: Request) -> dict[str, str]:
-    """Each turn's id, with its session's."""
-    value: object
-    if request.session:
-        condition, value = "session_id = $value", _session_id(connection, request.session)
-    elif request.text:
-        condition, value = "regexp_matches(concat_ws(' ', name, text), $value)", request.pattern
+    """Each turn's id, with its session's. A reply retells what it answers, so it goes too."""
+    if request.phrase:
+        ids = erasing.turns_saying(connection, request.phrase.is_in)
+    elif request.before:
+        ids = erasing.turns_before(connection, request.before)
+    elif request.session:
+        session_id = _session_id(connection, request.session)
+        ids = erasing.turns_of(connection, session_id) if session_id else []
     else:
-        condition, value = (
-            ("said_at::DATE < $value", request.before) if request.before else ("$value", True)
-        )
-    query = f"SELECT id, session_id FROM turns WHERE {condition}"
-    return dict(connection.execute(query, {"value": value}).fetchall())
+        ids = erasing.turns_of(connection, None)
+    return erasing.with_replies(connection, ids)
 
 
 def described(connection: Connection, request: Request, turns: dict[str, str]) -> Forgotten:
-    ids = listed(turns)
-    [(events, facts)] = connection.execute(
-        _ROWS, {"ids": ids, "pattern": request.pattern}
-    ).fetchall()
+    phrase = request.phrase
+    rows = erasing.rows_told(connection, turns, phrase.is_in if phrase else None)
+    undated = erasing.count_undated_turns(connection) if request.before else 0
     return Forgotten(
         sessions=len(set(turns.values())),
         turns=len(turns),
-        events=events,
-        facts=facts,
-        sample=[Passage(**row) for row in fetch(connection, _SAMPLE, {"ids": ids})],
+        events=rows["event"],
+        facts=rows["fact"],
+        sample=[Passage(**row) for row in fetch(connection, _SAMPLE, {"ids": listed(turns)})],
+        unreached=[_UNDATED.format(undated)] if undated else [],
     )
 
 

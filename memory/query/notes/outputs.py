@@ -36,13 +36,23 @@ def write_outputs(space: Space, folder: Path, *, with_brief: bool) -> list[Path]
         return _write(space, folder, folders[str(folder)])
 
 
-def refresh_outputs(space: Space) -> None:
-    """A folder that the user has removed is not made again."""
+def refresh_outputs(space: Space) -> dict[str, str | None]:
+    """Return the folders that were not refreshed, each with its fault, or None if it is gone.
+
+    A folder that the user has removed is not made again, and a fault holds up no other.
+    """
+    missed: dict[str, str | None] = {}
     if folders := output_folders(space):
         with FileLock(space.folder / "outputs.lock"):
             for folder, with_brief in folders.items():
-                if Path(folder).is_dir():
-                    _write(space, Path(folder), with_brief)
+                try:
+                    if Path(folder).is_dir():
+                        _write(space, Path(folder), with_brief)
+                    else:
+                        missed[folder] = None
+                except (OSError, YesterError) as error:
+                    missed[folder] = f"The notes in {folder} are out of date. {error}"
+    return missed
 
 
 def _write(space: Space, folder: Path, with_brief: bool) -> list[Path]:

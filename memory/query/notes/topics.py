@@ -9,6 +9,7 @@ from functools import cached_property
 from rapidfuzz import process
 
 from yester.errors import NotFoundError
+from yester.ingest.old_secrets import exposed_rows
 from yester.language.terms import plain_words
 from yester.query.fences import tokens_in
 from yester.query.notes.entries import Entry, as_text, read_entries
@@ -66,7 +67,8 @@ class Catalogue:
     def __init__(self, space: Space) -> None:
         with space.reading() as connection:
             self.generation = space.generation
-            self.entries = read_entries(connection)
+            exposed = exposed_rows(space, connection)
+            self.entries = [each for each in read_entries(connection) if each.id not in exposed]
         folders: dict[str, Folder] = {}
         self._folders_of: dict[str, list[Folder]] = defaultdict(list)
         topics = topics_of(self.entries)

@@ -5,10 +5,9 @@ and is written first, so that `forget` finds every reply, even a half-written on
 """
 
 import os
-import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,10 +54,10 @@ class ReplyCache:
                 self._reply(tie.name).unlink(missing_ok=True)
             shutil.rmtree(ties)
 
-    def forget_matching(self, pattern: re.Pattern[str]) -> None:
+    def forget_matching(self, matches: Callable[[str], bool]) -> None:
         """A reply may hold words that no stored row has, such as an earlier extractor's."""
         for path in [*self.folder.glob("replies/*"), *self.folder.glob("sessions/*/*.draft")]:
-            if pattern.search(path.read_text(encoding="utf-8", errors="replace")):
+            if matches(path.read_text(encoding="utf-8", errors="replace")):
                 path.unlink()
 
     def clear(self) -> None:
