@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from yester.errors import InputError
 from yester.ingest.extraction.interface import Excerpt
 from yester.ingest.grounding import Rejection, ground
-from yester.models.embedding import Embedder
+from yester.models.verifier import Verifier
 from yester.records.rows import EventRow, FactRow, Rows
 from yester.records.transcript import Role, Turn
 
@@ -62,19 +62,19 @@ def read_cases(path: Path) -> Iterator[Case]:
                 raise InputError(f"{path}, line {number}: {error}") from error
 
 
-def check(turns: list[CaseTurn], row: EventRow | FactRow, embedder: Embedder) -> Rejection | None:
+def check(turns: list[CaseTurn], row: EventRow | FactRow, verifier: Verifier) -> Rejection | None:
     """Ground one row. The label is no argument, so the checker cannot see it."""
     stored = [Turn(str(i), "case", i, t.role, t.name, None, t.text) for i, t in enumerate(turns)]
     events, facts = ([row], []) if isinstance(row, EventRow) else ([], [row])
-    grounding = ground(Rows(events=events, facts=facts), Excerpt(tuple(stored)), embedder)
+    grounding = ground(Rows(events=events, facts=facts), Excerpt(tuple(stored)), verifier)
     return next(iter(grounding.rejected), None)
 
 
-def score_grounding(path: Path, embedder: Embedder) -> Score:
+def score_grounding(path: Path, verifier: Verifier) -> Score:
     score = Score()
     for case in read_cases(path):
         score.rows[case.label] += 1
-        score.rejected[case.label] += check(case.turns, case.row, embedder) is not None
+        score.rejected[case.label] += check(case.turns, case.row, verifier) is not None
     if not score.rows:
         raise InputError(f"{path} holds no rows")
     return score

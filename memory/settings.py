@@ -33,6 +33,7 @@ VARIABLES = {
     "timeout": "YESTER_TIMEOUT",
     "embedding_model": "YESTER_EMBEDDING_MODEL",
     "embedding_base_url": "YESTER_EMBEDDING_BASE_URL",
+    "model_folder": "YESTER_MODEL_FOLDER",
     "dask_scheduler": "YESTER_DASK_SCHEDULER",
 }
 
@@ -54,6 +55,8 @@ class Settings(BaseModel):
     timeout: float | None = None
     embedding_model: str | None = None
     embedding_base_url: str | None = None
+    model_folder: Path | None = None
+    """Holds the local models' files, for a machine with no network."""
     sources: dict[str, list[Path]] = {}
     """For each space, the files and folders that the nightly run reads."""
     cron: str = "0 3 * * *"
@@ -78,6 +81,11 @@ class Settings(BaseModel):
             name: [info.data["home"] / Path(str(p)).expanduser() for p in some]
             for name, some in lists.items()
         }
+
+    @field_validator("model_folder")
+    @classmethod
+    def _place_folder(cls, folder: Path | None) -> Path | None:
+        return folder and folder.expanduser().absolute()
 
     @field_validator("date_order", mode="before")
     @classmethod

@@ -1,11 +1,15 @@
 """Short ways to write what was said, and to merge it."""
 
 from datetime import UTC, datetime
+from functools import cache
 
 import duckdb
+import numpy as np
 
-from yester.ingest import merging
+from yester.ingest.merging import Merger
 from yester.ingest.resolving import resolve
+from yester.models.embedding import LocalEmbedder
+from yester.models.verifier import LocalVerifier
 from yester.records.mentions import Grounded
 from yester.records.rows import EventRow, FactRow
 from yester.records.transcript import Turn
@@ -51,12 +55,25 @@ def stated(day, attribute, value, phrase=None, kind="current", *, subject="user"
     return mention(day, row)
 
 
-def merged(*batches):
+@cache
+def vector(text):
+    return LocalEmbedder().embed([text])[0]
+
+
+def merger(connection, verifier=None):
+    def vectors():
+        ids, texts = connection.sql("SELECT id, text FROM mentions").to_arrow_table().columns
+        return ids, np.array(list(map(vector, texts.to_pylist())))
+
+    return Merger(connection, vectors, verifier or LocalVerifier(), "MDY")
+
+
+def merged(*batches, verifier=None):
     connection = duckdb.connect(config={"threads": 1})
     create_meta(connection)
     migrate(connection)
     connection.begin()
     for batch in batches:
-        merging.update(connection, batch, [], "MDY")
+        merger(connection, verifier).update(batch)
     connection.commit()
     return connection

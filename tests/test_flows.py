@@ -106,7 +106,7 @@ def schedule(tmp_path_factory):
     with ScriptedServer() as proxy:
         with scheduled(home, "* * * * *", **proxy_variables(proxy)) as running:
             yield running
-        assert [each for each in proxy.requests if "127.0.0.1" in each.path] == []
+        assert proxy.requests == []
     assert "KeyboardInterrupt" not in (home / "log").read_text()
     assert files_with(home / "prefect", "zanthorbia") == []
     with pytest.raises(ConnectionRefusedError):

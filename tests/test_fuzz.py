@@ -16,7 +16,7 @@ from yester.ingest.extraction.builtin import BuiltinExtractor
 from yester.ingest.extraction.interface import Excerpt
 from yester.ingest.grounding import ground
 from yester.ingest.redaction import MARK, redact
-from yester.models.embedding import LocalEmbedder
+from yester.models.verifier import LocalVerifier
 from yester.query.asking.grammar import parse
 from yester.records.transcript import Turn
 
@@ -59,7 +59,7 @@ def test_the_builtin_extractor_quotes_its_source(one, other, said_at):
     excerpt = Excerpt((Turn("t", "s", 0, "user", None, said_at, f"{one}. {other}"),))
     rows = BuiltinExtractor().extract(excerpt).rows
     assert all(row.quote in excerpt.turns[0].text for row in [*rows.events, *rows.facts])
-    grounding = ground(rows, excerpt, LocalEmbedder())
+    grounding = ground(rows, excerpt, LocalVerifier())
     assert len(grounding.kept) + len(grounding.rejected) == len(rows.events) + len(rows.facts)
 
 

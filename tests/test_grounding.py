@@ -3,7 +3,7 @@ from scripted import event, fact
 
 from yester.ingest.extraction.interface import Excerpt
 from yester.ingest.grounding import ground
-from yester.models.embedding import LocalEmbedder
+from yester.models.verifier import LocalVerifier
 from yester.records.rows import Rows
 from yester.records.transcript import Turn
 
@@ -23,7 +23,7 @@ def grounded(*given):
     rows = Rows(
         events=[r for r in given if "predicate" in r], facts=[r for r in given if "value" in r]
     )
-    return ground(rows, Excerpt(tuple(turns)), LocalEmbedder())
+    return ground(rows, Excerpt(tuple(turns)), LocalVerifier())
 
 
 @pytest.mark.parametrize(

@@ -4,17 +4,17 @@ from datetime import date
 import pytest
 from tellings import merged, stated, told
 
-from yester.ingest import merging
 from yester.records.spans import Span
+from yester.store.rows import read_events, read_facts
 
 
 def timeline(*mentions):
-    events = merging.read_events(merged(mentions))
+    events = read_events(merged(mentions))
     return [(str(e.span).replace("2024-", ""), e.status, len(e.receipts)) for e in events]
 
 
 def values(*mentions, **filters):
-    facts = merging.read_facts(merged(mentions), **filters)
+    facts = read_facts(merged(mentions), **filters)
     return [(fact.value, str(fact.span).replace("2024-", "")) for fact in facts]
 
 
@@ -229,7 +229,7 @@ def test_an_old_value_told_late_does_not_retire_the_current_one():
     ],
 )
 def test_unrelated_or_repeated_facts_retire_nothing(later):
-    facts = merging.read_facts(merged([stated("01-10", "employer", "a bank"), later]))
+    facts = read_facts(merged([stated("01-10", "employer", "a bank"), later]))
     assert {fact.superseded for fact in facts} == {False}
 
 
@@ -241,7 +241,5 @@ def test_events_are_read_by_period_words_and_status():
         {"status": "happened"},
         {"offset": 1},
     ):
-        assert [e.predicate for e in merging.read_events(connection, **filters)] == [
-            "bought two bikes"
-        ]
-    assert merging.read_events(connection, about="'; DROP TABLE events; --") == []
+        assert [e.predicate for e in read_events(connection, **filters)] == ["bought two bikes"]
+    assert read_events(connection, about="'; DROP TABLE events; --") == []

@@ -2,10 +2,11 @@ import random
 from datetime import date, timedelta
 
 import pytest
-from tellings import merged, stated, told
+from tellings import merged, merger, stated, told
 
-from yester.ingest import merging
-from yester.ingest.merging import linking
+from yester.ingest.merging import neighbours
+from yester.models.verifier import LocalVerifier
+from yester.store.rows import read_events, read_facts
 
 VERBS = ["bought", "got", "sold", "fixed", "had", "started"]
 THINGS = ["the bike", "a red bike", "a blue bike", "the kayak", "the offsite", "the Oslo trip"]
@@ -42,13 +43,13 @@ def history(seed, size):
 
 
 def everything(connection):
-    return merging.read_events(connection), merging.read_facts(connection)
+    return read_events(connection), read_facts(connection)
 
 
-@pytest.fixture(params=[2, linking.REACH])
+@pytest.fixture(params=[2, neighbours.MOST_ALIKE])
 def reach(request, monkeypatch):
     """A short reach makes newcomers push old neighbours apart, as a long history does."""
-    monkeypatch.setattr(linking, "REACH", request.param)
+    monkeypatch.setattr(neighbours, "MOST_ALIKE", request.param)
 
 
 @pytest.mark.usefixtures("reach")
@@ -68,22 +69,24 @@ def test_removing_turns_is_as_if_they_were_never_said(seed):
     mentions = history(seed, 60)
     connection = merged(mentions)
     random.Random(seed).shuffle(mentions)
-    merging.update(connection, [], [each.receipt.turn_id for each in mentions[:15]], "MDY")
+    merger(connection).update([], [each.receipt.turn_id for each in mentions[:15]])
     assert everything(connection) == everything(merged(mentions[15:]))
 
 
 def test_comparisons_grow_with_the_tellings_and_not_with_their_pairs(monkeypatch):
     compared = []
-    score = linking.parent_score
-    monkeypatch.setattr(linking, "parent_score", lambda *two: compared.append(1) or score(*two))
+    relate = LocalVerifier.relate
+    monkeypatch.setattr(
+        LocalVerifier, "relate", lambda own, p: compared.extend(p) or relate(own, p)
+    )
 
     def comparisons(size):
         days = (str(date(2020, 1, 1) + timedelta(days=n)) for n in range(size + 1))
-        *earlier, newest = (told(day, "walked the dog", "today") for day in days)
+        *earlier, newest = (told(day, "walked the dog") for day in days)
         compared.clear()
         connection = merged(earlier)
         in_all = len(compared)
-        merging.update(connection, [newest], [], "MDY")
+        merger(connection).update([newest])
         return in_all, len(compared) - in_all
 
     (small, one_into_small), (large, one_into_large) = comparisons(100), comparisons(400)

@@ -6,7 +6,7 @@ from yester.formats.marks import mark_pasted
 from yester.ingest.extraction.interface import Excerpt
 from yester.ingest.grounding import ground
 from yester.ingest.pasted import is_marked_pasted, may_instruct
-from yester.models.embedding import LocalEmbedder
+from yester.models.verifier import LocalVerifier
 from yester.records.rows import Rows
 from yester.records.transcript import Turn
 
@@ -136,14 +136,14 @@ def test_a_models_rows_from_pasted_text_are_rejected():
         ],
     )
     excerpt = Excerpt(turns_of(MAIL, None, "Is this a scam?\nNever ring us."))
-    result = ground(rows, excerpt, LocalEmbedder())
+    result = ground(rows, excerpt, LocalVerifier())
     assert [each.reason for each in result.rejected] == ["speaker", "speaker", "instruction"]
 
 
 def test_a_models_row_from_the_users_own_list_is_kept():
     rule = fact("no default exports", "rule", "no default exports", kind="instruction")
     excerpt = Excerpt(turns_of("House rules, please remember them: - no default exports"))
-    assert len(ground(Rows(events=[], facts=[rule]), excerpt, LocalEmbedder()).kept) == 1
+    assert len(ground(Rows(events=[], facts=[rule]), excerpt, LocalVerifier()).kept) == 1
 
 
 def test_pasted_text_is_found_and_only_the_words_around_it_give_rows(memory):

@@ -16,7 +16,6 @@ from yester.settings import validated
 if TYPE_CHECKING:
     from yester.query.asking.assistance import Assistant
     from yester.query.asking.inquiry import Inquiry
-    from yester.query.search.words import WordVectors
 
 
 class Asking(Base):
@@ -26,13 +25,14 @@ class Asking(Base):
         """With a model named, it gets a try at what the rules leave unknown."""
         from yester.query.asking.answering import carry_out
         from yester.query.asking.grammar import parse
+        from yester.query.asking.inquiry import Inquiry
 
         plan, inquiry = parse(checked_text(question)), self._inquiry(now)
         answer = carry_out(inquiry, plan)
         if answer.status != "unknown" or not self._assistant:
             return answer
         plan = self._assistant.plan(question) or plan
-        return carry_out(replace(inquiry, chooser=self._assistant.choose), plan)
+        return carry_out(Inquiry(replace(inquiry.matcher, chooser=self._assistant.choose)), plan)
 
     def order(
         self,
@@ -127,17 +127,11 @@ class Asking(Base):
 
     def _inquiry(self, now: Moment | None) -> Inquiry:
         from yester.query.asking.inquiry import Inquiry
-        from yester.query.asking.ledger import Ledger
         from yester.query.asking.matching import Matcher
+        from yester.query.search.archive import Archive
 
-        ledger = self._space.cached(Ledger)
-        return Inquiry(ledger, Matcher(ledger, self._word_vectors), self._today(now))
-
-    @cached_property
-    def _word_vectors(self) -> WordVectors:
-        from yester.query.search.words import word_vectors
-
-        return word_vectors(self._embedder)
+        archive = self._space.cached(Archive)
+        return Inquiry(Matcher(archive, self._embedder, self._space.verifier, self._today(now)))
 
     @cached_property
     def _assistant(self) -> Assistant | None:

@@ -8,6 +8,7 @@ from typing import Self
 from yester.formats.times import read_time
 from yester.models import ModelServer
 from yester.models.embedding import Embedder, LocalEmbedder, ServerEmbedder
+from yester.models.verifier import LocalVerifier
 from yester.records.spans import DateOrder, Span
 from yester.settings import Settings, load_settings
 from yester.store import Space
@@ -32,6 +33,7 @@ class Base:
         timeout: float | None = None,
         embedding_model: str | None = None,
         embedding_base_url: str | None = None,
+        model_folder: str | os.PathLike[str] | None = None,
     ) -> None:
         """What is not given comes from the environment, then from yester.toml in `home`.
 
@@ -49,6 +51,7 @@ class Base:
             timeout=timeout,
             embedding_model=embedding_model,
             embedding_base_url=embedding_base_url,
+            model_folder=model_folder,
         )
         self._use(settings)
 
@@ -63,7 +66,8 @@ class Base:
         self._settings = settings
         self._server = _named_server(self._settings)
         self._embedder = _named_embedder(self._settings)
-        self._space = Space(self._settings.home, self._settings.space, self._embedder)
+        verifier = LocalVerifier(settings.model_folder)
+        self._space = Space(settings.home, settings.space, self._embedder, verifier)
 
     @property
     def space(self) -> str:
@@ -111,5 +115,5 @@ def _named_server(settings: Settings) -> ModelServer | None:
 
 def _named_embedder(settings: Settings) -> Embedder:
     if not settings.embedding_model:
-        return LocalEmbedder()
+        return LocalEmbedder(settings.model_folder)
     return ServerEmbedder(settings.server(settings.embedding_model, settings.embedding_base_url))

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, get_args
 
 from yester.api.base import Base, Moment
 from yester.errors import InputError
-from yester.ingest.merging import read_events, read_facts
 from yester.records.results import Event, Fact, Source
 from yester.records.rows import Status
+from yester.store.rows import read_events, read_facts
 from yester.upkeep.status import (
     Activity,
     SpaceStatus,

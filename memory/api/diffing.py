@@ -28,6 +28,7 @@ class Diffing(Base):
         """Run "builtin", "MODEL" or "MODEL@URL" on transcripts, or on a sample of this space."""
         from yester.diff import sampling
         from yester.diff.comparing import compare
+        from yester.ingest.jobs import Worker
         from yester.store.calendars import calendar_of
 
         if len(extractors) < 2 or runs < 1 or bool(paths) == bool(sample):
@@ -43,7 +44,13 @@ class Diffing(Base):
         )
         if not jobs:
             raise YesterError("No session was found to compare on.")
-        return compare(named, jobs, runs, self._embedder, date_order, on_progress)
+        return compare(
+            named,
+            jobs,
+            runs,
+            Worker(None, self._embedder, self._space.verifier, date_order),
+            on_progress,
+        )
 
     def _extractor(self, name: str) -> Extractor:
         from yester.ingest.extraction.choosing import extractor_for

@@ -15,8 +15,8 @@ from yester.query.notes.models import Brief, Note, Section, Topic
 from yester.records.results import Answer, Context, Depth, Passage
 
 if TYPE_CHECKING:
-    from yester.query.recall.archive import Archive
-    from yester.query.recall.ranking import Ranking
+    from yester.query.search.archive import Archive
+    from yester.query.search.ranking import Ranking
 
 BUDGETS = range(100, 1_000_001)
 LONGEST_MESSAGE = 100_000
@@ -103,9 +103,9 @@ class Recalling(Asking):
         self, question: str, recent: Sequence[str | Mapping[str, object]], now: Moment | None
     ) -> tuple[Archive, Ranking]:
         from yester.formats.speech import spoken
-        from yester.query.recall.archive import Archive
-        from yester.query.recall.queries import read_query
-        from yester.query.recall.ranking import rank
+        from yester.query.search.archive import Archive
+        from yester.query.search.queries import read_query
+        from yester.query.search.ranking import rank
 
         question = checked_text(question, LONGEST_MESSAGE)
         given = [recent] if isinstance(recent, str) else recent

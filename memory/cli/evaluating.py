@@ -136,12 +136,17 @@ def logs(
 
 
 @command(of=group)
-def grounding(_: Settings, file: File, as_json: Json = False) -> None:
+def grounding(settings: Settings, file: File, as_json: Json = False) -> None:
     """Count the faithful rows and planted inventions that the grounding check rejects."""
     from yester.eval.grounding import score_grounding
-    from yester.models.embedding import LocalEmbedder
+    from yester.models.verifier import LocalVerifier
+    from yester.settings import load_settings
 
-    show(score_grounding(file, LocalEmbedder()), as_json, lambda each: [str(each)])
+    show(
+        score_grounding(file, LocalVerifier(load_settings(**settings).model_folder)),
+        as_json,
+        lambda each: [str(each)],
+    )
 
 
 @command(of=group)

@@ -1,11 +1,25 @@
-"""Commands that keep running."""
+"""Commands that keep running, or that ready a machine for it."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from yester.cli.app import CALENDAR, MODEL, PLACE, Settings, command
 from yester.cli.terminal import say, warn
+
+
+@command()
+def download(
+    _: Settings,
+    folder: Annotated[Path, typer.Argument(help="For YESTER_MODEL_FOLDER, on another machine.")],
+) -> None:
+    """Put the local models' files in a folder, for a machine with no network."""
+    from yester.models.hub import EMBEDDER, ENCODER
+
+    for model in (EMBEDDER, ENCODER):
+        model.copy_to(folder)
+    say(f"Set YESTER_MODEL_FOLDER to a copy of {folder}.")
 
 
 @command("home")

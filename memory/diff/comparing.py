@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from statistics import mean
 
@@ -13,12 +13,11 @@ from yester.ingest.extraction.interface import Extractor
 from yester.ingest.extraction.model import ModelExtractor
 from yester.ingest.grounding import INVENTIONS, Rejection
 from yester.ingest.jobs import Job, Outcome, Worker, on_threads
-from yester.models.embedding import Embedder
+from yester.models.verifier import Verifier
 from yester.records.mentions import Mention
 from yester.records.report import OnProgress, Progress
 from yester.records.results import Passage
 from yester.records.rows import EventRow, FactRow
-from yester.records.spans import DateOrder
 from yester.records.statistics import difference, grouped_rate
 
 AGREEMENT_NOISE = 0.05
@@ -27,6 +26,7 @@ AGREEMENT_NOISE = 0.05
 @dataclass
 class _Trial:
     name: str
+    verifier: Verifier
     runs: list[list[Outcome]] = field(default_factory=list)
     seconds: float = 0.0
     tokens: int = 0
@@ -36,15 +36,17 @@ def compare(
     extractors: Mapping[str, Extractor],
     jobs: Sequence[Job],
     runs: int,
-    embedder: Embedder,
-    date_order: DateOrder,
+    worker: Worker,
     on_progress: OnProgress,
 ) -> Diff:
     trials, finished = [], 0
     for name, extractor in extractors.items():
-        trial, started = _Trial(name, [[] for _ in range(runs)]), time.perf_counter()
+        trial, started = (
+            _Trial(name, worker.verifier, [[] for _ in range(runs)]),
+            time.perf_counter(),
+        )
         for run in trial.runs:
-            for outcome in on_threads(Worker(extractor, embedder, date_order), jobs):
+            for outcome in on_threads(replace(worker, extractor=extractor), jobs):
                 if outcome.stops_run:
                     raise RunStoppedError(outcome.cause)
                 run.append(outcome)
@@ -86,7 +88,9 @@ def _summary(trial: _Trial) -> Summary:
         for same in zip(*trial.runs, strict=True)
     ]
     rows = sum(total for _, total in counts)
-    agreements = [_agreement(one, other) for one, other in combinations(trial.runs, 2)]
+    agreements = [
+        _agreement(one, other, trial.verifier) for one, other in combinations(trial.runs, 2)
+    ]
     return Summary(
         name=trial.name,
         rows=rows,
@@ -100,18 +104,18 @@ def _summary(trial: _Trial) -> Summary:
     )
 
 
-def _agreement(one: list[Outcome], other: list[Outcome]) -> float:
+def _agreement(one: list[Outcome], other: list[Outcome], verifier: Verifier) -> float:
     """The share of rows that both runs have, with the same date."""
     groups = [
         g
         for a, b in zip(one, other, strict=True)
-        for g in align([a.derived.mentions, b.derived.mentions])
+        for g in align([a.derived.mentions, b.derived.mentions], verifier)
     ]
     return mean(_kind(group, 2) == "shared" for group in groups) if groups else 1.0
 
 
 def _verdict(one: _Trial, own: Summary, other: _Trial, others: Summary) -> Iterator[str]:
-    agreement = mean(_agreement(a, b) for a in one.runs for b in other.runs)
+    agreement = mean(_agreement(a, b, one.verifier) for a in one.runs for b in other.runs)
     yield f"{one.name} and {other.name} agree on {agreement:.0%} of kept rows."
     if own.self_agreement is not None and others.self_agreement is not None:
         floor = min(own.self_agreement, others.self_agreement)
@@ -144,7 +148,9 @@ def _session(trials: Sequence[_Trial], index: int, job: Job) -> SessionDiff:
                 "rows": [_row(trials[at].name, m) for at, m in group.items()],
             }
         )
-        for group in align([trial.runs[0][index].derived.mentions for trial in trials])
+        for group in align(
+            [trial.runs[0][index].derived.mentions for trial in trials], trials[0].verifier
+        )
     ]
     outcomes = [(trial.name, run[index]) for trial in trials for run in trial.runs]
     invented = [

@@ -11,6 +11,7 @@ from yester.ingest.extraction.interface import Excerpt, Extraction, Extractor
 from yester.ingest.grounding import Rejection, ground
 from yester.ingest.resolving import resolve
 from yester.models.embedding import Embedder
+from yester.models.verifier import Verifier
 from yester.records.mentions import Mention
 from yester.records.rows import Rows
 from yester.records.spans import DateOrder
@@ -76,6 +77,7 @@ class Worker:
 
     extractor: Extractor | None
     embedder: Embedder
+    verifier: Verifier
     date_order: DateOrder
 
     def __call__(self, job: Job) -> Outcome:
@@ -99,7 +101,7 @@ class Worker:
     def _extract(self, extractor: Extractor, outcome: Outcome) -> None:
         excerpt = outcome.job.excerpt
         reply = Reply(excerpt, extractor.name, extractor.version, extractor.extract(excerpt))
-        derived = derive([reply], self.embedder, self.date_order)
+        derived = derive([reply], self.verifier, self.date_order)
         outcome.row_entries = row_entries(derived.mentions, self.embedder)
         outcome.reply, outcome.derived = reply, derived
         outcome.warnings = list(reply.extraction.warnings)
@@ -130,10 +132,15 @@ def on_threads(worker: Worker, jobs: Sequence[Job]) -> Iterator[Outcome]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def derive(replies: Iterable[Reply], embedder: Embedder, date_order: DateOrder) -> Derived:
+def derive(replies: Iterable[Reply], verifier: Verifier, date_order: DateOrder) -> Derived:
     derived = Derived()
     for reply in replies:
-        grounding = ground(reply.extraction.rows, reply.excerpt, embedder)
+        grounding = ground(
+            reply.extraction.rows,
+            reply.excerpt,
+            verifier,
+            is_copied=reply.extractor == BuiltinExtractor.name,
+        )
         derived.mentions += resolve(
             grounding.kept, extractor=reply.extractor, version=reply.version, date_order=date_order
         )

@@ -90,6 +90,7 @@ def rederive_all(space: Space, embedder: Embedder, tally: Tally, on_progress: On
     with space.reading() as connection:
         query = "SELECT id, stored_to FROM sessions WHERE extracted_to > 0"
         sessions = dict(connection.execute(query).fetchall())
+    space.verifier.load()
     finished = 0
     for ids in batches(sessions):
         write_embedding(space, embedder, partial(rederive, space, ids=ids, tally=tally))
@@ -102,7 +103,7 @@ def rederive(
 ) -> None:
     """Remake some sessions' rows from their stored extractions, within `write_embedding`."""
     replies: Mapping[str, Sequence[Reply]] = read_replies(connection, ids)
-    derived = {id_: derive(each, embedder, space.date_order) for id_, each in replies.items()}
+    derived = {id_: derive(each, space.verifier, space.date_order) for id_, each in replies.items()}
     mentions = [mention for each in derived.values() for mention in each.mentions]
     known = stored_mentions(connection, (mention.id for mention in mentions))
     entries = row_entries([mention for mention in mentions if mention.id not in known], embedder)

@@ -77,18 +77,7 @@ def _mention(
     date_order: DateOrder,
 ) -> Mention:
     row, turn = grounded.row, grounded.turn
-    receipt = Receipt(
-        session_id=turn.session_id,
-        turn_id=turn.id,
-        speaker=turn.speaker,
-        role=turn.role,
-        said_at=turn.said_at,
-        quote=turn.text[grounded.start : grounded.end],
-        start=grounded.start,
-        end=grounded.end,
-        extractor=extractor,
-        extractor_version=version,
-    )
+    receipt = Receipt.of(turn, grounded.start, grounded.end, extractor, version)
     said_on = turn.said_at.date() if turn.said_at else None
     tense = _tense(row)
     dating = date_row(row, receipt, said_on=said_on, tense=tense, date_order=date_order)

@@ -27,7 +27,7 @@ from yester.store.calendars import calendar_of
 from yester.store.meta import write_meta
 from yester.store.tables import insert
 
-RULES = "2"
+RULES = "3"
 """Changes when stored extractions would give other rows, which makes the next run rebuild."""
 
 
@@ -67,7 +67,10 @@ class Run:
         waiting = self._waiting(again)
         sessions = {id_: size for id_, size in waiting.items() if only is None or id_ in only}
         if sessions:
-            worker = Worker(self.extractor, self.embedder, self.space.date_order)
+            self.space.verifier.load()
+            worker = Worker(
+                self.extractor, self.embedder, self.space.verifier, self.space.date_order
+            )
             work = Extracting(self.space, sessions, worker, spread, self.tally, self.on_progress)
             work.run(supervise, again=again)
             self._wrote_index = True

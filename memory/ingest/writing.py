@@ -1,14 +1,15 @@
 """Sessions' work taken from the record, and its results put back."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.ingest import merging
 from yester.ingest.corrections import corrected
 from yester.ingest.extraction.interface import CONTEXT_TURNS, Excerpt, Extraction
 from yester.ingest.jobs import Derived, Job, Outcome, Reply
+from yester.ingest.merging import Merger
 from yester.records.report import State
 from yester.records.rows import Rows
 from yester.records.transcript import Turn
@@ -106,7 +107,8 @@ def store_derived(
     if replaced or len(mentions) < len(told):
         # Vectors may be left over, which the next change to the index then sweeps away.
         write_meta(connection, index="")
-    merging.update(connection, mentions, old_turns, space.date_order)
+    vectors = partial(space.index.vectors, connection, "rows")
+    Merger(connection, vectors, space.verifier, space.date_order).update(mentions, old_turns)
     insert(connection, "rejections", [r for each in derived.items() for r in _rejections(*each)])
     connection.execute(_MARK_EMPTY, {"ids": listed(derived)})
 

@@ -21,6 +21,11 @@ def plain_words(text: str) -> list[str]:
     return [_CLITIC.sub("", word) if "'" in word else word for word in _WORD.findall(folded)]
 
 
+def spelt_words(text: str) -> list[str]:
+    """Every word, as it is written."""
+    return _WORD.findall(text)
+
+
 def content_words(text: str) -> list[str]:
     """The plain words that are more than grammar."""
     function_words = words("function")

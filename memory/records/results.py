@@ -30,6 +30,21 @@ class Receipt(BaseModel):
     extractor: str
     extractor_version: str
 
+    @classmethod
+    def of(cls, turn: Turn, start: int, end: int, extractor: str, version: str) -> "Receipt":
+        return cls(
+            session_id=turn.session_id,
+            turn_id=turn.id,
+            speaker=turn.speaker,
+            role=turn.role,
+            said_at=turn.said_at,
+            quote=turn.text[start:end],
+            start=start,
+            end=end,
+            extractor=extractor,
+            extractor_version=version,
+        )
+
 
 class Event(BaseModel):
     """One occurrence, however often it was told. `said_at` and `quote` are of the dating words."""

@@ -27,6 +27,10 @@ class EventRow(_Row):
     # Corrects the date of something told earlier, or moves a plan.
     revises: bool
 
+    @property
+    def body(self) -> list[str]:
+        return [self.predicate]
+
 
 class FactRow(_Row):
     attribute: str
@@ -37,9 +41,20 @@ class FactRow(_Row):
     # Questions that the fact answers, for search.
     questions: list[str]
 
+    @property
+    def body(self) -> list[str]:
+        return [self.attribute, self.value]
+
 
 class Rows(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     events: list[EventRow]
     facts: list[FactRow]
+
+
+def wording(row: EventRow | FactRow) -> str:
+    """What a row claims, apart from its time and status."""
+    if isinstance(row, EventRow):
+        return f"{row.subject} {row.predicate}"
+    return f"{row.subject}, {row.attribute}: {row.value}"

@@ -10,7 +10,7 @@ from yester.store.meta import read_meta, write_meta
 
 
 def _001_tables(connection: Connection) -> None:
-    connection.execute((files("yester.store") / "001_tables.sql").read_text(encoding="utf-8"))
+    _run(connection, "001_tables.sql")
 
 
 def _002_tombstones(connection: Connection) -> None:
@@ -21,7 +21,15 @@ def _002_tombstones(connection: Connection) -> None:
         connection.execute(f"ALTER TABLE forgotten ADD COLUMN {column}")
 
 
-MIGRATIONS: list[Callable[[Connection], None]] = [_001_tables, _002_tombstones]
+def _003_links(connection: Connection) -> None:
+    _run(connection, "003_links.sql")
+
+
+def _run(connection: Connection, script: str) -> None:
+    connection.execute((files("yester.store") / script).read_text(encoding="utf-8"))
+
+
+MIGRATIONS: list[Callable[[Connection], None]] = [_001_tables, _002_tombstones, _003_links]
 
 
 def format_version(meta: dict[str, str]) -> int:

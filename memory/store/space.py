@@ -16,6 +16,7 @@ from filelock import FileLock
 
 from yester.errors import InputError, NotFoundError, StoreError
 from yester.models.embedding import Embedder, LocalEmbedder
+from yester.models.verifier import LocalVerifier, Verifier
 from yester.records.digests import digest
 from yester.records.spans import DateOrder
 from yester.store import migrations
@@ -46,7 +47,13 @@ class _Held(threading.local):
 class Space:
     """Holds nothing open between calls, so an idle one blocks nobody."""
 
-    def __init__(self, home: Path, name: str, embedder: Embedder | None = None) -> None:
+    def __init__(
+        self,
+        home: Path,
+        name: str,
+        embedder: Embedder | None = None,
+        verifier: Verifier | None = None,
+    ) -> None:
         if not _NAME.fullmatch(name):
             raise InputError(
                 f"{name[:80]!r} cannot name a space. Use up to 64 letters, digits and _ . @ -, "
@@ -56,6 +63,8 @@ class Space:
         self.folder = home / "spaces" / name
         self.index = Index(self.folder, (embedder or LocalEmbedder()).name)
         self._remains = home / "erased" / f"{digest(name)}.duckdb"
+        self.verifier = verifier or LocalVerifier()
+        """Its rows are grounded and merged with this, as its index is made with the embedder."""
         self._held = _Held()
         self._cache: dict[Callable[[Space], Any], Any] = {}
         self._cache_generation = ""
@@ -135,7 +144,7 @@ class Space:
         with FileLock(self.folder / "stage.lock", mode=0o600):
             shutil.rmtree(stage, ignore_errors=True)
             try:
-                draft = Space(stage, self.name, embedder)
+                draft = Space(stage, self.name, embedder, self.verifier)
                 yield draft
                 with self._explained(), locked(self.folder, exclusive=True):
                     self.require_new()

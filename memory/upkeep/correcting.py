@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.errors import InputError, NotFoundError
-from yester.ingest.merging import read_events, read_facts
 from yester.ingest.rebuilding import rederive
 from yester.ingest.rehearsing import write_embedding
 from yester.ingest.tally import Tally
@@ -14,6 +13,7 @@ from yester.records.results import Event, Fact
 from yester.records.rows import Status
 from yester.records.spans import Span
 from yester.store import Space
+from yester.store.rows import read_events, read_facts
 from yester.store.tables import fetch, insert
 
 _TELLINGS = """
@@ -60,4 +60,5 @@ def correct(
         ]
         return rows[0] if rows else None
 
+    space.verifier.load()
     return write_embedding(space, embedder, work)

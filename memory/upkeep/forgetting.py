@@ -29,6 +29,8 @@ _GONE = "Notes were written to {}, which is gone. If it was moved, delete the no
 
 def forget(space: Space, embedder: Embedder, request: Request) -> Forgotten:
     """One transaction, which leaves a mark by which `settle` then cleans the files."""
+    if not request.everything:
+        space.verifier.load()
     forgotten = write_embedding(space, embedder, partial(_forget, space, request))
     missed = settle(space, embedder)
     forgotten.unreached += [fault or _GONE.format(folder) for folder, fault in missed.items()]

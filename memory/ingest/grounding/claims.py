@@ -1,84 +1,111 @@
-"""What a row asserts, and where in its passage that is said."""
+"""A row beside its source: the quote's sentences, and the talk that leads up to them."""
 
+from bisect import bisect_right
 from functools import cached_property
 
-from yester.ingest.grounding.passages import Passage
+from yester.ingest.extraction.interface import CONTEXT_TURNS, Excerpt
+from yester.ingest.grounding.quotes import QuoteFinder
 from yester.ingest.grounding.verdicts import Reason, Rejection
-from yester.ingest.grounding.vocabulary import Vocabulary
-from yester.ingest.grounding.words import Word, has, read_words
-from yester.language.lexicon import is_past
-from yester.language.synonyms import related
+from yester.language.english import is_english
+from yester.language.sentences import split_sentences
+from yester.language.terms import plain_words, spelt_words, terms
+from yester.models.verifier import Scene
 from yester.records.rows import EventRow, FactRow
+from yester.records.transcript import Turn
+
+NEAR_CHARACTERS = 1200
+"""How much of a long turn, on each side of the quote, counts as its context."""
+_LONGEST_ANTECEDENT = 160
+
+
+class Transcript:
+    """An excerpt, with each turn read at most once and only if a row needs it."""
+
+    def __init__(self, excerpt: Excerpt) -> None:
+        self.turns = excerpt.turns
+        self._finders = [QuoteFinder(turn.text) for turn in self.turns]
+        self._sentences: dict[int, list[tuple[int, int]]] = {}
+
+    def locate(self, row: EventRow | FactRow) -> "Claim | None":
+        """The quote in the turn that the row names, else in the nearest turn that has it."""
+        claimed = min(max(row.turn, 0), len(self.turns) - 1)
+        for distance in range(len(self.turns)):
+            for index in dict.fromkeys((claimed + distance, claimed - distance)):
+                if 0 <= index < len(self.turns) and (at := self._finders[index].find(row.quote)):
+                    return Claim(row, self, index, *at)
+        return None
+
+    def sentences(self, index: int) -> list[tuple[int, int]]:
+        if index not in self._sentences:
+            text = self.turns[index].text
+            self._sentences[index] = split_sentences(text) or [(0, len(text))]
+        return self._sentences[index]
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(f"{turn.speaker}: {turn.text}" for turn in self.turns)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(plain_words(self.text))
 
 
 class Claim:
-    """`body` is the predicate or the value; `label` is a fact's attribute."""
+    """`row` has the quote and the turn as the source has them."""
 
-    def __init__(self, row: EventRow | FactRow, passage: Passage) -> None:
-        self.row, self.passage = row, passage
-        self.subject = read_words(row.subject)
-        self.label = read_words(row.attribute) if isinstance(row, FactRow) else []
-        self.body = read_words(row.value if isinstance(row, FactRow) else row.predicate)
-        self.words = self.subject + self.label + self.body
-        self.kind = row.kind if isinstance(row, FactRow) else row.status
-        self.is_event = isinstance(row, EventRow)
-        self.vocabulary = Vocabulary(self.words)
+    def __init__(
+        self, row: EventRow | FactRow, transcript: Transcript, index: int, start: int, end: int
+    ) -> None:
+        self.transcript, self.index, self.start, self.end = transcript, index, start, end
+        self.turn: Turn = transcript.turns[index]
+        self.row = row.model_copy(update={"turn": index, "quote": self.turn.text[start:end]})
+        self.parts = [row.subject, *row.body]
 
-    def reject(self, reason: Reason, detail: str, words: list[Word] | None = None) -> Rejection:
-        return Rejection(self.row, reason, detail, list(dict.fromkeys(w.text for w in words or [])))
-
-    def omits(self, word: Word) -> bool:
-        """Whether the row leaves out a word of the source."""
-        return not (self.vocabulary.resembles(word) or self.vocabulary.has_synonym(word))
+    @property
+    def kind(self) -> str:
+        return self.row.status if isinstance(self.row, EventRow) else self.row.kind
 
     @cached_property
-    def head(self) -> Word | None:
-        """The body's first word that is more than grammar: in a predicate, the verb."""
-        return next((word for word in self.body if word.is_content), None)
+    def extent(self) -> tuple[int, int]:
+        """The whole sentences that the quote touches, since a quote may leave out a "never"."""
+        sentences = self.transcript.sentences(self.index)
+        first, last = (
+            sentences[max(0, bisect_right(sentences, offset, key=min) - 1)]
+            for offset in (self.start, self.end - 1)
+        )
+        return min(self.start, first[0]), max(self.end, last[1])
 
     @cached_property
-    def anchor(self) -> int:
-        """The index in the passage of the word at which the body starts to be said."""
-        words, quoted = self.passage.words, self.passage.quoted
-        content = [word for word in self.body if word.is_content]
-        if self.head:
-            for terms in ({self.head.term}, related("groups").get(self.head.term, frozenset())):
-                if places := [
-                    at for at in quoted if words[at].term in terms and words[at].is_content
-                ]:
-                    return max(places, key=self._fit)
-        terms = {word.term for word in content}
-        places = [at for at in quoted if words[at].term in terms]
-        fallback = next((at for at in quoted if words[at].is_content), quoted.start)
-        return max(places, key=self._fit, default=min(fallback, len(words) - 1))
+    def context(self) -> str:
+        """The quote's part of its turn, after the ends of the turns before."""
+        turns = self.transcript.turns[max(0, self.index - CONTEXT_TURNS) : self.index]
+        own = self.turn.text[max(0, self.start - NEAR_CHARACTERS) : self.end + NEAR_CHARACTERS]
+        return "\n".join([*(turn.text[-NEAR_CHARACTERS:] for turn in turns), own])
 
     @cached_property
-    def copies_verb(self) -> bool:
-        """Whether the row's verb is the source's own or its like, so that it has the same doer."""
-        said, head = self.passage.words[self.anchor], self.head
-        if head is None or said.term == head.term:
-            return head is not None
-        is_like = said.term in related("groups").get(head.term, ()) and is_past(said.plain)
-        return is_like and "deed" in head.classes and "receiving" not in head.classes
+    def is_english(self) -> bool:
+        return is_english(self.turn.text[slice(*self.extent)]) or (
+            is_english(self.context) and self.row.quote.isascii() and not self.row.quote.split()[3:]
+        )
 
     @cached_property
-    def lead(self) -> list[Word]:
-        """The words of the anchor's clause that come before it."""
-        return self.passage.words[self.passage.clause_at(self.anchor).start : self.anchor]
+    def scene(self) -> Scene:
+        """A row may name what "it" is from far back, so that sentence is brought along."""
+        previous = self.transcript.turns[self.index - 1] if self.index else None
+        scene = Scene.of(self.turn, *self.extent, previous)
+        lacking = set(terms(" ".join(self.parts))) - set(terms(str(scene)))
+        earlier = [self.context[a:b] for a, b in split_sentences(self.context)] if lacking else []
+        best = max(reversed(earlier), key=lambda each: len(lacking & {*terms(each)}), default="")
+        if lacking.isdisjoint(terms(best)):
+            return scene
+        return scene.after_hearing(best[:_LONGEST_ANTECEDENT])
 
-    @cached_property
-    def clause(self) -> list[Word]:
-        clause = self.passage.clause_at(self.anchor)
-        return self.passage.words[clause.start : clause.stop]
+    def foreign_words(self) -> list[str]:
+        """The row's words that its source lacks."""
+        said = set(terms(f"{self.turn.speaker} {self.context}"))
+        own = spelt_words(f"{self.row.body[-1]} {self.row.subject}")
+        return [word for word in own if not said.issuperset(terms(word))]
 
-    def says(self, *classes: str) -> bool:
-        return has(self.label + self.body, *classes)
-
-    def _fit(self, at: int) -> int:
-        """How much of the row is said from a word to the end of its clause."""
-        following = self.passage.words[at : self.passage.clause_at(at).stop]
-        return len({word.term for word in following if word.is_content} & self._body_terms)
-
-    @cached_property
-    def _body_terms(self) -> set[str]:
-        return {word.term for word in self.body}
+    def reject(self, reason: Reason, detail: str, words: list[str] | None = None) -> Rejection:
+        unsupported = [*(words or []), *self.foreign_words()]
+        return Rejection(self.row, reason, detail, list(dict.fromkeys(unsupported)))

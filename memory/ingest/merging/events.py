@@ -4,18 +4,17 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from yester.dates import Reading, read_phrase
-from yester.ingest.merging.gist import word_list
-from yester.ingest.merging.likeness import likeness, near_twins
 from yester.ingest.merging.pairing import dates_fit, may_follow
 from yester.ingest.merging.tellings import Telling, date_columns
 from yester.ingest.resolving import Dating
+from yester.language.terms import content_words
 from yester.records.digests import digest
 from yester.records.rows import Status
 from yester.records.spans import DateOrder, Span
 from yester.store.tables import Record
 
 LONGEST_ANCHOR_CHAIN = 12
-_FULL_WEIGHT = 3.0
+_FULL_WORDS = 3
 
 
 @dataclass(slots=True)
@@ -39,7 +38,7 @@ class Occurrence:
     def id(self) -> str:
         return digest("event", self.tellings[0].id)
 
-    def record(self, thread: str) -> Record:
+    def record(self) -> Record:
         return {
             "id": self.id,
             "subject": self.lead.subject,
@@ -48,7 +47,6 @@ class Occurrence:
             **date_columns(self.dating),
             "time_phrase": self.dated_by.time_phrase,
             "mention_id": self.dated_by.id,
-            "thread": thread,
         }
 
     def take(self, telling: Telling, date_order: DateOrder) -> bool:
@@ -61,10 +59,7 @@ class Occurrence:
             self._redate(telling)
         elif not telling.amends and not any(self._fits(each, telling) for each in self._others()):
             return False
-        is_undone = self.status == "planned" and telling.gist.verb in word_list("undoing") - {
-            self.lead.gist.verb
-        }
-        self.status = "cancelled" if is_undone else telling.status
+        self.status = "cancelled" if telling.links.bearing == "calls off" else telling.status
         self.tellings.append(telling)
         self.lead = max(self.lead, telling, key=_fullness)
         return True
@@ -84,10 +79,8 @@ class Occurrence:
 
     def _is_unlike(self, telling: Telling) -> bool:
         """A bare "bought a bike" must not join the red one to the blue one."""
-        lead, gist = self.lead.gist, telling.gist
-        if telling.amends or self.lead.amends:
-            return False
-        return not likeness(lead, gist) or near_twins(lead, gist)
+        unlike = telling.links.unlike_ids
+        return bool(unlike) and any(each.id in unlike for each in self.tellings)
 
     def _fits(self, dating: Dating, telling: Telling) -> bool:
         first_told = next(
@@ -155,9 +148,11 @@ def _fold_once(
     events = []
     for told in thread:
         telling = replace(told, dating=anchored[told.id]) if told.id in anchored else told
-        parent = telling.placing.parent
-        if parent and event_of[parent.target].take(telling, date_order):
-            event_of[telling.id] = event_of[parent.target]
+        if telling.links.bearing == "revises":
+            telling = replace(telling, revises=True)
+        parent = telling.links.parent_id or ""
+        if parent in event_of and event_of[parent].take(telling, date_order):
+            event_of[telling.id] = event_of[parent]
         else:
             event_of[telling.id] = Occurrence.of(telling)
             events.append(event_of[telling.id])
@@ -169,8 +164,7 @@ def _fold_once(
 def _through_anchor(
     telling: Telling, event_of: dict[str, Occurrence], date_order: DateOrder
 ) -> Dating | None:
-    link = telling.placing.anchor
-    target = event_of[link.target] if link else None
+    target = event_of.get(telling.links.anchor_id or "")
     if not target or target is event_of[telling.id] or not target.dating.span.days:
         return None
     reading = _read(telling, date_order)
@@ -202,6 +196,6 @@ def _intersect(span: Span, bound: Span) -> Span:
     return Span.of(first, last, span.best)
 
 
-def _fullness(telling: Telling) -> tuple[bool, bool, float]:
-    weight = min(_FULL_WEIGHT, sum(telling.gist.things.values()))
+def _fullness(telling: Telling) -> tuple[bool, bool, int]:
+    weight = min(_FULL_WORDS, len(content_words(telling.predicate)))
     return not telling.amends and telling.status != "denied", telling.status == "happened", weight

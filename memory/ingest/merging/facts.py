@@ -1,82 +1,103 @@
-"""Fold the tellings of one attribute into its values, each with the span in which it held."""
+"""Fold a thread's facts into values, each with the span in which it held."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import pairwise
 
-from yester.ingest.merging.tellings import FactTelling, value_terms
+from yester.ingest.merging.tellings import Telling, value_terms
 from yester.records.digests import digest
 from yester.store.tables import Record
 
 
 @dataclass(slots=True)
 class Value:
-    tellings: list[FactTelling]
+    tellings: list[Telling]
     last_day: date | None = None
     superseded: bool = False
 
     @property
     def id(self) -> str:
-        return digest("fact", min(self.tellings, key=lambda each: (each.moment, each.place)).id)
+        return digest("fact", min(self.tellings, key=lambda each: each.order).id)
 
     @property
     def first_day(self) -> date | None:
         """The stated start, else the first day on which it is known to have held."""
         return min(filter(None, map(_start, self.tellings)), default=None)
 
-    def record(self) -> Record:
+    def record(self, thread: str) -> Record:
         first = self.tellings[0]
-        starts = [each.dated for each in self.tellings if _start(each) == self.first_day]
+        starts = [each.dating.dated for each in self.tellings if _start(each) == self.first_day]
         return {
             "id": self.id,
             "subject": first.subject,
             "attribute": first.attribute,
-            "value": first.value,
+            "value": first.predicate,
             "kind": first.kind,
             "first_day": self.first_day,
             "last_day": self.last_day,
             "dated": "stated" if "stated" in starts else starts[0],
             "superseded": self.superseded,
-            "thread": first.thread,
+            "thread": thread,
         }
 
-    def retire(self, successor: "Value") -> None:
+    def is_retold_by(self, telling: Telling) -> bool:
+        words = value_terms(telling.predicate)
+        return any(
+            each.id == telling.links.parent_id
+            or (each.family == telling.family and value_terms(each.predicate) == words)
+            for each in (self.tellings[0], *reversed(self.tellings))
+        )
+
+    def is_ended_by(self, telling: Telling) -> bool:
+        if _is_to_come(telling) or all(map(_is_to_come, self.tellings)):
+            return False
+        return any(
+            each.id == telling.links.replaced_id or each.family == telling.family
+            for each in self.tellings
+        )
+
+    def retire(self, successor: Telling) -> None:
         """It held until its successor began, and at least as long as it was said to."""
         self.superseded = True
-        began = successor.first_day
+        began = _start(successor)
         eve = began - timedelta(days=1) if began and began > date.min else None
         self.last_day = max(filter(None, [eve, *map(_held_on, self.tellings)]), default=None)
 
 
-def fold(thread: list[FactTelling]) -> list[Value]:
-    """The values of a thread that is given in the order said."""
+def fold(thread: list[Telling]) -> list[Value]:
+    """The values of a thread that is given in the order said. Its events can only end them."""
     values: list[Value] = []
-    for telling in sorted(thread, key=lambda each: _held_on(each) or date.min):
-        # "Porto" retells "Porto, Portugal", but "senior engineer" is not "engineer".
-        if values and value_terms(telling.value) <= value_terms(values[-1].tellings[0].value):
-            values[-1].tellings.append(telling)
-        else:
+    holding: list[Value] = []
+    bearing = (each for each in thread if each.kind or each.links.replaced_id)
+    for telling in sorted(bearing, key=lambda each: _held_on(each) or date.min):
+        own = next((v for v in holding if telling.kind and v.is_retold_by(telling)), None)
+        for value in holding:
+            if value is not own and value.is_ended_by(telling):
+                value.retire(telling)
+        holding = [value for value in holding if not value.superseded]
+        if own:
+            own.tellings.append(telling)
+        elif telling.kind:
             values.append(Value([telling]))
-    begun = [value for value in values if not all(map(_is_to_come, value.tellings))]
-    for value, successor in pairwise(begun):
-        value.retire(successor)
+            holding.append(values[-1])
     return values
 
 
-def _start(telling: FactTelling) -> date | None:
-    guessed = telling.precision == "about"
-    return (telling.best_day if guessed else telling.first_day) or _held_on(telling)
+def _start(telling: Telling) -> date | None:
+    span, guessed = telling.dating.span, telling.dating.precision == "about"
+    return (span.best if guessed else span.first) or _held_on(telling)
 
 
-def _held_on(telling: FactTelling) -> date | None:
+def _held_on(telling: Telling) -> date | None:
     """The latest day by which the telling shows the value to hold."""
+    span = telling.dating.span
     if _is_to_come(telling):
-        return telling.first_day
-    if telling.ongoing and telling.said_on:
+        return span.first
+    if telling.dating.ongoing and telling.said_on:
         return telling.said_on
-    return min(filter(None, (telling.last_day, telling.said_on)), default=telling.first_day)
+    return min(filter(None, (span.last, telling.said_on)), default=span.first)
 
 
-def _is_to_come(telling: FactTelling) -> bool:
+def _is_to_come(telling: Telling) -> bool:
     """Like a plan, a value that is announced does not take effect because its date has passed."""
-    return bool(telling.first_day and telling.said_on and telling.first_day > telling.said_on)
+    first = telling.dating.span.first
+    return bool(first and telling.said_on and first > telling.said_on)

@@ -1,128 +1,164 @@
-"""Link each telling to the one that it retells and the one that it is dated against.
+"""Asks the verifier what each telling retells, replaces and is dated against."""
 
-Only neighbours are compared: tellings that share a key (a word, or the session) with few others
-under that key said between them. Which tellings are neighbours depends on what is stored and not
-on when it was, so the links do not depend on the order of import.
-"""
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import islice
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable
+from yester.ingest.merging.neighbours import Neighbours
+from yester.ingest.merging.pairing import may_replace, may_retell, may_revise
+from yester.ingest.merging.tellings import Bearing, Links, Telling, value_terms
+from yester.language.english import is_english
+from yester.models.verifier import Relation, Verifier
+from yester.records.digests import digest
 
-from duckdb import DuckDBPyConnection
-
-from yester.ingest.merging.pairing import Score, anchor_score, parent_score
-from yester.ingest.merging.tellings import Link, Telling, load_tellings
-from yester.store.tables import among, listed
-
-REACH = 16
-"""How many tellings on each side, under each key, are a telling's neighbours."""
-
-_NEIGHBOURS = f"""
-    WITH chosen AS MATERIALIZED (
-        SELECT rowid AS row, keys FROM mentions WHERE {among("id", "ids")}
-    ), ranked AS MATERIALIZED (
-        SELECT row, key, row_number() OVER (PARTITION BY key ORDER BY moment, place) AS rank
-        FROM (SELECT rowid AS row, moment, place, unnest(keys) AS key FROM mentions)
-        WHERE key IN (SELECT unnest(keys) FROM chosen)
-    ), wanted AS (
-        SELECT row, key, rank, rank + unnest(range(-$reach, $reach + 1)) AS other_rank
-        FROM ranked WHERE row IN (SELECT row FROM chosen)
-    ), neighbours AS MATERIALIZED (
-        SELECT own.row, other.row AS other_row, min(own.key) AS key,
-            any_value(other.rank < own.rank) AS other_is_earlier
-        FROM wanted own JOIN ranked other ON other.key = own.key AND other.rank = own.other_rank
-        WHERE other.row <> own.row GROUP BY ALL
-    )
-"""
-_NEARBY = f"""{_NEIGHBOURS}
-    SELECT id FROM mentions WHERE rowid IN (SELECT other_row FROM neighbours)
-"""
-# Pairs worth scoring, then (with no target) links whose ends have been pushed out of reach.
-_CANDIDATES = f"""{_NEIGHBOURS}, directed AS (
-        SELECT row AS seeker, other_row AS target, key, other_is_earlier AS back FROM neighbours
-        UNION ALL
-        SELECT other_row, row, key, NOT other_is_earlier FROM neighbours
-        WHERE $both_ways AND other_row NOT IN (SELECT row FROM chosen)
-    ), links AS (
-        SELECT rowid AS row, id, parent_id AS target, parent_key AS key FROM mentions
-        WHERE $both_ways AND parent_key IN (SELECT unnest(keys) FROM chosen)
-        UNION ALL
-        SELECT rowid, id, anchor_id, anchor_key FROM mentions
-        WHERE $both_ways AND anchor_key IN (SELECT unnest(keys) FROM chosen)
-    )
-    SELECT one.id, other.id, key FROM directed
-    JOIN mentions one ON one.rowid = seeker JOIN mentions other ON other.rowid = target
-    WHERE (back OR one.looks_ahead) AND (one.seeks OR 2 * len(list_intersect(one.keys, other.keys))
-        >= least(len(one.keys), len(other.keys), 7) - 1)
-    UNION ALL
-    SELECT links.id, NULL, NULL FROM links JOIN mentions target ON target.id = links.target
-    JOIN ranked one ON one.row = links.row AND one.key = links.key
-    JOIN ranked other ON other.row = target.rowid AND other.key = links.key
-    WHERE abs(one.rank - other.rank) > $reach
-"""
-
-_Candidates = dict[str, list[Link]]
+MOST_WEIGHED = 2
+"""Of a telling's neighbours, how many events and how many facts the verifier reads."""
+LIKELY = 0.6
+SURE = 0.8
+"""It takes more to overrule a date or to retire a fact, since a mistake there hides the truth."""
+_SAME_WORDS = Relation(1, 0, 0, 0, 0, 0, 0)
+_OTHER_WORDS = Relation(0, 0, 0, 0, 0, 0, 1)
 
 
-def neighbours_of(connection: DuckDBPyConnection, ids: set[str]) -> set[str]:
-    rows = connection.execute(_NEARBY, {"ids": listed(ids), "reach": REACH}).fetchall()
-    return {identity for (identity,) in rows}
+@dataclass(slots=True)
+class _Case:
+    """A telling, with those of its neighbours that pass the exact checks."""
+
+    telling: Telling
+    events: list[Telling]
+    facts: list[Telling]
+    anchors: list[Telling]
+    reach: int
+
+    @property
+    def weighed(self) -> str:
+        others = self.events + self.facts + self.anchors
+        return digest([(each.id, each.dating, each.pin) for each in others])
 
 
-def relink(
-    connection: DuckDBPyConnection, added: set[str], unsettled: set[str]
-) -> tuple[dict[str, tuple[Link | None, Link | None]], set[str]]:
-    """The parent and anchor of each telling whose links change, and the threads that they touch.
-
-    `unsettled` tellings have lost a neighbour. They choose afresh, as do the `added` ones;
-    any other telling only weighs its links against the newcomers.
-    """
-    candidates, stretched = _candidates(connection, added, both_ways=True)
-    afresh = (unsettled | stretched) - added
-    candidates |= _candidates(connection, afresh, both_ways=False)[0]
-    afresh |= added
-    tellings = load_tellings(connection, "id", afresh | set(candidates) | _targets(candidates))
-    for identity in set(candidates) - afresh:
-        candidates[identity] += filter(None, tellings[identity].placing[2:])
-    tellings |= load_tellings(connection, "id", _targets(candidates) - set(tellings))
-    changes, threads = {}, set()
-    for telling in (tellings[each] for each in afresh | set(candidates) if each in tellings):
-        offered = candidates.get(telling.id, [])
-        links = (
-            _best(parent_score, telling, offered, tellings),
-            _best(anchor_score, telling, offered, tellings),
+def link(
+    neighbours: Mapping[str, Neighbours], tellings: Mapping[str, Telling], verifier: Verifier
+) -> dict[str, Links]:
+    """The links that change."""
+    cases = [_case(tellings[id_], near, tellings) for id_, near in neighbours.items()]
+    links = {case.telling.id: case.telling.links._replace(reach=case.reach) for case in cases}
+    cases = [case for case in cases if case.weighed != case.telling.links.weighed]
+    pairs = [(other, case.telling) for case in cases for other in case.events + case.facts]
+    relations = iter(_relations(pairs, verifier))
+    for case in cases:
+        events, facts = ([(each, next(relations)) for each in s] for s in (case.events, case.facts))
+        telling = case.telling
+        retold = _same_fact(facts) if telling.kind else _same_event(telling, events, verifier)
+        links[telling.id] = Links(
+            parent_id=retold and retold[0],
+            bearing=retold and retold[1],
+            anchor_id=_anchor(case, verifier),
+            replaced_id=_replaced(facts),
+            unlike_ids=" ".join(each.id for each, relation in events if relation.another >= SURE),
+            reach=case.reach,
+            weighed=case.weighed,
         )
-        if links != telling.placing[2:]:
-            changes[telling.id] = links
-            ends = [telling, *(tellings[link.target] for link in links if link)]
-            threads |= {end.placing.thread for end in ends}
-    return changes, threads
+    return {id_: each for id_, each in links.items() if each != tellings[id_].links}
 
 
-def _candidates(
-    connection: DuckDBPyConnection, ids: set[str], *, both_ways: bool
-) -> tuple[_Candidates, set[str]]:
-    candidates: _Candidates = defaultdict(list)
-    stretched = set()
-    parameters = {"ids": listed(ids), "reach": REACH, "both_ways": both_ways}
-    rows = connection.execute(_CANDIDATES, parameters).fetchall() if ids else []
-    for seeker, target, key in rows:
-        if target is None:
-            stretched.add(seeker)
-        else:
-            candidates[seeker].append(Link(target, key))
-    return candidates, stretched
+def _case(telling: Telling, near: Neighbours, tellings: Mapping[str, Telling]) -> _Case:
+    alike, just_before, anchors = (
+        [tellings[id_] for id_ in ids] for ids in (near.alike, near.just_before, near.anchors)
+    )
+    facts = _first(each for each in alike if each.kind and may_replace(each, telling))
+    if telling.kind:
+        return _Case(telling, [], facts, [], near.reach)
+    events = [
+        each
+        for some in (alike, just_before if telling.amends else [])
+        for each in _first(
+            each
+            for each in some
+            if not each.kind and (may_retell(each, telling) or may_revise(each, telling))
+        )
+    ]
+    anchors = [
+        each
+        for each in (anchors if telling.dating.anchor else just_before)
+        if telling.dating.anchor is not None and _may_anchor(each, telling)
+    ]
+    return _Case(
+        telling, list({each.id: each for each in events}.values()), facts, anchors, near.reach
+    )
 
 
-def _targets(candidates: _Candidates) -> set[str]:
-    return {link.target for links in candidates.values() for link in links}
+def _first(tellings: Iterable[Telling]) -> list[Telling]:
+    return list(islice(tellings, MOST_WEIGHED))
 
 
-def _best(
-    score: Callable[[Telling, Telling], Score | None],
-    telling: Telling,
-    offered: Iterable[Link],
-    tellings: dict[str, Telling],
-) -> Link | None:
-    scored = [(found, link) for link in offered if (found := score(tellings[link.target], telling))]
-    return max(scored)[1] if scored else None
+def _may_anchor(target: Telling, telling: Telling) -> bool:
+    anchor = target.dating.anchor
+    is_dated = target.dating.span.days or target.pin or anchor is not None
+    is_twin = bool(anchor) and anchor == telling.dating.anchor
+    return bool(is_dated) and not (
+        target.kind or is_twin or target.status in ("denied", "cancelled")
+    )
+
+
+def _relations(pairs: list[tuple[Telling, Telling]], verifier: Verifier) -> list[Relation]:
+    """In another language, only the same words tell the same thing."""
+    readable = [is_english(one.quote) and is_english(other.quote) for one, other in pairs]
+    scenes = [(a.scene, b.scene) for (a, b), can in zip(pairs, readable, strict=True) if can]
+    verified = iter(verifier.relate(scenes))
+    return [
+        next(verified) if can else _by_words(*pair)
+        for pair, can in zip(pairs, readable, strict=True)
+    ]
+
+
+def _by_words(one: Telling, other: Telling) -> Relation:
+    return _SAME_WORDS if value_terms(one.claim) == value_terms(other.claim) else _OTHER_WORDS
+
+
+def _same_fact(facts: list[tuple[Telling, Relation]]) -> tuple[str, Bearing] | None:
+    same = _best((relation.same - SURE, fact) for fact, relation in facts)
+    return (same.id, "retells") if same else None
+
+
+def _replaced(facts: list[tuple[Telling, Relation]]) -> str | None:
+    replaced = _best((each.new_value + each.end - SURE, fact) for fact, each in facts)
+    return replaced.id if replaced else None
+
+
+def _same_event(
+    telling: Telling, events: list[tuple[Telling, Relation]], verifier: Verifier
+) -> tuple[str, Bearing] | None:
+    parent = _best((_margin(each, telling, relation), each) for each, relation in events)
+    if parent is None:
+        return None
+    if parent.status == "planned" and telling.status == "happened" and is_english(telling.quote):
+        # "I cancelled the flights" has happened, and the trip has not.
+        [support] = verifier.support([(telling.scene, parent.claim)])
+        if support.denied >= LIKELY:
+            return parent.id, "calls off"
+    return parent.id, "retells" if may_retell(parent, telling) else "revises"
+
+
+def _margin(earlier: Telling, later: Telling, relation: Relation) -> float:
+    """By how much the chance of their being one event exceeds what it takes."""
+    settles = earlier.status == "planned" and later.status != "planned"
+    news = relation.correction + relation.outcome * settles
+    if not may_retell(earlier, later):
+        return news - SURE
+    return relation.same + news + relation.end * (later.status == "cancelled") - LIKELY
+
+
+def _anchor(case: _Case, verifier: Verifier) -> str | None:
+    """ "The day after" counts from the last thing dated before it."""
+    words, anchors = case.telling.dating.anchor, case.anchors
+    if not words or not is_english(words):
+        return anchors[0].id if anchors else None
+    supports = verifier.support([(each.scene, words) for each in anchors])
+    fitting = (each for each, s in zip(anchors, supports, strict=True) if s.untold < 1 - LIKELY)
+    return next((each.id for each in fitting), None)
+
+
+def _best(margins: Iterable[tuple[float, Telling]]) -> Telling | None:
+    """Among those about as likely, the latest."""
+    passing = [(round(margin, 1), each.order, each) for margin, each in margins if margin >= 0]
+    return max(passing, key=lambda each: each[:2])[2] if passing else None

@@ -1,30 +1,18 @@
-"""Score one telling as another's parent or anchor. A score depends on the two tellings alone."""
+"""The exact checks on two tellings: statuses, dates, speakers, names and numbers."""
 
 from datetime import date
 
-from yester.ingest.merging.gist import Gist, verbs_alike
-from yester.ingest.merging.likeness import (
-    RETOLD,
-    SUPPORTED,
-    coverage,
-    likeness,
-    near_twins,
-    shared_weight,
-)
 from yester.ingest.merging.tellings import Telling
 from yester.ingest.resolving import Dating
+from yester.language.particulars import conflict, names
 from yester.records.rows import Status
 
-Score = tuple[float, ...]
-
 _PLAN_SLACK = 7
-_SLIP = 3
+_SLIP = 14
 _RECENT_SLACK = 45
 _CLOSE_DATING = 10
-_FRESH_DAYS = 14
+_FRESH_DAYS = 60
 _LONGEST_WAIT = 120
-_UNCOMMON = 0.5
-_DISTINCTIVE = 1.2
 
 # The statuses that a telling may follow. A correction may also follow the ones after them.
 _FOLLOWS: dict[Status, tuple[Status, ...]] = {
@@ -41,41 +29,55 @@ _REVISES: dict[Status, tuple[Status, ...]] = {
 }
 
 
-def parent_score(earlier: Telling, later: Telling) -> Score | None:
-    """How well `later` retells `earlier`; None if it does not."""
-    if earlier.order >= later.order or not may_follow(earlier.status, later):
-        return None
+def may_retell(earlier: Telling, later: Telling) -> bool:
+    """Whether nothing exact stands against their being one event, as they are dated."""
     datings = [earlier.dating, earlier.pin[1]] if earlier.pin else [earlier.dating]
-    fits = any(dates_fit(earlier.status, each, earlier.said_on, later) for each in datings)
-    if not (fits or later.amends):
-        return None
-    close = fits and _closely_dated(earlier, later)
-    if later.amends and not later.gist.things and not later.gist.verb:
-        return (0.0, *earlier.order) if _may_be_it(earlier, later) else None
-    score = likeness(earlier.gist, later.gist, amending=later.amends)
-    if not _is_enough(score, earlier, later, close):
-        return (SUPPORTED / 2, *earlier.order) if _corrects_in_other_words(earlier, later) else None
-    # A correction is of the latest telling; a retelling goes where words and dates agree best.
-    return (round(score, 1) + (close and not later.revises), *earlier.order)
-
-
-def _corrects_in_other_words(earlier: Telling, later: Telling) -> bool:
-    """ "The invites went out on Tuesday, not Monday", of "mailed the invites on Monday"."""
-    if not (
-        later.revises
-        and later.status == earlier.status == "happened"
-        and _closely_dated(earlier, later)
-    ):
-        return False
-    one, other = earlier.gist, later.gist
-    is_akin = shared_weight(other.things, one) >= _UNCOMMON or (
-        bool(one.verb) and one.verb == other.verb
-    )
     return (
-        is_akin
-        and not near_twins(one, other)
-        and 0 < earlier.dating.span.gap(later.dating.span) <= _SLIP
+        may_follow(earlier.status, later)
+        and (
+            later.amends
+            or any(dates_fit(earlier.status, d, earlier.said_on, later) for d in datings)
+        )
+        and (later.amends or not _is_long_after(earlier, later))
+        and _may_be_alike(earlier, later)
     )
+
+
+def may_revise(earlier: Telling, later: Telling) -> bool:
+    """Whether the later one could be a correction that its extractor did not notice."""
+    if later.dating.dated != "stated" or not _may_be_alike(earlier, later):
+        return False
+    if earlier.status == "planned":
+        return later.status == "planned" or (
+            later.status == "happened" and _settles_plan(later.dating, earlier.said_on, later)
+        )
+    is_near = earlier.dating.span.gap(later.dating.span) <= _SLIP
+    is_past = (later.dating.span.first or date.min) <= (earlier.said_on or date.max)
+    return earlier.status == later.status == "happened" and is_near and is_past
+
+
+def may_replace(earlier: Telling, later: Telling) -> bool:
+    """Only the one who gave an instruction can take it back."""
+    if earlier.kind == "instruction" and earlier.speaker != later.speaker:
+        return False
+    return later.status != "planned" and not _are_two_people(earlier, later)
+
+
+def _may_be_alike(earlier: Telling, later: Telling) -> bool:
+    return not _are_two_people(earlier, later) and not conflict(earlier.claim, later.claim)
+
+
+def _are_two_people(one: Telling, other: Telling) -> bool:
+    """Each tells of themself. An assistant's work is its user's too."""
+    own = all(each.subject == each.speaker != "assistant" for each in (one, other))
+    return own and one.speaker != other.speaker
+
+
+def _is_long_after(earlier: Telling, later: Telling) -> bool:
+    """With no date and no name, "went for a run" said months later is another run."""
+    is_vague = later.dating.dated != "stated" and not names(later.predicate)
+    is_late = _days_between(earlier.said_on, later.said_on) > _FRESH_DAYS
+    return is_vague and is_late and earlier.status == "happened"
 
 
 def may_follow(status: Status, later: Telling) -> bool:
@@ -126,71 +128,3 @@ def _slack(dating: Dating) -> int:
 
 def _days_between(first: date | None, second: date | None) -> int:
     return (second - first).days if first and second else 0
-
-
-def _closely_dated(one: Telling, other: Telling) -> bool:
-    return all(
-        each.dated == "stated" and (each.span.days or _CLOSE_DATING + 1) <= _CLOSE_DATING
-        for each in (one.dating, other.dating)
-    )
-
-
-def _may_be_it(earlier: Telling, later: Telling) -> bool:
-    """A bare "it was the 9th" is about the last thing that its speaker dated in the session."""
-    dated = earlier.dating.dated == "stated" or earlier.status == "planned"
-    return earlier.session_id == later.session_id and dated
-
-
-def _is_enough(score: float, earlier: Telling, later: Telling, close: bool) -> bool:
-    one, other = earlier.gist, later.gist
-    settles = earlier.status == "planned" and later.status != "planned"
-    if score < (SUPPORTED if close or later.amends else RETOLD) or near_twins(one, other):
-        return False
-    if later.amends:
-        return True
-    if earlier.turn_id == later.turn_id and score < 1:
-        return False
-    if other.repeats and not one.repeats and not settles:
-        return close and earlier.dating.span == later.dating.span
-    if close or earlier.session_id == later.session_id:
-        return True
-    return not _is_slight(one, other) and _points_back(earlier, later)
-
-
-def _is_slight(one: Gist, other: Gist) -> bool:
-    """All that they share is a verb, or a common noun: "had a game" and "missed the game"."""
-    if bool(one.things) != bool(other.things):
-        return True
-    same_verb = bool(one.verb) and verbs_alike(one.verb, other.verb)
-    return not same_verb and shared_weight(other.things, one) < _UNCOMMON
-
-
-def _points_back(earlier: Telling, later: Telling) -> bool:
-    """Without close dates, "went for a run" said months apart is two runs."""
-    fresh = _days_between(earlier.said_on, later.said_on) <= _FRESH_DAYS
-    known = later.gist.definite or bool(later.gist.names) or bool(later.gist.actor)
-    dated = later.dating.span.days is not None and later.dating.dated == "stated"
-    return fresh or known or dated or shared_weight(later.gist.things, earlier.gist) >= _DISTINCTIVE
-
-
-def anchor_score(target: Telling, telling: Telling) -> Score | None:
-    """How well `target` is the event that `telling` is dated against; None if it is not."""
-    sought = telling.anchor_terms
-    if (
-        sought is None
-        or target.status in ("denied", "cancelled")
-        or target.anchor_terms == sought != {}
-    ):
-        return None
-    if not sought:
-        # "The day after" is counted from the last thing dated before it.
-        dated = target.dating.span.days or target.anchor_terms is not None
-        before = target.session_id == telling.session_id and target.order < telling.order
-        return (0.0, *target.order) if dated and before else None
-    score = coverage(sought, target.gist)
-    if score < RETOLD:
-        return None
-    dated = target.dating.dated == "stated" or target.anchor_terms is not None or bool(target.pin)
-    is_about_it = coverage(target.gist.things, target.gist._replace(things=sought, asides=[]))
-    distance = abs(_days_between(target.said_on, telling.said_on))
-    return (round(score, 1), dated, is_about_it >= SUPPORTED, -distance, *target.order)

@@ -2,87 +2,99 @@
 
 import json
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from duckdb import DuckDBPyConnection
-
-from yester.ingest.merging.gist import Gist, gist_of, weigh
 from yester.ingest.resolving import Dating, date_row
 from yester.language.stems import stems
 from yester.language.terms import plain_words, term, terms
+from yester.models.verifier import Scene
 from yester.records.digests import digest
 from yester.records.mentions import Mention
-from yester.records.results import Dated
 from yester.records.rows import EventRow, FactKind, FactRow, Status
-from yester.records.spans import DateOrder, Precision, Span, Tense
-from yester.store.tables import Record, among, listed
+from yester.records.spans import DateOrder, Span, Tense
+from yester.store.tables import Record
 
-_KEYS_OF_A_TEXT = 6
 _FIRST_MOMENT = datetime.min.replace(tzinfo=UTC)
+_DATING = ("precision", "dated", "ongoing", "date_order_assumed", "anchor")
+
+Bearing = Literal["retells", "revises", "calls off"]
 
 
-class Link(NamedTuple):
-    """Another mention, and a key under which the two are neighbours."""
+class Links(NamedTuple):
+    """What the verifier found of a telling, as the ids of others."""
 
-    target: str
-    key: int
+    parent_id: str | None = None
+    bearing: Bearing | None = None
+    anchor_id: str | None = None
+    replaced_id: str | None = None
+    unlike_ids: str = ""
+    reach: int = 0
+    weighed: str = ""
 
-
-class Placing(NamedTuple):
-    """Where merging has put a mention."""
-
-    row_id: str | None
-    thread: str
-    parent: Link | None
-    anchor: Link | None
+    @property
+    def targets(self) -> list[str]:
+        return [id_ for id_ in (self.parent_id, self.anchor_id, self.replaced_id) if id_]
 
 
 @dataclass(slots=True)
 class Telling:
-    """One telling of an event. `dating` and `status` are as told; a pin holds the user's own."""
+    """`dating` and `status` are as told, and a pin holds the user's own.
+
+    A fact has a `kind` and an `attribute`, its value as its predicate, and counts as happened.
+    """
 
     id: str
-    order: tuple[int, int]
-    turn_id: str
+    row_id: str | None
+    thread: str
+    family: str
     session_id: str
+    speaker: str
+    quote: str
     said_on: date | None
     subject: str
     predicate: str
+    attribute: str | None
+    kind: FactKind | None
     time_phrase: str | None
     tense: Tense
-    status: Status
     revises: bool
+    order: tuple[int, int]
+    status: Status
     dating: Dating
-    gist: Gist
-    anchor_terms: dict[str, float] | None
     pin: tuple[Status, Dating] | None
-    placing: Placing
+    links: Links
+
+    @classmethod
+    def of(cls, record: dict[str, Any]) -> "Telling":
+        span = Span(first=record["first_day"], last=record["last_day"], best=record["best_day"])
+        status, dating = (
+            record["status"] or "happened",
+            Dating(span, *(record[name] for name in _DATING)),
+        )
+        pin = None
+        if record["unpinned"]:
+            pin, (status, days, *how) = (status, dating), json.loads(record["unpinned"])
+            dating = Dating(Span(**days), *how)
+        links = Links._make(map(record.get, Links._fields))
+        derived = {"order": (record["moment"], record["place"]), "pin": pin, "links": links}
+        record = record | derived | {"status": status, "dating": dating}
+        return cls(*(record[field.name] for field in fields(cls)))
 
     @property
     def amends(self) -> bool:
         """It makes sense only as news of something told before, so it may be very short."""
         return self.revises or self.status == "cancelled"
 
+    @property
+    def claim(self) -> str:
+        joint = f", {self.attribute}:" if self.attribute else ""
+        return f"{self.subject}{joint} {self.predicate}"
 
-class FactTelling(NamedTuple):
-    id: str
-    moment: int
-    place: int
-    said_on: date | None
-    subject: str
-    attribute: str
-    value: str
-    kind: FactKind
-    first_day: date | None
-    last_day: date | None
-    best_day: date | None
-    precision: Precision
-    dated: Dated
-    ongoing: bool
-    row_id: str | None
-    thread: str
+    @property
+    def scene(self) -> Scene:
+        return Scene.of_row(self.speaker, self.quote, self.subject, self.predicate)
 
 
 def value_terms(value: str) -> frozenset[str]:
@@ -109,20 +121,24 @@ def mention_record(mention: Mention, date_order: DateOrder) -> Record:
         if isinstance(row, EventRow)
         else _fact_columns(row)
     )
-    words = plain_words(f"{row.subject} {own['attribute'] or ''} {own['predicate']}")
+    words = plain_words(" ".join([row.subject, *row.body]))
     moment, place = _order(mention)
     return {
         **receipt.model_dump(exclude={"start", "end"}),
         **date_columns(_dating(mention)),
+        **Links()._asdict(),
         **own,
         "id": mention.id,
+        "thread": mention.id,
         "position": mention.position,
         "said_at": receipt.said_at and receipt.said_at.astimezone(UTC),
         "said_on": mention.said_on,
         "quote_start": receipt.start,
         "quote_end": receipt.end,
         "subject": row.subject,
+        "predicate": row.body[-1],
         "time_phrase": row.time_phrase,
+        "tense": mention.tense,
         "pinned": mention.pinned,
         "text": mention.text,
         "stems": " ".join(dict.fromkeys([*stems(words), *map(term, words)])),
@@ -132,14 +148,7 @@ def mention_record(mention: Mention, date_order: DateOrder) -> Record:
 
 
 def _dating(mention: Mention) -> Dating:
-    return Dating(
-        mention.span,
-        mention.precision,
-        mention.dated,
-        mention.ongoing,
-        mention.date_order_assumed,
-        mention.anchor,
-    )
+    return Dating(mention.span, *(getattr(mention, name) for name in _DATING))
 
 
 def _hash(text: str, bits: int) -> int:
@@ -150,49 +159,36 @@ def _order(mention: Mention) -> tuple[int, int]:
     """Time, session, turn and offset, packed into two integers that sort quickly."""
     receipt = mention.receipt
     second = int((receipt.said_at - _FIRST_MOMENT).total_seconds()) if receipt.said_at else 0
-    place = min(mention.position, 2**20 - 1) << 20 | min(receipt.start, 2**20 - 1)
-    return second << 24 | _hash(receipt.session_id, 24), place << 23 | _hash(mention.id, 23)
+    place = min(mention.position, 2**20 - 1) << 21 | min(receipt.start, 2**21 - 1)
+    return second << 24 | _hash(receipt.session_id, 24), place << 22 | _hash(mention.id, 22)
 
 
 def _fact_columns(row: FactRow) -> Record:
     about = [plain_words(row.subject), sorted(set(terms(row.attribute))) or row.attribute]
-    # Only current values bear on each other, so any other value has a thread to itself.
+    # Only current values are sure to bear on each other.
     value = None if row.kind == "current" else sorted(value_terms(row.value))
-    return dict.fromkeys(["status", "keys", "seeks", "looks_ahead", "telling"]) | {
+    return dict.fromkeys(["status", "anchor", "unpinned"]) | {
         "type": "fact",
-        "predicate": row.value,
         "attribute": row.attribute,
         "kind": row.kind,
-        "thread": digest(about, value),
+        "family": digest(about, value),
+        "revises": False,
     }
 
 
 def _event_columns(mention: Mention, row: EventRow, date_order: DateOrder) -> Record:
     status, told = _as_told(mention, row, date_order)
-    gist = gist_of(row, mention.receipt.speaker, ongoing=told.ongoing)
-    anchor_terms = None if told.anchor is None else weigh(told.anchor)
-    keys = [mention.receipt.session_id, *_rarest(gist.things), *_rarest(anchor_terms or {})]
-    if gist.verb and (len(gist.things) < 3 or row.revises):
-        keys.append(gist.verb.replace("_", ""))
-    unpinned = [status, told.span.model_dump(mode="json"), *told[1:]] if mention.pinned else None
+    unpinned = [status, told.span.model_dump(mode="json"), *told[1:]]
     return {
         "type": "event",
-        "predicate": row.predicate,
         "attribute": None,
         "kind": None,
-        "thread": mention.id,
+        "family": mention.id,
         "status": row.status,
-        "keys": sorted({_hash(key, 31) for key in keys}),
-        "seeks": row.revises or status == "cancelled" or anchor_terms is not None,
-        "looks_ahead": anchor_terms is not None,
-        "telling": json.dumps(
-            [mention.tense, row.revises, gist, anchor_terms, unpinned], separators=(",", ":")
-        ),
+        "revises": row.revises,
+        "anchor": told.anchor,
+        "unpinned": json.dumps(unpinned) if mention.pinned else None,
     }
-
-
-def _rarest(weights: dict[str, float]) -> list[str]:
-    return sorted(weights, key=lambda word: -weights[word])[:_KEYS_OF_A_TEXT]
 
 
 def _as_told(mention: Mention, row: EventRow, date_order: DateOrder) -> tuple[Status, Dating]:
@@ -206,63 +202,4 @@ def _as_told(mention: Mention, row: EventRow, date_order: DateOrder) -> tuple[St
         said_on=mention.said_on,
         tense=mention.tense,
         date_order=date_order,
-    )
-
-
-_TELLINGS = """
-    SELECT id, moment, place, turn_id, session_id, said_on, subject, predicate, time_phrase,
-        status, first_day, last_day, best_day, precision, dated, ongoing, date_order_assumed,
-        telling, row_id, thread, parent_id, parent_key, anchor_id, anchor_key
-    FROM mentions WHERE {} AND type = 'event'
-"""
-_FACT_TELLINGS = f"""
-    SELECT id, moment, place, said_on, subject, attribute, predicate, kind, first_day, last_day,
-        best_day, precision, dated, ongoing, row_id, thread
-    FROM mentions WHERE {among("thread", "threads")} AND type = 'fact' ORDER BY moment, place
-"""
-
-
-def load_tellings(
-    connection: DuckDBPyConnection, column: str, values: set[str]
-) -> dict[str, Telling]:
-    if not values:
-        return {}
-    query = _TELLINGS.format(among(column, "values"))
-    rows = connection.execute(query, {"values": listed(values)}).fetchall()
-    return {row[0]: _telling(row) for row in rows}
-
-
-def load_fact_tellings(connection: DuckDBPyConnection, threads: set[str]) -> list[FactTelling]:
-    rows = connection.execute(_FACT_TELLINGS, {"threads": listed(threads)}).fetchall()
-    return [FactTelling(*row) for row in rows]
-
-
-def _telling(row: tuple[Any, ...]) -> Telling:
-    identity, moment, place, *words, status, first, last, best = row[:13]
-    *how_dated, stored, row_id, thread, parent_id, parent_key, anchor_id, anchor_key = row[13:]
-    tense, revises, gist, anchor_terms, unpinned = json.loads(stored)
-    dating, pin = Dating(Span(first=first, last=last, best=best), *how_dated), None
-    if unpinned:
-        pin = (status, dating)
-        status, dating = unpinned[0], Dating(Span(**unpinned[1]), *unpinned[2:])
-    parent = Link(parent_id, parent_key) if parent_id else None
-    anchor = Link(anchor_id, anchor_key) if anchor_id else None
-    turn_id, session_id, said_on, subject, predicate, time_phrase = words
-    return Telling(
-        identity,
-        (moment, place),
-        turn_id,
-        session_id,
-        said_on,
-        subject,
-        predicate,
-        time_phrase,
-        tense,
-        status,
-        revises,
-        dating,
-        Gist(*gist),
-        anchor_terms,
-        pin,
-        Placing(row_id, thread, parent, anchor),
     )

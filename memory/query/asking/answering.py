@@ -5,8 +5,8 @@ from collections.abc import Callable
 from yester.errors import InputError
 from yester.language.terms import plain_words
 from yester.query.asking import elapsed, listing, ordering, values
-from yester.query.asking.descriptions import describe
 from yester.query.asking.inquiry import EVIDENCE, Inquiry, UnansweredError
+from yester.query.asking.matching import Search
 from yester.query.asking.plans import Operation, Plan
 from yester.query.asking.words import listed
 from yester.records.results import Answer
@@ -25,11 +25,9 @@ def carry_out(inquiry: Inquiry, plan: Plan) -> Answer:
 
 def _other(inquiry: Inquiry, plan: Plan) -> Answer:
     everything = inquiry.ledger.with_status(["fact", "happened", "planned"])
-    matches = inquiry.matcher.matches(
-        describe(plan.about or "", inquiry.ledger), everything, EVIDENCE
-    )
+    nearest = Search(inquiry.matcher, plan.about or "").nearest(everything)[:EVIDENCE]
     text = "That is not a question about time that I can compute. `recall` finds what was said."
-    raise UnansweredError(text, [match.telling for match in matches])
+    raise UnansweredError(text, inquiry.ledger.candidates(nearest))
 
 
 def _value_or_event(inquiry: Inquiry, plan: Plan) -> Answer:

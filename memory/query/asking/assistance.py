@@ -8,9 +8,9 @@ from yester.language.terms import plain_words
 from yester.models import ModelServer
 from yester.models.chat import Chat
 from yester.prompts import as_messages
-from yester.query.asking.ledger import Telling
 from yester.query.asking.plans import Plan
 from yester.query.asking.wording import clause
+from yester.query.search.ledger import Candidate
 
 _MAX_OUTPUT = 400
 _MOST_CANDIDATES = 40
@@ -34,13 +34,12 @@ class Assistant:
         is_copied = set(plain_words(plan.period or "")) <= {"today", *plain_words(question)}
         return plan if is_copied and plan.is_complete else None
 
-    def choose(self, description: str, tellings: Sequence[Telling]) -> list[int]:
+    def choose(self, description: str, candidates: Sequence[Candidate]) -> list[int]:
         chosen: list[int] = []
-        for start in range(0, len(tellings), _MOST_CANDIDATES):
-            some = list(enumerate(tellings))[start : start + _MOST_CANDIDATES]
+        for start in range(0, len(candidates), _MOST_CANDIDATES):
+            some = list(enumerate(candidates))[start : start + _MOST_CANDIDATES]
             rows = [
-                {"number": n, "row": clause(t), "said": t.sentence, "by": t.speaker}
-                for n, t in some
+                {"number": n, "row": clause(t), "said": t.quote, "by": t.speaker} for n, t in some
             ]
             messages = as_messages("choose_rows", {"sought": description, "rows": rows})
             chosen += self._chat.complete(messages, Choice, max_output=_MAX_OUTPUT).parsed.matching

@@ -15,7 +15,8 @@ _HIDDEN_SPACE = "\u00a0"
 _LEAD = re.compile(r"\b(?:(?:as of|back in|in|on|during|for|over|at|around) )$", re.I)
 _DETERMINER = re.compile(r"\b(?:the|my|our|an?) (?:[A-Z]\w+ )?$")
 _DAY_NAME = re.compile(r".*(?:day|night|weekend|morning|evening|summer|winter|spring|fall)", re.I)
-_ASIDE = re.compile(r",? (?:after|before|while|where|which|when|because) (?=\S+ \S)", re.I)
+_DEED = re.compile(r"\b(?:(?:did|have|has|had) \S+|i|we) \S.*", re.I)
+_HAS_A_DOER = re.compile(r"(?:i|we|\w+ing)\b", re.I)
 _OPENS_AN_EVENT = (
     r"(?:the (?:day|time|date|moment)|when)\b",
     r"(?:\w+ing|i|we)\b",
@@ -58,10 +59,19 @@ def split_period(text: str) -> tuple[str, str | None]:
     return text, None
 
 
-def split_aside(text: str) -> tuple[str, str]:
-    """The event itself, and what the question adds about its circumstances."""
-    found = _ASIDE.search(text, len("did I do that"))
-    return (text[: found.start()], text[found.end() :]) if found else (text, "")
+def split_ordinal(text: str) -> tuple[str, int | None]:
+    """ "My last checkup" is the checkup at place -1."""
+    for found in _WORD.finditer(text):
+        if (place := table("ordinals").get(found[0])) is not None:
+            rest = text[: found.start()] + re.sub(r"^ times?\b", "", text[found.end() :])
+            return " ".join(rest.split()), int(place)
+    return text, None
+
+
+def with_stem(option: str, stem: str | None) -> str:
+    """ "The bike", of "which did I buy first", is "did I buy the bike"."""
+    deed = _DEED.search(stem or "")
+    return f"{deed[0]} {option}" if deed and not _HAS_A_DOER.match(option) else option
 
 
 def split_pair(text: str, word: str) -> list[str]:

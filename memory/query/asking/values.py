@@ -1,25 +1,27 @@
 """The value that something has now, or had on a day."""
 
 import re
+from datetime import date, timedelta
+from itertools import islice
 
-import numpy as np
-
-from yester.language.synonyms import related
+from yester.language.particulars import names
 from yester.language.terms import plain_words, terms
-from yester.query.asking.descriptions import Description, describe
-from yester.query.asking.inquiry import Inquiry, UnansweredError, not_found
-from yester.query.asking.ledger import Telling
-from yester.query.asking.matching import Match
-from yester.query.asking.occurrences import limits
+from yester.query.asking.inquiry import (
+    ROUNDS,
+    Inquiry,
+    UnansweredError,
+    not_found,
+    one_a_row,
+    scope_of,
+)
+from yester.query.asking.matching import Search
 from yester.query.asking.plans import Plan
-from yester.query.asking.wording import clause, names_in, shortened, sql_ids, told
+from yester.query.asking.rereading import reread
+from yester.query.asking.wording import clause, told
 from yester.query.asking.words import listed
-from yester.query.search.postings import forms
+from yester.query.search.ledger import Candidate
 from yester.records.results import Answer
 
-SAME_MATTER = 0.2
-"""Rows that score within this of the best are values of the same thing."""
-_CANDIDATES = 16
 _AMOUNT = re.compile(
     r"(?<![\w.])[$€£]?v?\d+(?:[.,:]\d+)*(?: ?(?:%|k|m|[mk]?g|lbs?|[ap]m|[gmt]b)\b|%|\w*)",
     re.IGNORECASE,
@@ -30,114 +32,55 @@ _FORMER = re.compile(
 
 
 def value(inquiry: Inquiry, plan: Plan) -> Answer:
-    ledger = inquiry.ledger
-    description = describe(
-        plan.about or "", ledger, sought=plan.sought or "", needs_sought=True, is_kind=True
-    )
-    span, _ = limits(inquiry, plan)
-    matches = inquiry.matcher.matches(
-        description, ledger.with_status(["fact", "happened"]), _CANDIDATES
-    )
-    tellings = _whereabouts(inquiry, description, plan) or _values(
-        inquiry, description, plan, matches
-    )
-    day = span.best or span.last
-    sql = _latest_by(tellings, f"DATE '{day}'" if day else "DATE 'infinity'")
-    if not (found := ledger.rows.query(sql)):
-        raise UnansweredError(
-            f'The first value that I have for "{description.text}" is later than {day}.', tellings
-        )
-    chosen = next(telling for telling in tellings if telling.row_id == found[0][0])
-    item = _item(chosen, description, plan) or chosen.predicate
-    return inquiry.answer([chosen], value=shortened(item), text=f"{item}: {told(chosen)}.", sql=sql)
+    rows, day = _values(inquiry, plan), _day(inquiry, plan)
+    labels = {row.row_id: _item(row, plan) for row in rows}
+    scope = scope_of(rows)
+    chosen_id = inquiry.computed(scope.value(labels, day, of="id"))
+    if chosen_id is None:
+        text = f'No value that I have for "{plan.about}" holds {f"on {day}" if day else "now"}.'
+        raise UnansweredError(text, rows)
+    chosen, sql = next(row for row in rows if row.row_id == chosen_id), scope.value(labels, day)
+    item = inquiry.computed(sql)
+    return inquiry.answer([chosen], value=item, text=f"{item}: {told(chosen)}.", sql=sql)
 
 
-def _values(
-    inquiry: Inquiry, description: Description, plan: Plan, matches: list[Match]
-) -> list[Telling]:
-    near = inquiry.fitting(description, matches) or [
-        m for m in matches if _names_the_attribute(m, description)
-    ]
-    valued = [m for m in near if _item(m.telling, description, plan)]
-    if not valued:
-        raise not_found(description, [], matches)
-    tellings = [match.telling for match in valued if valued[0].score - match.score <= SAME_MATTER]
-    fact = next((telling for telling in tellings if telling.kind == "current"), None)
-    if fact is None:
-        return tellings
-    # A change may also have been told in words that gave an event, or a fact of another name.
-    values = inquiry.ledger.values_of(fact)
-    turns = {telling.turn for telling in values}
-    others = (match.telling for match in matches if match.telling.turn not in turns)
-    return values + [t for t in others if _is_like(t, fact) and _item(t, description, plan)]
+def _values(inquiry: Inquiry, plan: Plan) -> list[Candidate]:
+    """A change may have been told in words that gave a fact, an event, or no row at all."""
+    ledger, search = inquiry.ledger, Search(inquiry.matcher, plan.about or "")
+    rounds = search.rounds(ledger.with_status(["fact", "happened"]))
+    read = one_a_row([each for some in islice(rounds, ROUNDS) for each in some])
+    rows = [each.candidate for each in read if each.fits]
+    facts = [value for row in rows if row.type == "fact" for value in ledger.values_of(row)]
+    rows += [each.candidate for each in reread(search, rows + facts)]
+    turns = {fact.turn for fact in facts}
+    if not rows:
+        raise not_found(search.claim, read)
+    return facts + [row for row in rows if row.type == "event" and row.turn not in turns]
 
 
-def _names_the_attribute(match: Match, description: Description) -> bool:
-    """ "My hourly rate" asks for the fact called "rate"."""
-    attribute = set(terms(match.telling.attribute or ""))
-    asked = set(terms(description.text))
-    asked = asked.union(*(related("groups").get(word, ()) for word in asked))
-    return match.telling.kind == "current" and not match.is_other and attribute <= asked
+def _day(inquiry: Inquiry, plan: Plan) -> date | None:
+    for text, step in ((plan.before, -1), (plan.after, 1)):
+        if text:
+            bound = inquiry.find(text)
+            if not bound.best_day:
+                raise UnansweredError(f"{told(bound)} has no date to go by.", [bound])
+            return bound.best_day + timedelta(step)
+    span = inquiry.span_of(plan.period)
+    return span.best or span.last
 
 
-def _whereabouts(inquiry: Inquiry, description: Description, plan: Plan) -> list[Telling]:
-    """For a bare "where was I", each arrival at a named place."""
-    if listed("place").isdisjoint(plain_words(plan.sought or "")):
-        return []
-    if any(term.word not in listed("place") for term in description.terms):
-        return []
-    ledger = inquiry.ledger
-    arrives = np.zeros(ledger.size, bool)
-    arrives[
-        ledger.own_words.holding(stem for verb in listed("arriving") for stem in forms(verb))
-    ] = True
-    tellings = ledger.one_of_each_row(
-        arrives & ledger.with_status(["happened"]) & inquiry.told_by(description)
-    )
-    return [
-        t for t in tellings if t.subject == t.speaker and t.best_day and _item(t, description, plan)
-    ]
-
-
-def _is_like(event: Telling, fact: Telling) -> bool:
-    """It names the fact's attribute, and has a number if the fact has one."""
-    own, others = set(terms(fact.attribute or "")), set(terms(event.text))
-    names_it = set(terms(fact.attribute or "")[-1:]) <= others or bool(
-        event.kind and len((own | set(terms(fact.predicate))) & others) > 1
-    )
-    return names_it and bool(_AMOUNT.search(event.text)) == bool(_AMOUNT.search(fact.predicate))
-
-
-def _latest_by(tellings: list[Telling], day: str) -> str:
-    return (
-        "SELECT id FROM (SELECT id, first_day AS since, superseded FROM facts UNION ALL "
-        "SELECT id, coalesce(best_day, last_day), false FROM events) "
-        f"WHERE id IN ({sql_ids(tellings)}) AND coalesce(since, {day}) <= {day} "
-        "ORDER BY since DESC NULLS LAST, superseded, id LIMIT 1"
-    )
-
-
-def _item(telling: Telling, description: Description, plan: Plan) -> str | None:
-    """The part of a row that is of the sort sought, such as its number. None if it has none."""
-    sought = set(plain_words(plan.sought or "")) | (
-        set(plain_words(plan.about or "")) & {"weigh", "cost"}
-    )
-    text = telling.predicate if telling.kind == "current" else _FORMER.sub("", clause(telling))
-    if not sought.isdisjoint(listed("amount")):
-        amounts = _AMOUNT.findall(text)
-        return (text if telling.kind == "current" else str(amounts[-1])) if amounts else None
-    if telling.kind == "current":
-        if sought.isdisjoint(listed("person")):
-            return text
+def _item(row: Candidate, plan: Plan) -> str:
+    """The part of a row that is of the sort sought, such as its number; else all of it."""
+    sought = set(plain_words(plan.sought or ""))
+    if row.kind == "current":
         # "Who is the lead" may be told of the person: "Ada's job is lead".
-        is_a_role = set(terms(text)) <= set(terms(description.text))
-        if is_a_role and telling.subject != telling.speaker:
-            return telling.subject
-        return None if _AMOUNT.match(text) else text
+        is_a_role = set(terms(row.predicate)) <= set(terms(plan.about or ""))
+        return row.subject if is_a_role and row.subject != row.speaker else row.predicate
+    text = _FORMER.sub("", clause(row))
+    if not sought.isdisjoint(listed("amount")) and (amounts := _AMOUNT.findall(text)):
+        return str(amounts[-1])
     if not sought.isdisjoint(listed("person") | listed("place")):
-        asked = {term.word for term in description.terms} | set(plain_words(telling.speaker))
-        return (
-            ", ".join(name for name in names_in(text) if asked.isdisjoint(plain_words(name)))
-            or None
-        )
-    return clause(telling) if telling.type == "fact" or plan.period else None
+        asked = set(plain_words(f"{plan.about} {row.speaker}"))
+        if named := [name for name in names(text) if asked.isdisjoint(plain_words(name))]:
+            return " ".join(named)
+    return clause(row)

@@ -5,13 +5,12 @@ from datetime import datetime
 
 import numpy as np
 
-from yester.query.asking.ledger import Telling
-from yester.query.asking.matching import best_of_each_row
 from yester.query.asking.wording import clause, span_of
 from yester.query.fences import CHARACTERS_A_TOKEN, fenced, one_line, tokens_in
-from yester.query.recall.archive import Archive
-from yester.query.recall.ranking import Ranking
 from yester.query.recall.sources import conversation, heading
+from yester.query.search.archive import Archive
+from yester.query.search.ledger import Candidate, best_of_each_row
+from yester.query.search.ranking import Ranking
 from yester.records.results import Answer, Context, Depth
 
 ANSWER_SHARE, FACTS_SHARE = 0.08, 0.05
@@ -96,7 +95,7 @@ def _answer_lines(answer: Answer | None) -> list[str]:
     return [one_line(line) for line in (verdict, *rows)]
 
 
-def _rows(archive: Archive, ranking: Ranking, depth: Depth, limit: int) -> list[Telling]:
+def _rows(archive: Archive, ranking: Ranking, depth: Depth, limit: int) -> list[Candidate]:
     """Beside their sources only facts are shown, since only they can be out of date."""
     ledger, scores = archive.ledger, ranking.tellings
     wanted = (
@@ -106,7 +105,7 @@ def _rows(archive: Archive, ranking: Ranking, depth: Depth, limit: int) -> list[
     )
     if not wanted.any():
         return []
-    best = ledger.tellings(best_of_each_row(np.where(wanted, scores, -np.inf), ledger.row, limit))
+    best = ledger.candidates(best_of_each_row(np.where(wanted, scores, -np.inf), ledger.row, limit))
     # An earlier value must never arrive without the one that replaced it.
     with_current = (
         [value for value in ledger.values_of(row) if not value.superseded] + [row]
@@ -117,7 +116,7 @@ def _rows(archive: Archive, ranking: Ranking, depth: Depth, limit: int) -> list[
     return list({row.row_id: row for rows in with_current for row in rows}.values())
 
 
-def _row_line(row: Telling) -> str:
+def _row_line(row: Candidate) -> str:
     state = "superseded" if row.superseded else row.status
     subject = f"{row.subject}'s " if row.attribute else ""
     return one_line(f"- {subject}{clause(row)} ({state}, {span_of(row)}) [{row.row_id}]")

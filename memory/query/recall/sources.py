@@ -28,7 +28,8 @@ _AROUND = """
 
 
 def read_source(connection: Connection, id_: str, around: int) -> Source:
-    parameters = {"id": id_.encode(errors="replace").decode(), "around": around}
+    # An event that was read from a turn for one answer is named by that turn and an offset.
+    parameters = {"id": id_.encode(errors="replace").decode().split(":")[0], "around": around}
     passages = [Passage(**row) for row in fetch(connection, _AROUND, parameters)]
     if not passages:
         raise NotFoundError(f"There is no event, fact or turn with the id {id_[:80]!r}.")

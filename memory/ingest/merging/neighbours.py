@@ -1,0 +1,145 @@
+"""The few other tellings that each telling is weighed against.
+
+They are chosen by what is stored and not by when it was, so the order of import does not matter.
+"""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from yester.language.terms import terms
+
+MOST_ALIKE = 12
+LEAST_COSINE = 0.42
+MOST_OF_A_TURN = 200
+"""A turn with more rows is a list or a log, and the rest of them stand alone."""
+_JUST_BEFORE = 3
+_ANCHORS, _ANCHOR_REACH = 4, 16
+_STEPS = 127
+"""Vectors are rounded to whole steps, so that sums come out the same in any order."""
+_LEAST = round(LEAST_COSINE * _STEPS**2)
+_CELLS = 2**22
+
+
+class Neighbours(NamedTuple):
+    alike: list[str]
+    """Earlier ones, the most alike first."""
+    reach: int
+    just_before: list[str]
+    """In its session, the latest first; only for a telling that may point back at one."""
+    anchors: list[str]
+    """Those with the words of the event that it is dated against."""
+
+
+def affected_neighbours(
+    outline: Any, vectors: tuple[Any, np.ndarray], added: set[str], outgoing: set[str]
+) -> dict[str, Neighbours]:
+    """The new neighbours of each telling that is added, or that may gain or lose one."""
+    outline = outline.filter(pc.less_equal(outline["nth_of_turn"], MOST_OF_A_TURN))
+    ids, matrix = vectors
+    rounded = np.rint(matrix[pc.index_in(outline["id"], ids).to_numpy()] * _STEPS)
+    is_added, is_gone = (_among(outline["id"], each) for each in (added, outgoing))
+    changed = is_added | is_gone
+    affected = is_added | _reached(outline, rounded, changed) | _pointing_at(outline, changed)
+    staying = _Outline(outline.filter(~is_gone), rounded[~is_gone])
+    return dict(staying.neighbours(np.flatnonzero(affected[~is_gone])))
+
+
+class _Outline:
+    def __init__(self, table: Any, vectors: np.ndarray) -> None:
+        self._table, self._vectors = table, vectors
+        self._ids = table["id"].to_numpy()
+        self._sessions = table["session_id"].combine_chunks().dictionary_encode().indices.to_numpy()
+        self._points_back = _points_back(table)
+
+    def neighbours(self, places: np.ndarray) -> Iterator[tuple[str, Neighbours]]:
+        anchors = self._anchors(places)
+        for place, cosines in _cosines(self._vectors, places, self._vectors):
+            near = np.flatnonzero(cosines[:place] >= _LEAST)
+            near = near[np.lexsort((-near, -cosines[near]))][:MOST_ALIKE]
+            reach = int(cosines[near[-1]]) if len(near) == MOST_ALIKE else _LEAST
+            found = (
+                self._ids[each].tolist() for each in (near, self._before(place), anchors[place])
+            )
+            yield self._ids[place], Neighbours(next(found), reach, *found)
+
+    def _before(self, place: int) -> list[int]:
+        if not self._points_back[place]:
+            return []
+        earlier = np.flatnonzero(self._sessions[:place] == self._sessions[place])
+        return list(earlier[::-1][:_JUST_BEFORE])
+
+    def _anchors(self, places: np.ndarray) -> dict[int, list[int]]:
+        named = self._table["anchor"].take(places).to_pylist()
+        sought = {at: set(terms(each)) for at, each in zip(places, named, strict=True) if each}
+        holding = _holding(self._table["stems"], set().union(*sought.values()))
+        found: dict[int, list[int]] = defaultdict(list)
+        for place, words in sought.items():
+            shared: Counter[int] = Counter()
+            for others in (holding[word] for word in words):
+                at = bisect_left(others, place)
+                shared.update(others[max(0, at - _ANCHOR_REACH) : at + _ANCHOR_REACH])
+            del shared[place]
+            ranked = sorted((-count, abs(at - place), at) for at, count in shared.items())
+            found[place] = [at for *_, at in ranked[:_ANCHORS]]
+        return found
+
+
+def _reached(outline: Any, vectors: np.ndarray, changed: np.ndarray) -> np.ndarray:
+    """The tellings to which an earlier one that changed is near enough to be a neighbour."""
+    reached = np.zeros(len(changed), bool)
+    others = np.flatnonzero(~changed & (np.cumsum(changed) > 0))
+    reach = np.maximum(outline["reach"].to_numpy()[others], _LEAST)
+    for place, cosines in _cosines(vectors, np.flatnonzero(changed), vectors[others]):
+        reached[others[(cosines >= reach) & (others > place)]] = True
+    return reached
+
+
+def _pointing_at(outline: Any, changed: np.ndarray) -> np.ndarray:
+    """The tellings that point back within a changed session, or are dated against another."""
+    sessions = set(outline["session_id"].filter(changed).to_pylist())
+    pointing: np.ndarray = _points_back(outline) & _among(outline["session_id"], sessions)
+    stems = {stem for each in outline["stems"].filter(changed).to_pylist() for stem in each.split()}
+    for place in np.flatnonzero(outline["anchor"].is_valid()):
+        pointing[place] |= not stems.isdisjoint(terms(outline["anchor"][place].as_py()))
+    return pointing
+
+
+def _points_back(outline: Any) -> np.ndarray:
+    """ "It was the 9th", "called it off", "the day after"."""
+    found: np.ndarray = (
+        pc.or_kleene(outline["amends"], pc.equal(outline["anchor"], "")).fill_null(False).to_numpy()
+    )
+    return found
+
+
+def _cosines(
+    vectors: np.ndarray, places: np.ndarray, others: np.ndarray
+) -> Iterator[tuple[int, np.ndarray]]:
+    step = max(1, _CELLS // max(1, len(others)))
+    for start in range(0, len(places), step):
+        some = places[start : start + step]
+        yield from zip(some.tolist(), vectors[some] @ others.T, strict=True)
+
+
+def _holding(stems: Any, words: set[str]) -> dict[str, list[int]]:
+    """For each word, the places of the tellings that have it."""
+    places: dict[str, list[int]] = defaultdict(list)
+    if words:
+        lists = pc.split_pattern(stems.combine_chunks(), " ")
+        flat, parents = pc.list_flatten(lists), pc.list_parent_indices(lists)
+        wanted = _among(flat, words)
+        for word, place in zip(
+            *(c.filter(wanted).to_pylist() for c in (flat, parents)), strict=True
+        ):
+            places[word].append(place)
+    return places
+
+
+def _among(column: Any, values: set[str]) -> np.ndarray:
+    return np.asarray(pc.is_in(column, pa.array(values, pa.string())), bool)

@@ -1,0 +1,38 @@
+"""ONNX Runtime, as every local model uses it.
+
+Each input runs alone on one thread. Quantisation scales by batch, so neighbours would change a
+result, and whole inputs side by side keep the cores busier than one divided among them.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+Input = TypeVar("Input")
+Output = TypeVar("Output")
+
+_threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+
+
+def open_session(path: Path) -> Any:
+    # The import itself queues telemetry events, so the library's own switch comes too late.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    # Older processors would overflow while they add up products of 8-bit numbers.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def run_each(run: Callable[[Input], Output], inputs: Sequence[Input]) -> list[Output]:
+    return list(_threads.map(run, inputs) if inputs[1:] else map(run, inputs))
+
+
+def encodable(text: str) -> str:
+    """JSON can spell half a surrogate pair, which a tokeniser refuses."""
+    return text.encode(errors="replace").decode()

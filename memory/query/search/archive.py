@@ -1,0 +1,115 @@
+"""A space's turns held in memory, so that a search opens no database."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from yester.errors import StoreError
+from yester.query.search.ledger import Ledger, best_of_each_row, codes, days
+from yester.records.results import Passage
+from yester.records.transcript import Turn
+from yester.store import Space
+from yester.store.snapshot import load_turns
+
+_OWN_WORDS = 5.0
+_RANKED_ROWS = 100
+_SHOWN = ["turn_id", "session_id", "position", "speaker", "role", "said_at", "text"]
+_OF_A_TURN = ["turn_id", "session_id", "position", "role", "name", "said_at", "text"]
+_searching = ThreadPoolExecutor()
+
+
+class Archive:
+    """Arrays have one entry for each turn; a session's turns stand together, in order."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        while True:
+            self.ledger = space.cached(Ledger)
+            with space.reading() as record:
+                if space.generation != self.ledger.generation:
+                    continue
+                self._table = load_turns(record)
+                with space.index.opened("turns") as self._full_text:
+                    break
+        table = self._table
+        self.size = len(table)
+        self._embedded = self._places(self.ledger.embedded_turns)
+        self.of_ledger_turn = self._places(self.ledger.turn_ids)
+        self.of_telling = self.of_ledger_turn[self.ledger.turn]
+        self.session = codes(table["session_id"])[0]
+        self.session_starts = np.flatnonzero(np.diff(self.session, prepend=-1))
+        self.speaker, self.speakers = codes(table["speaker"])
+        self.said_on = days(table["said_on"])
+        self.characters = table["size"].to_numpy()
+        self.asks = table["asks"].to_numpy()
+        self.is_persons = np.zeros(self.size, bool)
+        self.is_persons[self._embedded] = True
+        self.has_replies = not self.is_persons.all()
+        self._derived: dict[object, np.ndarray] = {}
+        self._place_of = {id_: place for place, id_ in enumerate(table["turn_id"].to_pylist())}
+
+    def cached(self, derive: Callable[["Archive"], np.ndarray]) -> np.ndarray:
+        if derive not in self._derived:
+            self._derived[derive] = derive(self)
+        return self._derived[derive]
+
+    def previous(self, values: np.ndarray) -> np.ndarray:
+        """For each turn, the value of the one before it in its session; 0 if there is none."""
+        moved = np.roll(values, 1)
+        moved[self.session_starts] = 0
+        return moved
+
+    def closeness(self, vector: np.ndarray) -> np.ndarray:
+        """The cosine of each turn with a unit vector; 0 for turns that have none."""
+        cosines = np.zeros(self.size, np.float32)
+        cosines[self._embedded] = self.ledger.turn_closeness(vector)
+        return cosines
+
+    def full_text(self, words: str, limit: int) -> Future[np.ndarray]:
+        """The BM25 score of the best matches, and 0 for other turns; sought on another thread."""
+        return _searching.submit(self._full_text_scores, words, limit)
+
+    def _full_text_scores(self, words: str, limit: int) -> np.ndarray:
+        scores, index = np.zeros(self.size, np.float32), self._space.index
+        try:
+            found = index.search(self._full_text, words, limit)
+        except StoreError:
+            # A writer may have cleared away the version that was open.
+            with self._space.unchanging(), index.opened("turns") as table:
+                found = index.search(table, words, limit)
+        for id_, score in found.items():
+            if id_ in self._place_of:
+                scores[self._place_of[id_]] = score
+        return scores
+
+    @staticmethod
+    def blended(of_turn: Any, of_own_words: Any) -> Any:
+        """The score of a part of a turn."""
+        return of_turn + _OWN_WORDS * of_own_words
+
+    def row_scores(self, of_turns: np.ndarray, of_tellings: np.ndarray) -> dict[str, float]:
+        """The best rows by id, the best first."""
+        scores = self.blended(of_turns[self.of_telling], of_tellings)
+        best = best_of_each_row(scores, self.ledger.row, _RANKED_ROWS)
+        return dict(zip(self.ledger.row_ids(best), scores[best].tolist(), strict=True))
+
+    def passages(self, places: list[int]) -> list[Passage]:
+        return [
+            Passage(**row)
+            for row in self._table.select(_SHOWN).take(pa.array(places, pa.int64())).to_pylist()
+        ]
+
+    def turn(self, place: int) -> Turn:
+        return Turn(*(self._table[name][place].as_py() for name in _OF_A_TURN))
+
+    def turn_before(self, place: int) -> Turn | None:
+        is_first = not place or self.session[place - 1] != self.session[place]
+        return None if is_first else self.turn(place - 1)
+
+    def _places(self, ids: pa.ChunkedArray) -> np.ndarray:
+        places: np.ndarray = pc.index_in(ids, self._table["turn_id"]).to_numpy()
+        return places

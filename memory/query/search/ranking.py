@@ -1,0 +1,110 @@
+"""Scores every turn and row for a query. A score is a weighted sum of plain signs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from yester.models.embedding import Embedder
+from yester.query.search.archive import Archive
+from yester.query.search.queries import Query
+
+# A point of score is about a factor of e in the odds that a turn is evidence.
+MEANING, WORDS, WORDS_NEARBY, WORDS_OF_A_REPLY = 5.0, 0.8, 2.6, 6.0
+SESSION, TURN_BEFORE, QUESTION_BEFORE = 4.0, 1.2, 1.2
+SAID_IN_PERIOD, HAPPENED_IN_PERIOD = 2.4, 1.5
+OPENS_A_SESSION, TELLS_A_DATE = 1.0, 0.6
+OTHER_SPEAKER, REPLY, REPLY_ASKED_FOR = -2.7, -3.0, 4.0
+LENGTH = -0.4
+WORDS_BESIDE_MEANING = 0.35
+NEARBY = {-1: 0.8, 1: 0.6, -2: 0.6, 2: 0.5}
+TOLD_WITHIN_DAYS = 7
+_FULL_TEXT_HITS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    turns: np.ndarray
+    tellings: np.ndarray
+    """For the ledger's tellings: about a cosine, with a bonus for shared words."""
+
+
+def rank(archive: Archive, query: Query, embedder: Embedder) -> Ranking:
+    ledger, is_reply = archive.ledger, ~archive.is_persons
+    sought = " ".join(word.text for word in query.words)
+    in_replies = (
+        archive.full_text(sought, _FULL_TEXT_HITS) if sought and archive.has_replies else None
+    )
+    vector = query.vector(embedder)
+    of_tellings, meaning = ledger.closeness(vector), archive.closeness(vector)
+    words, nearby = _words(archive, query)
+    plain = meaning + WORDS_BESIDE_MEANING * words
+    # A fact or an event leads to the turn that told it.
+    np.maximum.at(meaning, archive.of_telling, of_tellings)
+    before = archive.previous(plain) * archive.is_persons
+    scores = (
+        MEANING * meaning
+        + WORDS * words
+        + WORDS_NEARBY * nearby * archive.is_persons
+        + SESSION * np.maximum.reduceat(plain, archive.session_starts)[archive.session]
+        + before * (TURN_BEFORE + QUESTION_BEFORE * archive.previous(archive.asks))
+        + is_reply * (REPLY_ASKED_FOR if query.is_about_a_reply else REPLY)
+        + archive.cached(_priors)
+    )
+    if query.people:
+        named = [archive.speakers.index(name) for name in query.people]
+        scores += OTHER_SPEAKER * ~np.isin(archive.speaker, named)
+    for_rows = of_tellings + WORDS_BESIDE_MEANING * _scaled(
+        ledger.own_words.bm25((word.stems, word.weight) for word in query.words)
+    )
+    if query.periods:
+        said, happened = _in_period(archive, query)
+        scores += SAID_IN_PERIOD * said
+        scores[archive.of_telling[happened]] += HAPPENED_IN_PERIOD
+        for_rows += HAPPENED_IN_PERIOD / MEANING * happened
+    if in_replies:
+        scores += WORDS_OF_A_REPLY * _scaled(in_replies.result()) * is_reply
+    return Ranking(scores, for_rows)
+
+
+def _priors(archive: Archive) -> np.ndarray:
+    """What does not depend on the query. People bring their news first, and date it."""
+    ledger = archive.ledger
+    priors: np.ndarray = LENGTH * np.log(archive.characters, dtype=np.float32)
+    opens = np.zeros(archive.size, bool)
+    opens[archive.session_starts] = True
+    priors += OPENS_A_SESSION * (opens | (archive.previous(opens) & archive.is_persons))
+    priors[archive.of_telling[ledger.first_day <= ledger.last_day]] += TELLS_A_DATE
+    return priors
+
+
+def _words(archive: Archive, query: Query) -> tuple[np.ndarray, np.ndarray]:
+    """BM25 for each turn, and how much of the query it covers together with its neighbours."""
+    postings, places = archive.ledger.turn_words, archive.of_ledger_turn
+    own, nearby = np.zeros((2, archive.size), np.float32)
+    for word in query.words:
+        texts, strength, rarity = postings.weights(word.stems)
+        turns, weight = places[texts], word.weight * rarity
+        own[turns] += weight * strength
+        share = np.zeros(archive.size, np.float32)
+        for step, credit in reversed(NEARBY.items()):
+            beside = np.clip(turns - step, 0, archive.size - 1)
+            share[beside[archive.session[beside] == archive.session[turns]]] = credit
+        share[turns] = 1
+        nearby += weight * share
+    return _scaled(own), _scaled(nearby)
+
+
+def _in_period(archive: Archive, query: Query) -> tuple[np.ndarray, np.ndarray]:
+    """The turns said in or just after a period, and the tellings of what happened in it."""
+    ledger = archive.ledger
+    said, happened = np.zeros(archive.size, bool), np.zeros(ledger.size, bool)
+    for period in query.periods:
+        first, last = np.datetime64(period.first or "0001"), np.datetime64(period.last or "9999")
+        said |= (archive.said_on >= first) & (archive.said_on - TOLD_WITHIN_DAYS <= last)
+        happened |= (ledger.first_day <= last) & (ledger.last_day >= first)
+    return said, happened
+
+
+def _scaled(scores: np.ndarray) -> np.ndarray:
+    scaled: np.ndarray = scores / max(float(scores.max(initial=0)), 1e-9)
+    return scaled

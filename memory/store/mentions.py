@@ -1,0 +1,55 @@
+"""The mentions table, and the events and facts that merging makes from it."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from duckdb import DuckDBPyConnection as Connection
+
+from yester.store.tables import Record, among, delete, execute_over, fetch, insert, listed
+
+_OUTLINE = """
+    SELECT id, session_id, reach, anchor, stems, revises OR status = 'cancelled' AS amends,
+        row_number() OVER (PARTITION BY turn_id ORDER BY place) AS nth_of_turn
+    FROM mentions ORDER BY moment, place
+"""
+_INSERT_EVENTS = """
+    INSERT INTO events BY NAME
+    SELECT batch.*, said_at FROM batch JOIN mentions ON mentions.id = batch.mention_id
+"""
+
+
+def read_outline(connection: Connection) -> Any:
+    """What it takes to choose neighbours, for every mention in the order said. An Arrow table."""
+    return connection.sql(_OUTLINE).to_arrow_table()
+
+
+def read_mentions(
+    connection: Connection, column: str, values: Collection[str]
+) -> list[dict[str, Any]]:
+    query = f"SELECT * EXCLUDE (said_at, stems) FROM mentions WHERE {among(column, 'values')}"
+    return fetch(connection, query, {"values": listed(values)}) if values else []
+
+
+def look_up(connection: Connection, wanted: str, column: str, values: Collection[str]) -> set[str]:
+    query = f"SELECT DISTINCT {wanted} FROM mentions WHERE {among(column, 'values')}"
+    found = connection.execute(query, {"values": listed(values)}).fetchall() if values else []
+    return {value for (value,) in found}
+
+
+def update_mentions(connection: Connection, records: Sequence[Record]) -> None:
+    changes = (
+        ", ".join(f"{name} = batch.{name}" for name in records[0] if name != "id")
+        if records
+        else ""
+    )
+    statement = f"UPDATE mentions SET {changes} FROM batch WHERE mentions.id = batch.id"
+    execute_over(connection, statement, records)
+
+
+def replace_rows(
+    connection: Connection, old: Collection[str], events: Sequence[Record], facts: Sequence[Record]
+) -> None:
+    for table in ("events", "facts") if old else ():
+        delete(connection, table, "id", old)
+    execute_over(connection, _INSERT_EVENTS, events)
+    insert(connection, "facts", facts)
