@@ -14,13 +14,13 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel
 
 from yester import Memory
-from yester.api.recalling import LONGEST_MESSAGE
 from yester.diff.sampling import from_files
 from yester.errors import YesterError
 from yester.formats import Problem
 from yester.language.lexicon import rarity
 from yester.language.terms import content_words
 from yester.query.fences import one_line
+from yester.query.recall.evidence import LONGEST_MESSAGE
 from yester.records.report import OnProgress, Progress
 from yester.records.statistics import Interval, rate
 from yester.records.transcript import Turn

@@ -9,9 +9,9 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, create_model
 
 from yester.api import Memory
-from yester.api.base import Moment
 from yester.records.results import Event
 from yester.records.rows import Status
+from yester.resources import Moment
 from yester.upkeep.status import DamagedSpace, SpaceStatus, survey
 
 Open = Callable[[str], Memory]

@@ -4,17 +4,21 @@ from datetime import UTC, datetime
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.errors import InputError, NotFoundError
-from yester.ingest.rebuilding import rederive
+from yester.errors import InputError, NotFoundError, YesterError
+from yester.ingest.rebuilding import rederive, tidy
 from yester.ingest.rehearsing import write_embedding
 from yester.ingest.tally import Tally
 from yester.models.embedding import Embedder
+from yester.query.arguments import check_status
 from yester.records.results import Event, Fact
 from yester.records.rows import Status
 from yester.records.spans import Span
+from yester.resources import Moment, Resources
 from yester.store import Space
 from yester.store.rows import read_events, read_facts
 from yester.store.tables import fetch, insert
+from yester.upkeep.consolidating import start_run
+from yester.upkeep.scrubbing import settle
 
 _TELLINGS = """
     SELECT id, session_id, turn_id, quote_start, quote_end, type, text AS words, status
@@ -24,6 +28,25 @@ _PLACE = ("turn_id", "quote_start", "quote_end", "type", "words")
 
 
 def correct(
+    resources: Resources, id_: str, date: Moment | None, status: Status | None, retract: bool
+) -> Event | Fact | None:
+    if retract == bool(date or status):
+        raise InputError("Give a date, a status or both; or else retract the row.")
+    check_status(status)
+    span = resources.days(date)
+    if date and not span.days:
+        raise InputError(
+            f"{date!r} has no start or no end. Give a day, or a period such as May 2024."
+        )
+    start_run(resources, "correct").mend()
+    row = _record(resources.space, resources.embedder, id_, span, status, retract)
+    tidy(resources.space)
+    if faults := " ".join(filter(None, settle(resources.space, resources.embedder).values())):
+        raise YesterError(f"The correction is stored. {faults}")
+    return row
+
+
+def _record(
     space: Space, embedder: Embedder, id_: str, span: Span, status: Status | None, retract: bool
 ) -> Event | Fact | None:
     """Every telling is corrected, since another extractor may find only one of them."""

@@ -55,7 +55,7 @@ def export_space(space: Space, out: IO[str]) -> None:
         shutil.copyfileobj(spool, out)
 
 
-def import_space(space: Space, path: Path) -> None:
+def load_export(space: Space, path: Path) -> None:
     """Make the record, in the export's format and then in today's. No rows are derived yet."""
     try:
         with path.open("rb") as stream:

@@ -13,6 +13,7 @@ from yester.ingest.tally import Tally
 from yester.ingest.tombstones import bury, bury_name, bury_session
 from yester.ingest.writing import read_replies, store_replies
 from yester.models.embedding import Embedder
+from yester.resources import Moment, Resources
 from yester.store import Space, erasing
 from yester.store.forgotten import mark_forgotten
 from yester.store.meta import write_meta
@@ -27,7 +28,25 @@ from yester.upkeep.selection import Request, chosen_turns, described
 _GONE = "Notes were written to {}, which is gone. If it was moved, delete the notes in it."
 
 
-def forget(space: Space, embedder: Embedder, request: Request) -> Forgotten:
+def forget(
+    resources: Resources,
+    session: str | None,
+    text: str | None,
+    before: Moment | None,
+    everything: bool,
+    dry_run: bool,
+) -> Forgotten:
+    request = Request(session, text, resources.days(before).first, everything)
+    if dry_run:
+        with resources.space.reading() as connection:
+            return described(connection, request, chosen_turns(connection, request))
+    try:
+        return _carry_out(resources.space, resources.embedder, request)
+    finally:
+        resources.space.drop_cache()
+
+
+def _carry_out(space: Space, embedder: Embedder, request: Request) -> Forgotten:
     """One transaction, which leaves a mark by which `settle` then cleans the files."""
     if not request.everything:
         space.verifier.load()

@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection as Connection
 from pydantic import BaseModel, Json
 
 from yester.errors import StoreError
+from yester.query.arguments import check_page
 from yester.records.digests import digest
 from yester.records.report import Reason, Report, State
 from yester.store import Space
@@ -119,6 +120,7 @@ def read_unread(connection: Connection) -> list[Reason]:
 
 
 def read_activity(space: Space, limit: int) -> Activity:
+    check_page(limit)
     with space.reading() as connection:
         return Activity(
             runs=read_runs(connection, limit),

@@ -1,0 +1,432 @@
+"""`Memory`: every public method, each of which hands its work to one module below.
+
+A module that loads a heavy library is imported where it is used, so quick commands stay quick.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Self
+
+from yester.query import browsing
+from yester.query.asking.operations import Questions
+from yester.query.asking.plans import Pick, TimeUnit
+from yester.query.notes.models import Brief, Note, Section, Topic
+from yester.query.recall import evidence
+from yester.records.report import OnProgress, Report, no_progress
+from yester.records.results import Answer, Context, Depth, Event, Fact, Passage, Source
+from yester.records.rows import Status
+from yester.records.spans import DateOrder
+from yester.resources import Moment, Resources
+from yester.settings import Settings, load_settings
+from yester.upkeep.models import Forgotten, Table
+from yester.upkeep.status import (
+    Activity,
+    SpaceStatus,
+    last_consolidated,
+    read_activity,
+    read_status,
+)
+
+if TYPE_CHECKING:
+    from yester.diff.results import Diff
+    from yester.ingest.run import Run
+    from yester.upkeep.doctor import Finding
+
+
+class Memory:
+    """One space's memory: what was said, what happened, and when."""
+
+    def __init__(
+        self,
+        home: str | os.PathLike[str] | None = None,
+        *,
+        space: str | None = None,
+        timezone: str | None = None,
+        date_order: DateOrder | None = None,
+        model: str | None = None,
+        base_url: str | None = None,
+        api_key: str | None = None,
+        concurrency: int | None = None,
+        timeout: float | None = None,
+        embedding_model: str | None = None,
+        embedding_base_url: str | None = None,
+        model_folder: str | os.PathLike[str] | None = None,
+    ) -> None:
+        """What is not given comes from the environment, then from yester.toml in `home`.
+
+        Nothing is created or opened until it is used. One instance may serve many threads.
+        """
+        settings = load_settings(
+            home,
+            space=space,
+            timezone=timezone,
+            date_order=date_order,
+            model=model,
+            base_url=base_url,
+            api_key=api_key,
+            concurrency=concurrency,
+            timeout=timeout,
+            embedding_model=embedding_model,
+            embedding_base_url=embedding_base_url,
+            model_folder=model_folder,
+        )
+        self._use(settings)
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        """A memory on settings that are loaded already."""
+        memory = cls.__new__(cls)
+        memory._use(settings)
+        return memory
+
+    def _use(self, settings: Settings) -> None:
+        self._resources = Resources(settings)
+        self._space = self._resources.space
+        self._questions = Questions(self._resources)
+
+    @property
+    def space(self) -> str:
+        return self._space.name
+
+    @property
+    def exists(self) -> bool:
+        return self._space.exists
+
+    @property
+    def sources(self) -> list[Path]:
+        """What yester.toml lists for this space."""
+        return self._resources.settings.sources.get(self.space, [])
+
+    def close(self) -> None:
+        """Let go of what is kept in memory. No file stays open between calls."""
+        self._space.drop_cache()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # Putting conversations in.
+
+    def consolidate(
+        self,
+        paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
+        *,
+        again: bool = False,
+        dry_run: bool = False,
+        max_tokens: int | None = None,
+        on_progress: OnProgress = no_progress,
+    ) -> Report:
+        """Store and extract what is new in files, folders or zips, and retry what failed before.
+
+        `again` also extracts anew the stored sessions that another extractor read.
+        """
+        from yester.upkeep.consolidating import consolidate
+
+        return consolidate(self._resources, paths, again, dry_run, max_tokens, on_progress)
+
+    def add(
+        self,
+        messages: Sequence[Mapping[str, object]],
+        *,
+        said_at: Moment | None = None,
+        session_id: str | None = None,
+    ) -> Report:
+        """Store and extract OpenAI-style messages, said now unless they or `said_at` say when.
+
+        Calls with the same `session_id` continue one conversation. Send the new messages, or the
+        whole conversation so far.
+        """
+        from yester.upkeep.consolidating import add
+
+        return add(self._resources, messages, said_at, session_id)
+
+    def rebuild(self, *, on_progress: OnProgress = no_progress) -> Report:
+        """Remake the events, facts and index from the stored extractions."""
+        from yester.upkeep.consolidating import rebuild
+
+        return rebuild(self._resources, on_progress)
+
+    def start_run(
+        self, command: str, *, max_tokens: int | None = None, on_progress: OnProgress = no_progress
+    ) -> Run:
+        """For a flow, which calls the run's stages itself and then `finish_run`."""
+        from yester.upkeep.consolidating import start_run
+
+        return start_run(self._resources, command, max_tokens, on_progress)
+
+    def finish_run(self, run: Run) -> Report:
+        from yester.upkeep.consolidating import finish_run
+
+        return finish_run(run)
+
+    # Questions about time. Events are named in plain words. `now` anchors "ago" and "last week",
+    # and hides nothing.
+
+    def ask(self, question: str, *, now: Moment | None = None) -> Answer:
+        """With a model named, it gets a try at what the rules leave unknown."""
+        return self._questions.ask(question, now)
+
+    def order(
+        self,
+        events: Sequence[str] = (),
+        *,
+        about: str | None = None,
+        period: str | None = None,
+        pick: Pick | None = None,
+        now: Moment | None = None,
+    ) -> Answer:
+        """The named events, or those of the kind in `about`, earliest first; or the one to
+        `pick`.
+        """
+        return self._questions.do(
+            "order", now, events=events, about=about, period=period, pick=pick
+        )
+
+    def between(
+        self, one: str, other: str, *, unit: TimeUnit = "days", now: Moment | None = None
+    ) -> Answer:
+        """The time between two events."""
+        return self._questions.do("between", now, events=[one, other], unit=unit)
+
+    def ago(self, event: str, *, unit: TimeUnit = "days", now: Moment | None = None) -> Answer:
+        """The time since an event."""
+        return self._questions.do("ago", now, events=[event], unit=unit)
+
+    def when(self, event: str, *, planned: bool = False, now: Moment | None = None) -> Answer:
+        """The days in which an event happened, or for which it is planned."""
+        return self._questions.do("when", now, events=[event], planned=planned)
+
+    def during(
+        self,
+        period: str,
+        *,
+        about: str | None = None,
+        planned: bool = False,
+        now: Moment | None = None,
+    ) -> Answer:
+        """What happened in a period such as "last week"."""
+        return self._questions.do("during", now, period=period, about=about, planned=planned)
+
+    def count(
+        self,
+        about: str,
+        *,
+        period: str | None = None,
+        before: str | None = None,
+        after: str | None = None,
+        now: Moment | None = None,
+    ) -> Answer:
+        """How many times something happened, within a period or before or after other events."""
+        return self._questions.do(
+            "count", now, about=about, period=period, before=before, after=after
+        )
+
+    def latest(self, about: str, *, period: str | None = None, now: Moment | None = None) -> Answer:
+        """The most recent event of a kind."""
+        return self._questions.do("latest", now, about=about, period=period, pick="last")
+
+    def duration(
+        self,
+        event: str,
+        *,
+        until: str | None = None,
+        ongoing: bool = False,
+        unit: TimeUnit = "days",
+        now: Moment | None = None,
+    ) -> Answer:
+        """How long something lasted: in all, `until` another event, or so far if it is
+        `ongoing`.
+        """
+        period = "today" if ongoing else None
+        return self._questions.do(
+            "duration", now, events=[event], before=until, period=period, unit=unit
+        )
+
+    def value(self, about: str, *, as_of: str | None = None, now: Moment | None = None) -> Answer:
+        """The value that something has now, or had at a time such as "2024-03-09" or "mid May"."""
+        return self._questions.do("value", now, about=about, sought=about, period=as_of)
+
+    # Evidence for a prompt.
+
+    def recall(
+        self,
+        question: str,
+        *,
+        now: Moment | None = None,
+        budget: int = 2200,
+        depth: Depth = "sources",
+        recent: Sequence[str | Mapping[str, object]] = (),
+        timeline: bool = True,
+    ) -> Context:
+        """The evidence for a question or message, in at most `budget` tokens of 4 characters.
+
+        `recent` is the last few turns, as texts or messages, which steer a vague question.
+        Without `timeline`, no answer is computed for a question about order or elapsed time.
+        """
+        return evidence.recall(self._resources, question, now, budget, depth, recent, timeline)
+
+    def search(self, question: str, *, limit: int = 10, now: Moment | None = None) -> list[Passage]:
+        """The turns that `recall` draws on, the best first."""
+        return evidence.search(self._resources, question, limit, now)
+
+    def notes(
+        self, message: str | None = None, *, limit: int | None = None, now: Moment | None = None
+    ) -> list[Topic]:
+        """The topics, the most talked of first; or those that bear on `message`, the best first."""
+        return evidence.topics(self._resources, message, limit, now)
+
+    def note(self, topic: str, *, section: Section | None = None) -> Note:
+        """One topic's current state and dated history, or only one section of them."""
+        from yester.query.notes.topics import Catalogue
+
+        return self._space.cached(Catalogue).note(topic, section)
+
+    def brief(self, *, now: Moment | None = None) -> Brief:
+        """The file that an agent always loads, and the catalogue of everything else."""
+        from yester.query.notes.briefs import make_brief
+
+        return make_brief(self._space, self._resources.today(now))
+
+    def write_brief(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write the brief, the catalogue and the notes. Later runs keep them fresh."""
+        from yester.query.notes.outputs import write_outputs
+
+        return write_outputs(self._space, Path(folder), with_brief=True)
+
+    def write_notes(self, folder: str | os.PathLike[str]) -> list[Path]:
+        """Write the catalogue and the notes as Markdown files. Later runs keep them fresh."""
+        from yester.query.notes.outputs import write_outputs
+
+        return write_outputs(self._space, Path(folder), with_brief=False)
+
+    def check_brief(self, folder: str | os.PathLike[str] | None = None) -> list[str]:
+        """What is wrong with the written brief, in `folder` or wherever it was written."""
+        from yester.query.notes.checking import check_outputs
+
+        return check_outputs(self._space, Path(folder) if folder else None)
+
+    # Rows, their sources and the health of the space, with no search.
+
+    def timeline(
+        self,
+        *,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        about: str | None = None,
+        subject: str | None = None,
+        status: Status | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+        newest_first: bool = False,
+    ) -> list[Event]:
+        """Events, earliest first. `about` keeps those told with all of its words."""
+        return browsing.timeline(
+            self._resources, since, until, about, subject, status, limit, offset, newest_first
+        )
+
+    def facts(
+        self,
+        *,
+        about: str | None = None,
+        as_of: Moment | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Fact]:
+        """Every value, each attribute's newest first; or only those that held on `as_of`."""
+        return browsing.facts(self._resources, about, as_of, limit, offset)
+
+    def source(self, id: str, *, around: int = 2) -> Source:
+        """The conversation in which an event, a fact or a turn was said, `around` turns each
+        way.
+        """
+        return browsing.source(self._space, id, around)
+
+    def status(self) -> SpaceStatus:
+        return read_status(self._space)
+
+    @property
+    def last_consolidated(self) -> datetime | None:
+        return last_consolidated(self._space)
+
+    def activity(self, *, limit: int = 50) -> Activity:
+        """The latest runs, the sessions that need a look, and rejected rows."""
+        return read_activity(self._space, limit)
+
+    def doctor(self) -> list[Finding]:
+        """Signs of silent decay, each with its remedy. None means healthy."""
+        from yester.upkeep.doctor import examine
+
+        return examine(self._space, self._resources.embedder, self._resources.settings)
+
+    # Owning the data, and comparing extractors.
+
+    def forget(
+        self,
+        *,
+        session: str | None = None,
+        text: str | None = None,
+        before: Moment | None = None,
+        all: bool = False,
+        dry_run: bool = False,
+    ) -> Forgotten:
+        """Erase a session, every turn with some words, all said before a day, or everything.
+
+        The text leaves every file that yester keeps, and is not imported again. Replies to
+        forgotten turns go too, and with everything goes the space itself.
+        """
+        from yester.upkeep.forgetting import forget
+
+        return forget(self._resources, session, text, before, all, dry_run)
+
+    def correct(
+        self,
+        id: str,
+        *,
+        date: Moment | None = None,
+        status: Status | None = None,
+        retract: bool = False,
+    ) -> Event | Fact | None:
+        """Set a row's date or an event's status, and return the row as it now is; or retract it."""
+        from yester.upkeep.correcting import correct
+
+        return correct(self._resources, id, date, status, retract)
+
+    def export(self, out: IO[str]) -> None:
+        """Write the whole space as JSON Lines."""
+        from yester.upkeep.exporting import export_space
+
+        export_space(self._space, out)
+
+    def import_(
+        self, path: str | os.PathLike[str], *, on_progress: OnProgress = no_progress
+    ) -> Report:
+        """Make this space, which must be new, from an export. No model is called."""
+        from yester.upkeep.importing import import_space
+
+        return import_space(self._resources, Path(path), on_progress)
+
+    def sql(self, query: str) -> Table:
+        """Run one SELECT over the views events, facts, receipts, turns, sessions and rejections."""
+        from yester.upkeep.querying import run_sql
+
+        return run_sql(self._space, query)
+
+    def diff(
+        self,
+        extractors: Sequence[str],
+        paths: Sequence[str | os.PathLike[str]] = (),
+        *,
+        runs: int = 1,
+        sample: int | None = None,
+        on_progress: OnProgress = no_progress,
+    ) -> Diff:
+        """Run "builtin", "MODEL" or "MODEL@URL" on transcripts, or on a sample of this space."""
+        from yester.diff.contest import diff
+
+        return diff(self._resources, extractors, paths, runs, sample, on_progress)

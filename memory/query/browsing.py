@@ -1,0 +1,55 @@
+"""Reading rows and their sources, with no search."""
+
+from yester.errors import InputError
+from yester.query.arguments import check_page, check_status
+from yester.query.recall.sources import read_source
+from yester.records.results import Event, Fact, Source
+from yester.records.rows import Status
+from yester.resources import Moment, Resources
+from yester.store import Space
+from yester.store.rows import read_events, read_facts
+
+
+def timeline(
+    resources: Resources,
+    since: Moment | None,
+    until: Moment | None,
+    about: str | None,
+    subject: str | None,
+    status: Status | None,
+    limit: int | None,
+    offset: int,
+    newest_first: bool,
+) -> list[Event]:
+    first, last = resources.days(since).first, resources.days(until).last
+    if first and last and first > last:
+        raise InputError(f"The period starts on {first}, after its end on {last}.")
+    check_status(status)
+    check_page(limit, offset)
+    with resources.space.reading() as connection:
+        return read_events(
+            connection,
+            since=first,
+            until=last,
+            about=about,
+            subject=subject,
+            status=status,
+            limit=limit,
+            offset=offset,
+            newest_first=newest_first,
+        )
+
+
+def facts(
+    resources: Resources, about: str | None, as_of: Moment | None, limit: int | None, offset: int
+) -> list[Fact]:
+    day = resources.days(as_of).last
+    check_page(limit, offset)
+    with resources.space.reading() as connection:
+        return read_facts(connection, about=about, as_of=day, limit=limit, offset=offset)
+
+
+def source(space: Space, id_: str, around: int) -> Source:
+    check_page(around)
+    with space.reading() as connection:
+        return read_source(connection, id_, around)

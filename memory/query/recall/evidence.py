@@ -1,0 +1,81 @@
+"""What bears on a message: as a packed context, as turns, or as topics.
+
+Searching loads heavy libraries, so it is imported only once something is sought.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from yester.errors import InputError
+from yester.query.asking.operations import computed
+from yester.query.asking.plans import checked_text
+from yester.query.notes.models import Topic
+from yester.records.results import Context, Depth, Passage
+from yester.resources import Moment, Resources
+
+if TYPE_CHECKING:
+    from yester.query.search.archive import Archive
+    from yester.query.search.ranking import Ranking
+
+BUDGETS = range(100, 1_000_001)
+LONGEST_MESSAGE = 100_000
+
+Recent = Sequence[str | Mapping[str, object]]
+
+
+def recall(
+    resources: Resources,
+    question: str,
+    now: Moment | None,
+    budget: int,
+    depth: Depth,
+    recent: Recent,
+    timeline: bool,
+) -> Context:
+    from yester.query.recall.packing import pack
+
+    if not isinstance(budget, int) or budget not in BUDGETS:
+        raise InputError(f"The budget is from {BUDGETS[0]} to {BUDGETS[-1]:,} tokens.")
+    if depth not in ("facts", "sources"):
+        raise InputError('The depth is "facts" or "sources".')
+    archive, ranking = _ranked(resources, question, recent, now)
+    return pack(
+        archive, ranking, computed(resources, question, now) if timeline else None, budget, depth
+    )
+
+
+def search(resources: Resources, question: str, limit: int, now: Moment | None) -> list[Passage]:
+    from yester.query.recall.packing import best_turns
+
+    archive, ranking = _ranked(resources, question, (), now)
+    return archive.passages(best_turns(ranking.turns, limit).tolist())
+
+
+def topics(
+    resources: Resources, message: str | None, limit: int | None, now: Moment | None
+) -> list[Topic]:
+    from yester.query.notes.topics import Catalogue
+
+    if message is None:
+        return resources.space.cached(Catalogue).topics()[:limit]
+    archive, ranking = _ranked(resources, message, (), now)
+    scores = archive.row_scores(ranking.turns, ranking.tellings)
+    return resources.space.cached(Catalogue).ranked(scores, message)[: limit or 8]
+
+
+def _ranked(
+    resources: Resources, question: str, recent: Recent, now: Moment | None
+) -> tuple[Archive, Ranking]:
+    from yester.formats.speech import spoken
+    from yester.query.search.archive import Archive
+    from yester.query.search.queries import read_query
+    from yester.query.search.ranking import rank
+
+    question = checked_text(question, LONGEST_MESSAGE)
+    given = [recent] if isinstance(recent, str) else recent
+    texts = [spoken(turn if isinstance(turn, str) else turn.get("content")) for turn in given]
+    archive = resources.space.cached(Archive)
+    query = read_query(question, texts, archive.ledger, resources.today(now))
+    return archive, rank(archive, query, resources.embedder)

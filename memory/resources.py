@@ -1,0 +1,52 @@
+"""What every operation stands on: the settings, and the space and the models that they name."""
+
+from datetime import date, datetime
+
+from yester.formats.times import read_time
+from yester.models import ModelServer
+from yester.models.embedding import Embedder, LocalEmbedder, ServerEmbedder
+from yester.models.verifier import LocalVerifier
+from yester.records.spans import Span
+from yester.settings import Settings
+from yester.store import Space
+from yester.store.turns import in_zone
+
+BUILTIN = "builtin"
+Moment = datetime | date | str
+
+
+class Resources:
+    """Nothing is opened or loaded until it is used."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.server = _named_server(settings)
+        self.embedder = _named_embedder(settings)
+        verifier = LocalVerifier(settings.model_folder)
+        self.space = Space(settings.home, settings.space, self.embedder, verifier)
+
+    def today(self, now: Moment | None) -> date:
+        """The day of a moment in the space's zone."""
+        zone = self.space.timezone
+        return (in_zone(read_time(now), zone) or datetime.now(zone)).date()
+
+    def days(self, when: Moment | None) -> Span:
+        """A day, or the days that words such as "last March" name."""
+        if when is None:
+            return Span()
+        if not isinstance(when, str):
+            return Span.day(self.today(when))
+        from yester.dates import read_period
+
+        return read_period(when, today=self.today(None), date_order=self.space.date_order)
+
+
+def _named_server(settings: Settings) -> ModelServer | None:
+    model = settings.model
+    return settings.server(model) if model and model != BUILTIN else None
+
+
+def _named_embedder(settings: Settings) -> Embedder:
+    if not settings.embedding_model:
+        return LocalEmbedder(settings.model_folder)
+    return ServerEmbedder(settings.server(settings.embedding_model, settings.embedding_base_url))

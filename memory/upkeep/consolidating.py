@@ -1,0 +1,78 @@
+"""Runs that put conversations into a space, and then bring its files and notes into line."""
+
+import os
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+
+from yester.errors import InputError
+from yester.formats import read_messages
+from yester.ingest.extracting import reply_cache
+from yester.ingest.extraction.choosing import extractor_for
+from yester.ingest.identity import LIVE, identify
+from yester.ingest.run import Run
+from yester.ingest.sources import Batch, Paths, read_batches
+from yester.records.report import OnProgress, Report, no_progress
+from yester.records.transcript import Session
+from yester.resources import Moment, Resources
+from yester.upkeep.scrubbing import is_due, settle
+
+
+def consolidate(
+    resources: Resources,
+    paths: str | os.PathLike[str] | Paths,
+    again: bool,
+    dry_run: bool,
+    max_tokens: int | None,
+    on_progress: OnProgress,
+) -> Report:
+    run = start_run(resources, "consolidate", max_tokens=max_tokens, on_progress=on_progress)
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    batches = read_batches(resources.space, given, run.tally)
+    if dry_run:
+        return run.estimate(batches, again=again)
+    run.take_in(batches)
+    if run.tally.found_transcripts and not resources.space.exists:
+        return run.tally.finished()
+    run.extract(again=again)
+    return finish_run(run)
+
+
+def add(
+    resources: Resources,
+    messages: Sequence[Mapping[str, object]],
+    said_at: Moment | None,
+    session_id: str | None,
+) -> Report:
+    said = read_messages(messages, said_at or datetime.now(UTC))
+    if not said:
+        raise InputError("The messages hold nothing that a user or an assistant said.")
+    run = start_run(resources, "add")
+    run.extract(only=run.take_in([Batch([identify(Session(LIVE, session_id or "", said))])]))
+    return finish_run(run) if is_due(resources.space) else run.finish()
+
+
+def rebuild(resources: Resources, on_progress: OnProgress) -> Report:
+    run = start_run(resources, "rebuild", on_progress=on_progress)
+    run.rebuild()
+    return finish_run(run)
+
+
+def start_run(
+    resources: Resources,
+    command: str,
+    max_tokens: int | None = None,
+    on_progress: OnProgress = no_progress,
+) -> Run:
+    # A cluster's workers share no disk with this process.
+    is_spread = command == "flow" and resources.settings.dask_scheduler
+    cache = None if is_spread else reply_cache(resources.space).folder
+    extractor = extractor_for(resources.server, cache, max_tokens)
+    return Run(
+        command, resources.space, resources.settings, resources.embedder, extractor, on_progress
+    )
+
+
+def finish_run(run: Run) -> Report:
+    report = run.finish()
+    report.warnings += filter(None, settle(run.space, run.embedder).values())
+    return report
