@@ -13,6 +13,7 @@ from yester.ingest.jobs import Job
 from yester.ingest.placing import Placer
 from yester.ingest.writing import read_jobs
 from yester.store import Space
+from yester.store.sessions import first_session_ids
 
 _NOTHING_TO_INDEX = 2**31
 
@@ -42,6 +43,5 @@ def from_files(
 def from_space(space: Space, count: int) -> list[Job]:
     """Ids are hashes, so the first few are a fair draw, and the same one each time."""
     with space.reading() as connection:
-        ids = connection.execute("SELECT id FROM sessions ORDER BY id LIMIT ?", [count]).fetchall()
-        jobs = read_jobs(connection, [id_ for (id_,) in ids], again=True)
+        jobs = read_jobs(connection, first_session_ids(connection, count), again=True)
     return [replace(job, indexed_to=_NOTHING_TO_INDEX) for job in jobs]

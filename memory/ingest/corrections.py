@@ -11,7 +11,7 @@ from yester.language.terms import terms
 from yester.records.mentions import Mention
 from yester.records.rows import EventRow
 from yester.records.spans import Span
-from yester.store.tables import fetch
+from yester.store.corrections import all_corrections
 
 Correction = Mapping[str, Any]
 
@@ -22,7 +22,7 @@ def corrected(connection: Connection, mentions: Sequence[Mention]) -> list[Menti
     for mention in mentions:
         by_turn[mention.receipt.turn_id][mention.id] = mention
     retracted = set()
-    for correction in fetch(connection, "SELECT * FROM corrections ORDER BY made_at"):
+    for correction in all_corrections(connection):
         here = by_turn.get(correction["turn_id"], {})
         meant = max(here.values(), key=lambda mention: _fit(mention, correction), default=None)
         if meant is None or not _fit(meant, correction):

@@ -14,24 +14,17 @@ from yester.store import Space
 from yester.store.failures import mark_failed
 from yester.store.forgotten import forgotten_among
 from yester.store.index import load_library
+from yester.store.progress import read_waiting
 
 # Large enough to spread the cost of a commit, and small enough that readers hardly wait for it.
 BATCH_SESSIONS = 64
 BATCH_TURNS = 4000
 
-_WAITING = "SELECT id, stored_to - extracted_to FROM sessions WHERE stored_to > extracted_to"
-_OF_OTHER_EXTRACTORS = """
-    SELECT id, stored_to FROM sessions WHERE stored_to > extracted_to OR id IN (
-        SELECT session_id FROM extractions WHERE extractor <> ? OR extractor_version <> ?
-    )
-"""
-
 
 def waiting_sessions(space: Space, again_with: tuple[str, str] | None = None) -> dict[str, int]:
     """How many turns each has. `again_with` adds the sessions that other extractors have read."""
-    query = _OF_OTHER_EXTRACTORS if again_with else _WAITING
     with space.reading() as connection:
-        return dict(connection.execute(query, again_with).fetchall())
+        return read_waiting(connection, again_with)
 
 
 def batches(sizes: dict[str, int]) -> Iterator[list[str]]:

@@ -17,18 +17,9 @@ from yester.ingest.tombstones import Tombstones, Verdict
 from yester.ingest.wording import ByText
 from yester.records.digests import digest
 from yester.records.transcript import Message, Turn
+from yester.store.progress import grow_sessions
 from yester.store.sessions import StoredSession
-from yester.store.tables import Record, execute_over, insert
-
-_GROW = """
-    UPDATE sessions SET stored_to = batch.stored_to, state = 'pending', reason = NULL
-    FROM batch WHERE sessions.id = batch.id
-"""
-_OPEN = """
-    INSERT INTO sessions BY NAME
-    SELECT *, 'pending' AS state, 0 AS extracted_to, 0 AS indexed_to, 0 AS revision
-    FROM batch ANTI JOIN sessions USING (id)
-"""
+from yester.store.tables import Record, insert
 
 
 @dataclass(frozen=True, slots=True)
@@ -200,8 +191,7 @@ def _is_barred(arrival: Arrival, verdict: Verdict, overlap: Overlap) -> bool:
 def store(connection: Connection, growths: Sequence[Growth]) -> None:
     insert(connection, "turns", [_turn_record(*each) for g in growths for each in g.turns])
     sessions = {growth.session.id: _session_record(growth) for growth in growths if growth.turns}
-    for statement in (_GROW, _OPEN):
-        execute_over(connection, statement, list(sessions.values()))
+    grow_sessions(connection, list(sessions.values()))
 
 
 def _session_record(growth: Growth) -> Record:

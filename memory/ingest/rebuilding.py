@@ -14,13 +14,10 @@ from yester.models.embedding import Embedder
 from yester.models.embedding.interface import Vectors
 from yester.records.report import OnProgress, Progress
 from yester.store import Space
-from yester.store.index import FRAGMENT_ROWS, RECORDED, TABLES, Entry, Table, load_library
-from yester.store.turns import EMBEDDED
+from yester.store.index import TABLES, Entry, Table, load_library
+from yester.store.progress import read_extracted
+from yester.store.texts import embedded_texts, indexed_texts
 
-_TEXTS: dict[Table, str] = {
-    "rows": "SELECT id, text, true FROM mentions",
-    "turns": f"SELECT id, text, {EMBEDDED} FROM turns WHERE id IN ({RECORDED['turns']})",
-}
 _EMBEDDED_AT_ONCE = 512
 
 
@@ -30,7 +27,7 @@ def reindex(space: Space, embedder: Embedder, on_progress: OnProgress) -> None:
 
     load_library()
     with space.reading() as connection:
-        texts = _embedded_texts(connection)
+        texts = list(embedded_texts(connection))
     vectors: dict[str, Vectors] = {}
     for start in range(0, len(texts), _EMBEDDED_AT_ONCE):
         ids, some = zip(*texts[start : start + _EMBEDDED_AT_ONCE], strict=True)
@@ -56,12 +53,6 @@ def rewrite_index(space: Space, embedder: Embedder) -> None:
     write_embedding(space, embedder, work)
 
 
-def _embedded_texts(connection: Connection, known: Collection[str] = ()) -> list[tuple[str, str]]:
-    queries = (f"SELECT a, b FROM ({_TEXTS[name]}) t(a, b, c) WHERE c" for name in TABLES)
-    found = (row for query in queries for row in connection.execute(query).fetchall())
-    return [(id_, text) for id_, text in found if id_ not in known]
-
-
 def _replace_index(
     space: Space,
     connection: Connection,
@@ -69,7 +60,7 @@ def _replace_index(
     vectors: Mapping[str, Vectors],
     dimensions: int,
 ) -> None:
-    late = dict(_embedded_texts(connection, vectors))
+    late = {id_: text for id_, text in embedded_texts(connection) if id_ not in vectors}
     every = {**vectors, **dict(zip(late, embedder.embed(list(late.values())), strict=True))}
     if not is_rehearsal(embedder):
         space.index.replace(connection, dimensions, _entries(connection, every))
@@ -79,17 +70,15 @@ def _entries(
     connection: Connection, vectors: Mapping[str, Vectors]
 ) -> Iterator[tuple[Table, list[Entry]]]:
     for name in TABLES:
-        result = connection.execute(_TEXTS[name])
-        while rows := result.fetchmany(FRAGMENT_ROWS):
+        for rows in indexed_texts(connection, name):
             keeps_text = name == "turns"
-            yield name, [Entry(i, vectors.get(i), t if keeps_text else None) for i, t, _ in rows]
+            yield name, [Entry(i, vectors.get(i), t if keeps_text else None) for i, t in rows]
 
 
 def rederive_all(space: Space, embedder: Embedder, tally: Tally, on_progress: OnProgress) -> None:
     """Each batch replaces its own rows, so the space can be read, or killed, at any point."""
     with space.reading() as connection:
-        query = "SELECT id, stored_to FROM sessions WHERE extracted_to > 0"
-        sessions = dict(connection.execute(query).fetchall())
+        sessions = read_extracted(connection)
     space.verifier.load()
     finished = 0
     for ids in batches(sessions):

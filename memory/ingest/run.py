@@ -26,6 +26,7 @@ from yester.store import Space
 from yester.store.calendars import calendar_of
 from yester.store.meta import write_meta
 from yester.store.tables import insert
+from yester.store.turns import move_to_zone
 
 RULES = "3"
 """Changes when stored extractions would give other rows, which makes the next run rebuild."""
@@ -90,10 +91,7 @@ class Run:
         """A zone or date order among the settings becomes the space's own."""
         with self.space.writing() as connection:
             write_meta(connection, rules="", redaction="", **self._given_calendar())
-            statement = (
-                "UPDATE turns SET said_at = timezone(?, wall_time) WHERE wall_time IS NOT NULL"
-            )
-            connection.execute(statement, [self.space.timezone.key])
+            move_to_zone(connection, self.space.timezone)
         self.scrub_secrets()
         reindex(self.space, self.embedder, self.on_progress)
         self.mend()

@@ -14,28 +14,17 @@ from yester.records.report import State
 from yester.records.rows import Rows
 from yester.records.transcript import Turn
 from yester.store import Space
+from yester.store.extractions import read_extractions
 from yester.store.index import Entry
+from yester.store.mentions import look_up
 from yester.store.meta import write_meta
-from yester.store.tables import Record, among, delete, execute_over, fetch, insert, listed
+from yester.store.progress import mark_done_or_empty, read_progress, settle_sessions
+from yester.store.tables import Record, delete, insert
 from yester.store.turns import read_sessions
-
-_SESSIONS = f"SELECT * FROM sessions WHERE {among('id', 'ids')} ORDER BY id"
-_SETTLE = """
-    UPDATE sessions SET revision = revision + 1, reason = batch.reason::VARCHAR,
-        extracted_to = greatest(sessions.extracted_to, batch.extracted_to),
-        indexed_to = batch.read_to,
-        state = CASE WHEN stored_to > batch.read_to THEN 'pending' ELSE batch.state END
-    FROM batch WHERE sessions.id = batch.id
-"""
-_MARK_EMPTY = f"""
-    UPDATE sessions
-    SET state = CASE WHEN id IN (SELECT session_id FROM mentions) THEN 'done' ELSE 'empty' END
-    WHERE state IN ('done', 'empty') AND {among("id", "ids")}
-"""
 
 
 def read_jobs(connection: Connection, ids: Collection[str], *, again: bool) -> list[Job]:
-    sessions = fetch(connection, _SESSIONS, {"ids": listed(ids)})
+    sessions = read_progress(connection, ids)
     starts = {s["id"]: 0 if again else max(0, s["extracted_to"] - CONTEXT_TURNS) for s in sessions}
     turns = read_sessions(connection, starts)
     return [_job(session, turns[session["id"]], again) for session in sessions]
@@ -54,7 +43,7 @@ def _job(session: Mapping[str, Any], turns: list[Turn], again: bool) -> Job:
 
 
 def revisions(connection: Connection, ids: Iterable[str]) -> dict[str, int]:
-    return {s["id"]: s["revision"] for s in fetch(connection, _SESSIONS, {"ids": listed(ids)})}
+    return {s["id"]: s["revision"] for s in read_progress(connection, ids)}
 
 
 def commit(space: Space, outcomes: Sequence[Outcome]) -> list[Outcome]:
@@ -67,7 +56,7 @@ def commit(space: Space, outcomes: Sequence[Outcome]) -> list[Outcome]:
         with space.index.changing(connection):
             space.index.add("turns", [entry for each in fresh for entry in each.turn_entries])
             index_rows(space, connection, [entry for each in replied for entry in each.row_entries])
-        execute_over(connection, _SETTLE, [_session_record(each) for each in fresh])
+        settle_sessions(connection, [_session_record(each) for each in fresh])
         store_replies(connection, [each.reply for each in replied if each.reply], replaced)
         derived = {each.job.session_id: each.derived for each in replied}
         store_derived(space, connection, derived, replaced)
@@ -87,8 +76,7 @@ def index_rows(space: Space, connection: Connection, entries: Sequence[Entry]) -
 
 
 def stored_mentions(connection: Connection, ids: Iterable[str]) -> set[str]:
-    query = f"SELECT id FROM mentions WHERE {among('id', 'ids')}"
-    return {id_ for (id_,) in connection.execute(query, {"ids": listed(ids)}).fetchall()}
+    return look_up(connection, "id", "id", list(ids))
 
 
 def store_derived(
@@ -97,12 +85,8 @@ def store_derived(
     """Add sessions' rows, after dropping those that the `replaced` sessions had."""
     told = [mention for each in derived.values() for mention in each.mentions]
     mentions = corrected(connection, told)
-    old_turns: list[str] = []
+    old_turns = sorted(look_up(connection, "turn_id", "session_id", replaced))
     if replaced:
-        query = f"SELECT DISTINCT turn_id FROM mentions WHERE {among('session_id', 'ids')}"
-        old_turns = [
-            id_ for (id_,) in connection.execute(query, {"ids": listed(replaced)}).fetchall()
-        ]
         delete(connection, "rejections", "session_id", replaced)
     if replaced or len(mentions) < len(told):
         # Vectors may be left over, which the next change to the index then sweeps away.
@@ -110,7 +94,7 @@ def store_derived(
     vectors = partial(space.index.vectors, connection, "rows")
     Merger(connection, vectors, space.verifier, space.date_order).update(mentions, old_turns)
     insert(connection, "rejections", [r for each in derived.items() for r in _rejections(*each)])
-    connection.execute(_MARK_EMPTY, {"ids": listed(derived)})
+    mark_done_or_empty(connection, derived)
 
 
 def store_replies(
@@ -125,8 +109,7 @@ def read_replies(connection: Connection, ids: Collection[str]) -> dict[str, list
     sessions = read_sessions(connection, dict.fromkeys(ids, 0))
     turns = {turn.id: turn for session in sessions.values() for turn in session}
     replies: dict[str, list[Reply]] = {id_: [] for id_ in ids}
-    query = f"SELECT * FROM extractions WHERE {among('session_id', 'ids')}"
-    for row in fetch(connection, query, {"ids": listed(ids)}):
+    for row in read_extractions(connection, ids):
         excerpt = Excerpt(tuple(turns[id_] for id_ in row["turn_ids"]), row["first_new"])
         rows = Rows.model_validate_json(row["rows"])
         extraction = Extraction(rows, row["prompt_tokens"], row["completion_tokens"])

@@ -52,6 +52,17 @@ def all_sessions(connection: Connection) -> list[StoredSession]:
     return list(map(StoredSession._make, connection.execute(_SESSIONS.format("true")).fetchall()))
 
 
+def first_session_ids(connection: Connection, count: int) -> list[str]:
+    query = "SELECT id FROM sessions ORDER BY id LIMIT ?"
+    return [id_ for (id_,) in connection.execute(query, [count]).fetchall()]
+
+
+def sessions_called(connection: Connection, name: str) -> list[str]:
+    """The ids of those that have `name` as their id or as their name."""
+    query = "SELECT id FROM sessions WHERE $1 IN (id, own_id) ORDER BY id"
+    return [id_ for (id_,) in connection.execute(query, [name]).fetchall()]
+
+
 def unnamed_with(
     connection: Connection, texts: Collection[str], longest: Iterable[str], mark: str
 ) -> list[str]:

@@ -41,6 +41,11 @@ def fetch(
     return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
 
 
+def count_rows(connection: DuckDBPyConnection, table: str, condition: str = "true") -> int:
+    query = f"SELECT count(*) FROM {table} WHERE {condition}"
+    return int(connection.execute(query).fetchall()[0][0])
+
+
 def delete(connection: DuckDBPyConnection, table: str, column: str, values: Iterable[str]) -> None:
     connection.execute(
         f"DELETE FROM {table} WHERE {among(column, 'values')}", {"values": listed(values)}

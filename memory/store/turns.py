@@ -39,6 +39,12 @@ def read_sessions(
     return sessions
 
 
+def move_to_zone(connection: Connection, zone: ZoneInfo) -> None:
+    """Read anew, in `zone`, the times that were given with no offset."""
+    statement = "UPDATE turns SET said_at = timezone(?, wall_time) WHERE wall_time IS NOT NULL"
+    connection.execute(statement, [zone.key])
+
+
 def in_zone(moment: datetime | None, zone: ZoneInfo) -> datetime | None:
     """A time with no offset is in the zone already."""
     if moment is None:

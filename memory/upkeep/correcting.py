@@ -15,15 +15,13 @@ from yester.records.rows import Status
 from yester.records.spans import Span
 from yester.resources import Moment, Resources
 from yester.store import Space
+from yester.store.corrections import tellings_of
+from yester.store.mentions import look_up
 from yester.store.rows import read_events, read_facts
-from yester.store.tables import fetch, insert
+from yester.store.tables import insert
 from yester.upkeep.consolidating import start_run
 from yester.upkeep.scrubbing import settle
 
-_TELLINGS = """
-    SELECT id, session_id, turn_id, quote_start, quote_end, type, text AS words, status
-    FROM mentions WHERE row_id = ? ORDER BY moment, place
-"""
 _PLACE = ("turn_id", "quote_start", "quote_end", "type", "words")
 
 
@@ -52,7 +50,7 @@ def _record(
     """Every telling is corrected, since another extractor may find only one of them."""
 
     def work(connection: Connection, ready: Embedder) -> Event | Fact | None:
-        tellings = fetch(connection, _TELLINGS, [id_])
+        tellings = tellings_of(connection, id_)
         if not tellings:
             raise NotFoundError(f"There is no event or fact with the id {id_[:80]!r}.")
         if status and tellings[0]["type"] == "fact":
@@ -75,8 +73,7 @@ def _record(
             [{key: each[key] for key in _PLACE} | verdict for each in tellings],
         )
         rederive(space, connection, ready, {each["session_id"] for each in tellings}, Tally())
-        query = "SELECT row_id FROM mentions WHERE id = ?"
-        ids = [row_id for (row_id,) in connection.execute(query, [tellings[0]["id"]]).fetchall()]
+        ids = look_up(connection, "row_id", "id", [tellings[0]["id"]])
         rows: list[Event | Fact] = [
             *read_events(connection, ids=ids),
             *read_facts(connection, ids=ids),

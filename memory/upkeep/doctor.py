@@ -12,10 +12,12 @@ from yester.models.embedding import Embedder
 from yester.records.report import Report
 from yester.records.statistics import difference, rate
 from yester.settings import Settings
-from yester.store import Space
-from yester.store.index import RECORDED, TABLES, load_library
+from yester.store import Space, health
+from yester.store.index import TABLES, load_library
+from yester.store.runs import busy_runs
+from yester.store.tables import count_rows
 from yester.upkeep.cron import last_due
-from yester.upkeep.status import DAMAGE, last_consolidated, read_runs, read_unread
+from yester.upkeep.status import DAMAGE, last_consolidated, read_unread
 
 REBUILD = "Run `yester rebuild`."
 RESTORE = (
@@ -28,24 +30,16 @@ SAME_VECTOR = 0.98
 LEAST_JUMP = 0.25
 GRACE = timedelta(hours=6)
 _COMPARED_RUNS = 30
-_PROBED_TURNS = f"""
-    SELECT id, text[:500] FROM turns WHERE id IN ({RECORDED["turns"]})
-        AND regexp_matches(text[:500], '\\b[A-Za-z]{{3,20}} [A-Za-z]{{3,20}}\\b')
-            ORDER BY id LIMIT {PROBES}
-"""
 _FAULTS = {
-    "SELECT count(*) FROM turns WHERE trim(text) = ''": (
+    health.count_blank_turns: (
         "Turns without text",
         "Consolidate their source files into a new space.",
     ),
-    "SELECT count(*) FROM sessions WHERE state IN ('failed', 'pending')": (
+    health.count_unfinished_sessions: (
         "Sessions that failed or still wait",
         "Run `yester consolidate`, which tries them again and names the cause.",
     ),
-    "SELECT count(*) FROM meta WHERE (key, value) IN (('rules', ''), ('scrub', 'due'))": (
-        "Rebuilds or deletions that were cut short",
-        REBUILD,
-    ),
+    health.count_interruptions: ("Rebuilds or deletions that were cut short", REBUILD),
 }
 
 
@@ -92,8 +86,8 @@ def _old_secrets(space: Space) -> Iterator[tuple[str, str]]:
 
 
 def _in_the_record(connection: Connection) -> Iterator[tuple[str, str]]:
-    for query, (problem, remedy) in _FAULTS.items():
-        if count := connection.execute(query).fetchall()[0][0]:
+    for count_of, (problem, remedy) in _FAULTS.items():
+        if count := count_of(connection):
             yield f"{problem}: {count}.", remedy
 
 
@@ -117,15 +111,13 @@ def _in_the_index(connection: Connection, space: Space) -> Iterator[tuple[str, s
 
 def _lost(connection: Connection, space: Space, embedder: Embedder) -> Iterator[tuple[str, str]]:
     """Seeks a few stored texts again, by their words and by their vectors."""
-    everything = connection.execute("SELECT count(*) FROM turns").fetchall()[0][0]
+    everything = count_rows(connection, "turns")
     with space.index.opened("turns") as table:
-        turns = connection.execute(_PROBED_TURNS).fetchall()
+        turns = health.sample_turns(connection, PROBES)
         if any(id_ not in space.index.search(table, text, everything) for id_, text in turns):
             yield "A stored sentence is not found by its own words.", REBUILD
     ids, vectors = space.index.vectors(connection, "rows")
-    rows = connection.execute(
-        f"SELECT id, text FROM mentions ORDER BY id LIMIT {PROBES}"
-    ).fetchall()
+    rows = health.sample_mentions(connection, PROBES)
     for (id_, _), vector in zip(rows, embedder.embed([text for _, text in rows]), strict=True):
         stored = vectors[ids.index(id_).as_py()]
         if stored.shape != vector.shape or stored @ vector < SAME_VECTOR:
@@ -135,8 +127,7 @@ def _lost(connection: Connection, space: Space, embedder: Embedder) -> Iterator[
 
 def _jumps(connection: Connection) -> Iterator[tuple[str, str]]:
     """Sets the latest run that had work against the ones before it."""
-    busy = "command <> 'rebuild' AND (report->>'done')::INT + (report->>'empty')::INT > 0"
-    runs = read_runs(connection, _COMPARED_RUNS, busy)
+    runs = busy_runs(connection, _COMPARED_RUNS)
     # Reading files once more adds a stray turn to many sessions, which then count as empty.
     counts = [_counts(run.report) for run in runs if not run.report.reread]
     for name, (hits, total) in counts[0].items() if counts[1:] else ():

@@ -4,7 +4,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,20 +16,14 @@ from yester.formats.problems import Problem
 from yester.formats.records import read_lines
 from yester.settings import Settings, validated
 from yester.store import Space
+from yester.store.exports import dump_table, has_dangling_rows, load_table
 from yester.store.meta import read_meta
 from yester.store.migrations import MIGRATIONS
+from yester.store.tables import count_rows
 
 TABLES = ("sessions", "turns", "extractions", "corrections", "forgotten", "runs")
 """The record. Everything else is made again from these."""
 _KEPT_META = ("timezone", "date_order", "salt")
-_AT_ONCE = 2000
-_DANGLING = """
-    SELECT (SELECT count(*) FROM turns ANTI JOIN sessions ON sessions.id = session_id)
-        + (SELECT count(*) FROM sessions WHERE stored_to <> (SELECT count(*) FROM turns
-            WHERE session_id = sessions.id))
-        + (SELECT count(*) FROM (SELECT unnest(turn_ids) AS id FROM extractions)
-            ANTI JOIN turns USING (id))
-"""
 
 
 def export_space(space: Space, out: IO[str]) -> None:
@@ -38,9 +32,7 @@ def export_space(space: Space, out: IO[str]) -> None:
     with tempfile.TemporaryFile("w+", encoding="utf-8", dir=space.folder) as spool:
         with space.reading() as connection:
             meta = read_meta(connection)
-            counts = {
-                t: connection.execute(f"SELECT count(*) FROM {t}").fetchall()[0][0] for t in TABLES
-            }
+            counts = {table: count_rows(connection, table) for table in TABLES}
             header = {
                 "yester": int(meta["format"]),
                 **_kept(meta),
@@ -48,9 +40,7 @@ def export_space(space: Space, out: IO[str]) -> None:
             }
             spool.write(json.dumps(header) + "\n")
             for table in TABLES:
-                result = connection.execute(f"SELECT json_object('{table}', t) FROM {table} t")
-                while lines := result.fetchmany(_AT_ONCE):
-                    spool.writelines(f"{line}\n" for (line,) in lines)
+                spool.writelines(f"{line}\n" for line in dump_table(connection, table))
         spool.seek(0)
         shutil.copyfileobj(spool, out)
 
@@ -105,20 +95,12 @@ def _load(
         for table, group in groupby(lines, key=lambda line: next(iter(line))):
             if table not in TABLES:
                 raise InputError(f"{path} has a line for {table[:40]!r}, which no export has.")
-            described = connection.execute(f"DESCRIBE {table}").fetchall()
-            shape = json.dumps([{name: type_ for name, type_, *_ in described}])
-            while rows := [line[table] for line in islice(group, _AT_ONCE)]:
-                statement = (
-                    f"INSERT INTO {table} BY NAME SELECT unnest(row) FROM (SELECT "
-                    f"unnest(from_json_strict(?, '{shape}')) AS row)"
-                )
-                connection.execute(statement, [json.dumps(rows)])
-                counts[table] += len(rows)
+            counts[table] += load_table(connection, table, (line[table] for line in group))
     except (duckdb.DataError, duckdb.IntegrityError, duckdb.ProgrammingError):
         raise InputError(
             f"{path} is damaged: a line of {table} lacks a field, or has a wrong one."
         ) from None
-    if counts != expected or connection.execute(_DANGLING).fetchall()[0][0]:
+    if counts != expected or has_dangling_rows(connection):
         raise InputError(
             f"{path} is incomplete: it does not hold the rows that its first line lists."
         )

@@ -7,19 +7,15 @@ from functools import cached_property
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.errors import InputError, NotFoundError
-from yester.records.results import Passage
 from yester.store import erasing
 from yester.store.forgotten import forgotten_among
-from yester.store.tables import among, fetch, listed
+from yester.store.passages import earliest_passages
+from yester.store.sessions import sessions_called
 from yester.upkeep.models import Forgotten
 from yester.upkeep.phrases import Phrase
 
 _SHOWN = 10
 _UNDATED = "Turns with no time stay: {:,}. Forget them by session or by their words."
-_SAMPLE = f"""
-    SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, role, said_at, text
-    FROM turns WHERE {among("id", "ids")} ORDER BY said_at, position LIMIT {_SHOWN}
-"""
 
 
 @dataclass(frozen=True)
@@ -69,19 +65,17 @@ def described(connection: Connection, request: Request, turns: dict[str, str]) -
         turns=len(turns),
         events=rows["event"],
         facts=rows["fact"],
-        sample=[Passage(**row) for row in fetch(connection, _SAMPLE, {"ids": listed(turns)})],
+        sample=earliest_passages(connection, turns, _SHOWN),
         unreached=[_UNDATED.format(undated)] if undated else [],
     )
 
 
 def _session_id(connection: Connection, name: str) -> str | None:
     """None if it has been forgotten already."""
-    found = connection.execute(
-        "SELECT id FROM sessions WHERE $1 IN (id, own_id) ORDER BY id", [name]
-    ).fetchall()
+    found = sessions_called(connection, name)
     if found[1:]:
-        ids = ", ".join(id_ for (id_,) in found)
+        ids = ", ".join(found)
         raise InputError(f"Several sessions are called {name!r}. Name one by its id: {ids}.")
     if not found and not forgotten_among(connection, [f"called {name}"]):
         raise NotFoundError(f"There is no session {name[:80]!r}.")
-    return found[0][0] if found else None
+    return found[0] if found else None

@@ -12,34 +12,12 @@ from pydantic import BaseModel, Json
 from yester.errors import StoreError
 from yester.query.arguments import check_page
 from yester.records.digests import digest
-from yester.records.report import Reason, Report, State
-from yester.store import Space
+from yester.records.report import Reason, State
+from yester.store import Space, health
 from yester.store.files import faulty_files, last_reasons
-from yester.store.tables import fetch
+from yester.store.runs import PastRun, consolidating_runs, read_runs
 
 DAMAGE = (StoreError, duckdb.Error)
-_TOTALS = """
-    SELECT (SELECT count(*) FROM turns) AS turns, (SELECT count(*) FROM events) AS events,
-        (SELECT count(*) FROM facts) AS facts, (SELECT count(*) FROM rejections) AS rejected,
-        (SELECT coalesce(sum(prompt_tokens + completion_tokens), 0) FROM runs) AS tokens
-"""
-_TROUBLED = """
-    SELECT id, own_id AS name, state, reason FROM sessions
-    WHERE state IN ('failed', 'pending') OR reason IS NOT NULL
-    ORDER BY state <> 'failed', state <> 'pending', id LIMIT ?
-"""
-_REJECTED = """
-    SELECT own_id AS session, extractor, r.row, r.reason, detail, unsupported
-    FROM rejections r JOIN sessions s ON s.id = r.session_id ORDER BY r.rowid DESC LIMIT ?
-"""
-
-
-class PastRun(BaseModel):
-    started_at: datetime
-    finished_at: datetime
-    command: str
-    extractor: str
-    report: Report
 
 
 class SpaceStatus(BaseModel):
@@ -87,15 +65,14 @@ class Activity(BaseModel):
 
 def read_status(space: Space) -> SpaceStatus:
     with space.reading() as connection:
-        states = connection.execute("SELECT state, count(*) FROM sessions GROUP BY ALL").fetchall()
         return SpaceStatus(
             space=space.name,
             timezone=space.timezone.key,
             date_order=space.date_order,
-            sessions=dict.fromkeys(get_args(State), 0) | dict(states),
+            sessions=dict.fromkeys(get_args(State), 0) | health.count_by_state(connection),
             last_run=next(iter(read_runs(connection, 1)), None),
             unread=read_unread(connection),
-            **fetch(connection, _TOTALS)[0],
+            **health.read_totals(connection),
         )
 
 
@@ -124,23 +101,16 @@ def read_activity(space: Space, limit: int) -> Activity:
     with space.reading() as connection:
         return Activity(
             runs=read_runs(connection, limit),
-            sessions=[TroubledSession(**row) for row in fetch(connection, _TROUBLED, [limit])],
-            rejected=[RejectedRow(**row) for row in fetch(connection, _REJECTED, [limit])],
+            sessions=[
+                TroubledSession(**row) for row in health.troubled_sessions(connection, limit)
+            ],
+            rejected=[RejectedRow(**row) for row in health.latest_rejections(connection, limit)],
         )
-
-
-def read_runs(connection: Connection, limit: int, condition: str = "true") -> list[PastRun]:
-    """The latest first."""
-    query = f"SELECT * FROM runs WHERE {condition} ORDER BY started_at DESC LIMIT {limit:d}"
-    return [
-        PastRun.model_validate(row | {"report": Report.model_validate_json(row["report"])})
-        for row in fetch(connection, query)
-    ]
 
 
 def last_consolidated(space: Space) -> datetime | None:
     if not space.exists:
         return None
     with space.reading() as connection:
-        runs = read_runs(connection, 1, "command IN ('consolidate', 'flow')")
+        runs = consolidating_runs(connection, 1)
     return runs[0].finished_at if runs else None

@@ -8,23 +8,8 @@ from duckdb import DuckDBPyConnection as Connection
 
 from yester.query.fences import one_line
 from yester.records.spans import Span
+from yester.store.notes import read_note_rows
 
-_ENTRIES = """
-    WITH told AS (
-        SELECT row_id AS id, arg_min(speaker, moment) AS speaker,
-            bool_and(role = 'user') AS by_user,
-            max(said_on) AS last_said, count(DISTINCT session_id) AS sessions
-        FROM mentions GROUP BY row_id
-    ), entries AS (
-        SELECT id, subject, NULL AS attribute, predicate AS words, status AS kind, first_day,
-            last_day,
-            coalesce(best_day, last_day, first_day) AS day, false AS superseded FROM events
-        UNION ALL
-        SELECT id, subject, attribute, value, kind, first_day, last_day, first_day,
-            superseded FROM facts
-    )
-    SELECT * FROM entries JOIN told USING (id) ORDER BY day DESC NULLS LAST, id
-"""
 _MARKUP = re.compile(r"[\\\[\]<>`]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -66,7 +51,7 @@ class Entry(NamedTuple):
 
 def read_entries(connection: Connection) -> list[Entry]:
     """The latest first."""
-    return list(map(Entry._make, connection.execute(_ENTRIES).fetchall()))
+    return list(map(Entry._make, read_note_rows(connection)))
 
 
 def as_text(words: str) -> str:

@@ -1,0 +1,67 @@
+"""How far each session has been stored, extracted and indexed."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from duckdb import DuckDBPyConnection as Connection
+
+from yester.store.tables import Record, among, execute_over, fetch, listed
+
+_GROW = """
+    UPDATE sessions SET stored_to = batch.stored_to, state = 'pending', reason = NULL
+    FROM batch WHERE sessions.id = batch.id
+"""
+_OPEN = """
+    INSERT INTO sessions BY NAME
+    SELECT *, 'pending' AS state, 0 AS extracted_to, 0 AS indexed_to, 0 AS revision
+    FROM batch ANTI JOIN sessions USING (id)
+"""
+_WAITING = "SELECT id, stored_to - extracted_to FROM sessions WHERE stored_to > extracted_to"
+_OF_OTHER_EXTRACTORS = """
+    SELECT id, stored_to FROM sessions WHERE stored_to > extracted_to OR id IN (
+        SELECT session_id FROM extractions WHERE extractor <> ? OR extractor_version <> ?
+    )
+"""
+_SESSIONS = f"SELECT * FROM sessions WHERE {among('id', 'ids')} ORDER BY id"
+_SETTLE = """
+    UPDATE sessions SET revision = revision + 1, reason = batch.reason::VARCHAR,
+        extracted_to = greatest(sessions.extracted_to, batch.extracted_to),
+        indexed_to = batch.read_to,
+        state = CASE WHEN stored_to > batch.read_to THEN 'pending' ELSE batch.state END
+    FROM batch WHERE sessions.id = batch.id
+"""
+_MARK_EMPTY = f"""
+    UPDATE sessions
+    SET state = CASE WHEN id IN (SELECT session_id FROM mentions) THEN 'done' ELSE 'empty' END
+    WHERE state IN ('done', 'empty') AND {among("id", "ids")}
+"""
+
+
+def grow_sessions(connection: Connection, records: Sequence[Record]) -> None:
+    """Note that sessions, known or new, have turns that wait."""
+    for statement in (_GROW, _OPEN):
+        execute_over(connection, statement, records)
+
+
+def read_waiting(connection: Connection, again_with: tuple[str, str] | None) -> dict[str, int]:
+    """How many turns wait in each session. `again_with` is an extractor's name and version."""
+    query = _OF_OTHER_EXTRACTORS if again_with else _WAITING
+    return dict(connection.execute(query, again_with).fetchall())
+
+
+def read_extracted(connection: Connection) -> dict[str, int]:
+    """How many turns each session has that an extractor has read."""
+    query = "SELECT id, stored_to FROM sessions WHERE extracted_to > 0"
+    return dict(connection.execute(query).fetchall())
+
+
+def read_progress(connection: Connection, ids: Iterable[str]) -> list[dict[str, Any]]:
+    return fetch(connection, _SESSIONS, {"ids": listed(ids)})
+
+
+def settle_sessions(connection: Connection, records: Sequence[Record]) -> None:
+    execute_over(connection, _SETTLE, records)
+
+
+def mark_done_or_empty(connection: Connection, ids: Iterable[str]) -> None:
+    connection.execute(_MARK_EMPTY, {"ids": listed(ids)})
