@@ -11,7 +11,7 @@ from yester.errors import InputError, SessionFailedError, YesterError
 from yester.eval import keys, reader, records
 from yester.eval.cases import Case, Question, read_cases
 from yester.eval.reader import Reading
-from yester.eval.records import Record, Setup
+from yester.eval.records import QuestionRecord, Setup
 from yester.eval.strategies import BUDGETED, COMPUTED, CONTEXTS, STRATEGIES, History, Shown
 from yester.models.chat import Chat
 from yester.query.fences import one_line, tokens_in
@@ -34,7 +34,7 @@ class Benchmark:
     reader: Chat | None = None
     judge: Chat | None = None
 
-    def run(self, on_progress: OnProgress) -> list[Record]:
+    def run(self, on_progress: OnProgress) -> list[QuestionRecord]:
         """What `out` has already is not measured again, unless it failed."""
         self._check()
         names = [chat.server.model if chat else None for chat in (self.reader, self.judge)]
@@ -72,11 +72,11 @@ class Benchmark:
         if not self.reader and (self.judge or "sources-on-demand" in self.strategies):
             raise InputError("A judge, and sources-on-demand, need --reader.")
 
-    def _wanted(self, question: Question) -> Iterator[Record]:
+    def _wanted(self, question: Question) -> Iterator[QuestionRecord]:
         for strategy, repeat in product(self.strategies, range(self.repeats)):
             if question.key if strategy in COMPUTED else question.evidence or self.reader:
                 for budget in self.budgets if strategy in BUDGETED else [None]:
-                    yield Record(
+                    yield QuestionRecord(
                         question_id=question.id,
                         type=question.type,
                         strategy=strategy,
@@ -94,8 +94,8 @@ class Benchmark:
         return History(settings.model_copy(update={"model": "builtin"}))
 
     def _measured(
-        self, record: Record, history: History, question: Question, evidence: set[str]
-    ) -> Record:
+        self, record: QuestionRecord, history: History, question: Question, evidence: set[str]
+    ) -> QuestionRecord:
         if record.strategy in COMPUTED:
             memory = history.memory if record.strategy == "ask" else history.by_mention_date
             answer = memory.ask(question.text, now=question.now)
@@ -124,7 +124,7 @@ class Benchmark:
         return record
 
     def _shown(
-        self, record: Record, history: History, question: Question, evidence: set[str]
+        self, record: QuestionRecord, history: History, question: Question, evidence: set[str]
     ) -> Shown:
         strategy, budget = record.strategy, record.budget or 0
         if strategy == "right-note":
@@ -142,7 +142,7 @@ class Benchmark:
             record.tokens, strategy = tokens_in(facts.text), "sources"
         return CONTEXTS[strategy](history, question, budget)
 
-    def _grade(self, record: Record, question: Question, reading: Reading) -> None:
+    def _grade(self, record: QuestionRecord, question: Question, reading: Reading) -> None:
         record.hypothesis, record.declined = reading.answer, not reading.enough
         if not self.judge:
             return

@@ -7,7 +7,7 @@ from statistics import mean
 from pydantic import BaseModel
 
 from yester.errors import InputError
-from yester.eval.records import Record, read_records
+from yester.eval.records import QuestionRecord, read_records
 from yester.eval.summary import by_question
 from yester.records.statistics import CONFIDENCE, Interval, bootstrap_mean, mcnemar
 
@@ -78,7 +78,7 @@ def compare(one: str, other: str, measure: str | None = None) -> Comparison:
     )
 
 
-def _arm(name: str) -> list[Record]:
+def _arm(name: str) -> list[QuestionRecord]:
     folder, arm = (name, "") if Path(name).is_dir() else name.rpartition(":")[::2]
     records = read_records(Path(folder)) if folder else []
     chosen = [record for record in records if arm in ("", record.arm, record.strategy)]
@@ -104,7 +104,7 @@ def _paired(a: dict[str, float], b: dict[str, float], ids: Sequence[str]) -> Pai
     )
 
 
-def _repeats(records: Sequence[Record], measure: str) -> list[float]:
+def _repeats(records: Sequence[QuestionRecord], measure: str) -> list[float]:
     numbers = sorted({record.repeat for record in records})
     scores = (
         by_question([r for r in records if r.repeat == number], measure) for number in numbers

@@ -24,7 +24,7 @@ class CaseTurn(BaseModel):
     text: str
 
 
-class Case(BaseModel):
+class GroundingCase(BaseModel):
     """One line of the file: a row, its source, and whether or how the row is untrue."""
 
     turns: list[CaseTurn]
@@ -52,12 +52,12 @@ class Score:
         return f"{title:<24}{rejected} of {rows} rejected{share}"
 
 
-def read_cases(path: Path) -> Iterator[Case]:
+def read_cases(path: Path) -> Iterator[GroundingCase]:
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
             try:
                 if line.strip():
-                    yield Case.model_validate_json(line)
+                    yield GroundingCase.model_validate_json(line)
             except ValidationError as error:
                 raise InputError(f"{path}, line {number}: {error}") from error
 

@@ -17,7 +17,7 @@ class Setup(BaseModel):
     judge: str | None
 
 
-class Record(BaseModel):
+class QuestionRecord(BaseModel):
     """None stands for what was not measured."""
 
     question_id: str
@@ -56,18 +56,18 @@ def begin(folder: Path, setup: Setup) -> None:
     path.write_text(setup.model_dump_json(), encoding="utf-8")
 
 
-def append(folder: Path, records: Iterable[Record]) -> None:
+def append(folder: Path, records: Iterable[QuestionRecord]) -> None:
     with (folder / "results.jsonl").open("a", encoding="utf-8") as out:
         # The line break in front ends a line that an interruption left unfinished.
         out.write("".join(f"\n{record.model_dump_json()}" for record in records))
 
 
-def read_records(folder: Path) -> list[Record]:
+def read_records(folder: Path) -> list[QuestionRecord]:
     """The latest record of each measurement. An unfinished line is measured again."""
     path, records = folder / "results.jsonl", {}
     for line in path.read_bytes().splitlines() if path.exists() else ():
         try:
-            record = Record.model_validate_json(line)
+            record = QuestionRecord.model_validate_json(line)
         except ValidationError:
             continue
         records[record.identity] = record

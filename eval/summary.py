@@ -9,12 +9,12 @@ from statistics import mean
 from pydantic import BaseModel
 
 from yester.eval.plotting import plot_hits
-from yester.eval.records import Record
+from yester.eval.records import QuestionRecord
 from yester.eval.strategies import NOTES_READ
 from yester.records.statistics import Interval, rate
 
 ALL = "all"
-MEASURES: dict[str, Callable[[Record], bool | None]] = {
+MEASURES: dict[str, Callable[[QuestionRecord], bool | None]] = {
     "arrived": lambda r: r.arrived,
     "whole": lambda r: r.whole,
     "correct": lambda r: r.correct,
@@ -39,8 +39,8 @@ class Figures(BaseModel):
     rates: dict[str, Interval]
 
 
-def summarise(records: Sequence[Record]) -> list[Figures]:
-    groups: dict[tuple[str, str], list[Record]] = defaultdict(list)
+def summarise(records: Sequence[QuestionRecord]) -> list[Figures]:
+    groups: dict[tuple[str, str], list[QuestionRecord]] = defaultdict(list)
     for record in records:
         for type_ in (ALL, record.type):
             groups[record.arm, type_].append(record)
@@ -59,7 +59,7 @@ def summarise(records: Sequence[Record]) -> list[Figures]:
     ]
 
 
-def by_question(records: Sequence[Record], measure: str) -> dict[str, float]:
+def by_question(records: Sequence[QuestionRecord], measure: str) -> dict[str, float]:
     """Repeats of a question are averaged, since they are no new evidence about other questions."""
     values = defaultdict(list)
     for record in records:
@@ -68,7 +68,9 @@ def by_question(records: Sequence[Record], measure: str) -> dict[str, float]:
     return {id_: mean(some) for id_, some in values.items()}
 
 
-def write_files(folder: Path, records: Sequence[Record], figures: Sequence[Figures]) -> None:
+def write_files(
+    folder: Path, records: Sequence[QuestionRecord], figures: Sequence[Figures]
+) -> None:
     """The hypotheses, as LongMemEval's judge takes them, and the plot."""
     lines: dict[str, list[str]] = defaultdict(list)
     for record in records:
@@ -89,7 +91,7 @@ def write_files(folder: Path, records: Sequence[Record], figures: Sequence[Figur
             )
 
 
-def _rates(records: Sequence[Record]) -> Iterator[tuple[str, Interval]]:
+def _rates(records: Sequence[QuestionRecord]) -> Iterator[tuple[str, Interval]]:
     for measure in MEASURES:
         if values := by_question(records, measure):
             yield measure, rate(sum(values.values()), len(values))

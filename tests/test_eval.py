@@ -11,7 +11,7 @@ from yester.eval.cases import read_cases
 from yester.eval.commits import score_commits
 from yester.eval.comparing import compare
 from yester.eval.logs import score_logs
-from yester.eval.records import Record, append
+from yester.eval.records import QuestionRecord, append
 from yester.eval.strategies import COMPUTED, STRATEGIES
 from yester.eval.summary import summarise, write_files
 from yester.models.chat import Chat
@@ -135,7 +135,9 @@ def test_compare_keeps_unchanged_inputs_apart(tmp_path):
         append(
             tmp_path / name,
             [
-                Record(question_id=str(n), correct=results[n], input_hash=hashes[n], **shared)
+                QuestionRecord(
+                    question_id=str(n), correct=results[n], input_hash=hashes[n], **shared
+                )
                 for n in range(5)
             ],
         )

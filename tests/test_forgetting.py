@@ -9,7 +9,7 @@ from scripted import Response, event, fact, rows
 from yester import Memory, YesterError
 from yester.store import space_names
 from yester.store.locks import locked
-from yester.upkeep.phrases import Phrase
+from yester.upkeep.phrases import SoughtWords
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ from yester.upkeep.phrases import Phrase
     ],
 )
 def test_words_are_sought_whole_in_any_spelling(words, found, spared):
-    assert list(filter(Phrase(words).is_in, found + spared)) == found
+    assert list(filter(SoughtWords(words).is_in, found + spared)) == found
 
 
 def test_the_reply_goes_too_also_when_it_comes_later(memory, tmp_path):

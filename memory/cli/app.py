@@ -28,7 +28,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Now = Annotated[
     str | None, typer.Option(metavar="TIME", help='What "ago" and "last week" count from.')
 ]
-Settings = dict[str, Any]
+GivenSettings = dict[str, Any]
 
 _SHARED = {
     "home": (Path, "The folder that holds the spaces. [default: ~/.yester]"),

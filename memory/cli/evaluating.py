@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from yester.cli.app import MODEL, Json, Settings, app, command, new_app
+from yester.cli.app import MODEL, GivenSettings, Json, app, command, new_app
 from yester.cli.terminal import progress, show, table, warn
 
 group = new_app("Measure a memory: benchmarks, paired comparisons and timings.")
@@ -20,7 +20,7 @@ USUAL_STRATEGIES = ["keywords", "facts", "sources", "ask"]
 @command("home", *MODEL, name="locomo", of=group)
 @command("home", *MODEL, name="cases", of=group)
 def benchmark(
-    settings: Settings,
+    settings: GivenSettings,
     file: File,
     out: Annotated[
         Path | None, typer.Option(help="The run's folder; a rerun resumes. [default: runs/FILE]")
@@ -86,7 +86,7 @@ def benchmark(
 
 @command(of=group)
 def compare(
-    _: Settings,
+    _: GivenSettings,
     a: Annotated[str, typer.Argument(help="A run's folder, or FOLDER:STRATEGY[@BUDGET].")],
     b: str,
     measure: Annotated[Literal["correct", "arrived", "whole"] | None, typer.Option()] = None,
@@ -100,7 +100,7 @@ def compare(
 
 @command(of=group)
 def git(
-    _: Settings,
+    _: GivenSettings,
     repository: Path,
     ref: Annotated[
         str, typer.Option(help="Resolved to a commit, which the result names.")
@@ -116,7 +116,7 @@ def git(
 
 @command("home", "space", of=group)
 def logs(
-    settings: Settings,
+    settings: GivenSettings,
     paths: Annotated[
         list[Path] | None, typer.Argument(help="[default: the space's sources in yester.toml]")
     ] = None,
@@ -136,7 +136,7 @@ def logs(
 
 
 @command(of=group)
-def grounding(settings: Settings, file: File, as_json: Json = False) -> None:
+def grounding(settings: GivenSettings, file: File, as_json: Json = False) -> None:
     """Count the faithful rows and planted inventions that the grounding check rejects."""
     from yester.eval.grounding import score_grounding
     from yester.models.verifier import LocalVerifier
@@ -151,7 +151,7 @@ def grounding(settings: Settings, file: File, as_json: Json = False) -> None:
 
 @command(of=group)
 def speed(
-    _: Settings,
+    _: GivenSettings,
     file: File,
     size: Annotated[
         list[int] | None,
@@ -174,7 +174,7 @@ def speed(
 
 @command(of=group)
 def load(
-    _: Settings,
+    _: GivenSettings,
     file: File,
     clients: Annotated[int, typer.Option(min=1, max=64)] = 16,
     sessions: Annotated[int, typer.Option(min=1)] = 500,

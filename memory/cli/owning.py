@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from yester.cli import views
-from yester.cli.app import PLACE, Json, Settings, command
+from yester.cli.app import PLACE, GivenSettings, Json, command
 from yester.cli.reading import Status, without_model
 from yester.cli.terminal import progress, show, table, warn
 from yester.cli.writing import finish
@@ -16,7 +16,7 @@ from yester.errors import InputError
 
 @command(*PLACE)
 def forget(
-    settings: Settings,
+    settings: GivenSettings,
     session: Annotated[
         str | None, typer.Option(metavar="ID", help="One session, by id or name.")
     ] = None,
@@ -50,7 +50,7 @@ def forget(
 
 @command(*PLACE)
 def correct(
-    settings: Settings,
+    settings: GivenSettings,
     id: Annotated[str, typer.Argument(help="As `timeline` and `facts` print it.")],
     date: Annotated[str | None, typer.Option(help='A day, or a period such as "May 2024".')] = None,
     status: Annotated[Status | None, typer.Option(help="The event's true status.")] = None,
@@ -75,7 +75,7 @@ def correct(
 
 @command(*PLACE)
 def export(
-    settings: Settings,
+    settings: GivenSettings,
     file: Annotated[Path | None, typer.Argument(help="A new file. [default: stdout]")] = None,
 ) -> None:
     """Write a whole space as JSON Lines."""
@@ -92,7 +92,7 @@ def export(
 
 
 @command(*PLACE, name="import")
-def import_(settings: Settings, file: Path, as_json: Json = False) -> None:
+def import_(settings: GivenSettings, file: Path, as_json: Json = False) -> None:
     """Make a new space from an export."""
     with progress() as on_progress:
         report = without_model(settings).import_(file, on_progress=on_progress)
@@ -100,7 +100,7 @@ def import_(settings: Settings, file: Path, as_json: Json = False) -> None:
 
 
 @command(*PLACE)
-def sql(settings: Settings, query: str, as_json: Json = False) -> None:
+def sql(settings: GivenSettings, query: str, as_json: Json = False) -> None:
     """Run one SELECT over events, facts, receipts, turns, sessions and rejections."""
     show(
         without_model(settings).sql(query),

@@ -8,7 +8,7 @@ import typer
 
 import yester
 from yester.cli import views
-from yester.cli.app import MODEL, PLACE, Json, Now, Settings, command
+from yester.cli.app import MODEL, PLACE, GivenSettings, Json, Now, command
 from yester.cli.terminal import say, show, warn
 
 About = Annotated[str | None, typer.Option(metavar="WORDS", help="Only rows with all these words.")]
@@ -20,14 +20,16 @@ Status = Literal["happened", "planned", "denied", "cancelled"]
 
 
 @command(*PLACE, *MODEL)
-def ask(settings: Settings, question: list[str], now: Now = None, as_json: Json = False) -> None:
+def ask(
+    settings: GivenSettings, question: list[str], now: Now = None, as_json: Json = False
+) -> None:
     """Answer a question about time, with its receipts."""
     show(yester.Memory(**settings).ask(" ".join(question), now=now), as_json, views.answer)
 
 
 @command(*PLACE)
 def timeline(
-    settings: Settings,
+    settings: GivenSettings,
     since: Annotated[
         str | None, typer.Option(metavar="DATE", help='A date, or words like "last May".')
     ] = None,
@@ -59,7 +61,7 @@ def timeline(
 
 @command(*PLACE)
 def facts(
-    settings: Settings,
+    settings: GivenSettings,
     about: About = None,
     as_of: Annotated[
         str | None, typer.Option(metavar="DATE", help="Only what held on this day.")
@@ -74,7 +76,7 @@ def facts(
 
 @command(*PLACE)
 def recall(
-    settings: Settings,
+    settings: GivenSettings,
     question: list[str],
     budget: Annotated[int, typer.Option(help="Tokens, of 4 characters each.")] = 2200,
     depth: Annotated[
@@ -96,7 +98,7 @@ def recall(
 
 @command(*PLACE)
 def source(
-    settings: Settings,
+    settings: GivenSettings,
     id: str,
     around: Annotated[int, typer.Option(min=0, help="Turns on each side.")] = 2,
     as_json: Json = False,
@@ -107,7 +109,7 @@ def source(
 
 @command(*PLACE)
 def notes(
-    settings: Settings,
+    settings: GivenSettings,
     topic: Annotated[str | None, typer.Argument(help="Print this topic's note.")] = None,
     message: Annotated[
         str | None, typer.Option("--for", help="Rank the topics for this message.")
@@ -140,7 +142,7 @@ def notes(
 
 @command(*PLACE)
 def brief(
-    settings: Settings,
+    settings: GivenSettings,
     out: Out = None,
     check: Annotated[
         bool, typer.Option("--check", help="Exit 1 if the written brief is unfit.")
@@ -164,7 +166,7 @@ def brief(
 
 
 @command(*PLACE)
-def status(settings: Settings, as_json: Json = False) -> None:
+def status(settings: GivenSettings, as_json: Json = False) -> None:
     """Show each space's sessions, last run and token use."""
     from yester.upkeep.status import DamagedSpace, survey
 
@@ -178,7 +180,7 @@ def status(settings: Settings, as_json: Json = False) -> None:
 
 
 @command(*PLACE)
-def doctor(settings: Settings, as_json: Json = False) -> None:
+def doctor(settings: GivenSettings, as_json: Json = False) -> None:
     """Look for silent decay. Exits 1 with the remedy."""
     memories = _each_space(settings, with_sources=True) or [without_model(settings)]
     findings = [finding for memory in memories for finding in memory.doctor()]
@@ -188,12 +190,12 @@ def doctor(settings: Settings, as_json: Json = False) -> None:
     (warn if as_json else say)(f"Healthy: {', '.join(memory.space for memory in memories)}.")
 
 
-def without_model(settings: Settings) -> "yester.Memory":
+def without_model(settings: GivenSettings) -> "yester.Memory":
     """For commands that call no model, so that a half-made model setting cannot stop them."""
     return yester.Memory(**settings, model="builtin")
 
 
-def _each_space(settings: Settings, *, with_sources: bool = False) -> list["yester.Memory"]:
+def _each_space(settings: GivenSettings, *, with_sources: bool = False) -> list["yester.Memory"]:
     from yester.settings import load_settings
     from yester.store import space_names
 

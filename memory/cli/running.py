@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from yester.cli.app import CALENDAR, MODEL, PLACE, Settings, command
+from yester.cli.app import CALENDAR, MODEL, PLACE, GivenSettings, command
 from yester.cli.terminal import say, warn
 
 
 @command()
 def download(
-    _: Settings,
+    _: GivenSettings,
     folder: Annotated[Path, typer.Argument(help="For YESTER_MODEL_FOLDER, on another machine.")],
 ) -> None:
     """Put the local models' files in a folder, for a machine with no network."""
@@ -24,7 +24,7 @@ def download(
 
 @command("home")
 def schedule(
-    settings: Settings,
+    settings: GivenSettings,
     cron: Annotated[str | None, typer.Option(help="In local time. [default: 0 3 * * *]")] = None,
     port: Annotated[
         int, typer.Option(min=0, max=65535, help="Of its own Prefect server; 0 is any.")
@@ -39,7 +39,7 @@ def schedule(
 
 @command(*PLACE, *CALENDAR, *MODEL)
 def serve(
-    settings: Settings,
+    settings: GivenSettings,
     port: Annotated[int, typer.Option(min=0, max=65535, help="On loopback; 0 is any.")] = 8765,
     token_for: Annotated[
         str | None,
@@ -61,7 +61,7 @@ def serve(
 
 
 @command(*PLACE, *CALENDAR, *MODEL)
-def mcp(settings: Settings) -> None:
+def mcp(settings: GivenSettings) -> None:
     """Serve the MCP tools over stdio."""
     from yester import Memory
     from yester.server.tools import mcp_server

@@ -9,7 +9,7 @@ import typer
 
 import yester
 from yester.cli import views
-from yester.cli.app import CALENDAR, MODEL, PLACE, Json, Settings, command
+from yester.cli.app import CALENDAR, MODEL, PLACE, GivenSettings, Json, command
 from yester.cli.reading import without_model
 from yester.cli.terminal import progress, say, show
 from yester.errors import InputError
@@ -28,7 +28,7 @@ DEMO_QUESTIONS = (
 
 
 @command()
-def demo(_: Settings, as_json: Json = False) -> None:
+def demo(_: GivenSettings, as_json: Json = False) -> None:
     """Consolidate a few weeks of example chats, and ask about them. Keeps nothing."""
     example = files("yester.examples") / "chats.jsonl"
     with tempfile.TemporaryDirectory() as home, as_file(example) as path, progress() as on_progress:
@@ -46,7 +46,7 @@ def demo(_: Settings, as_json: Json = False) -> None:
 
 @command(*PLACE, *CALENDAR, *MODEL)
 def consolidate(
-    settings: Settings,
+    settings: GivenSettings,
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
@@ -80,7 +80,7 @@ def consolidate(
 
 
 @command(*PLACE, *CALENDAR)
-def rebuild(settings: Settings, as_json: Json = False) -> None:
+def rebuild(settings: GivenSettings, as_json: Json = False) -> None:
     """Remake events, facts and the index, with no model call."""
     with progress() as on_progress:
         report = without_model(settings).rebuild(on_progress=on_progress)
@@ -89,7 +89,7 @@ def rebuild(settings: Settings, as_json: Json = False) -> None:
 
 @command(*PLACE, "timezone", "base_url")
 def diff(
-    settings: Settings,
+    settings: GivenSettings,
     arguments: Annotated[
         list[str],
         typer.Argument(

@@ -7,7 +7,7 @@ from itertools import combinations
 from statistics import mean
 
 from yester.diff.aligning import align
-from yester.diff.results import Diff, Group, Invention, Row, SessionDiff, Summary
+from yester.diff.results import ComparedRow, Diff, Group, Invention, SessionDiff, Summary
 from yester.errors import RunStoppedError
 from yester.ingest.extraction.interface import Extractor
 from yester.ingest.extraction.model import ModelExtractor
@@ -167,8 +167,8 @@ def _session(trials: Sequence[_Trial], index: int, job: Job) -> SessionDiff:
     )
 
 
-def _row(extractor: str, mention: Mention) -> Row:
-    return Row(
+def _row(extractor: str, mention: Mention) -> ComparedRow:
+    return ComparedRow(
         extractor=extractor, text=_text(mention.row), quote=mention.receipt.quote, span=mention.span
     )
 

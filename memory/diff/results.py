@@ -12,7 +12,7 @@ from yester.records.spans import Span
 from yester.records.statistics import Interval
 
 
-class Row(BaseModel):
+class ComparedRow(BaseModel):
     extractor: str
     text: str
     quote: str
@@ -23,7 +23,7 @@ class Group(BaseModel):
     """One event or fact, as each extractor that found it has it."""
 
     kind: Literal["shared", "dates", "some"]
-    rows: list[Row]
+    rows: list[ComparedRow]
 
     @property
     def label(self) -> str:

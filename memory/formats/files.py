@@ -14,7 +14,7 @@ from yester.errors import InputError
 from yester.formats.formats import EMPTY, UNKNOWN, read_records
 from yester.formats.problems import Problem
 from yester.formats.records import BOM, NOT_UTF8, read_document, read_lines
-from yester.formats.rewinds import HEADER, Part, Rewinds, part_opened_by
+from yester.formats.rewinds import HEADER, Rewinds, ThreadFile, part_opened_by
 from yester.formats.unpacking import JSON, LINES, ZSTD, Unpacker
 from yester.records.transcript import Session
 
@@ -53,7 +53,7 @@ def _walk(root: Path) -> Iterator[Path]:
 
 def rewinds_among(files: Sequence[Path]) -> Rewinds:
     found = (item for path in files for item in _read_path(path, _read_part))
-    return Rewinds(lambda: (item for item in found if isinstance(item, Part)))
+    return Rewinds(lambda: (item for item in found if isinstance(item, ThreadFile)))
 
 
 def read_files(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Session | Problem]:
@@ -89,7 +89,7 @@ def _read_path(
         yield Problem(source, f"cannot be read: {error.strerror or 'it is damaged'}")
 
 
-def _read_part(stream: BufferedReader, source: str) -> Iterator[Part | None]:
+def _read_part(stream: BufferedReader, source: str) -> Iterator[ThreadFile | None]:
     if HEADER in stream.peek():
         yield from (part_opened_by(each, source) for each in islice(read_lines(stream, source), 1))
 

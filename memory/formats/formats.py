@@ -7,7 +7,7 @@ from yester.errors import InputError
 from yester.formats import chatgpt, claude_ai, claude_code, codex, gemini, limits, native
 from yester.formats.fields import Fields, fields_of
 from yester.formats.problems import Problem
-from yester.formats.records import Record
+from yester.formats.records import JsonRecord
 from yester.records.transcript import Session
 
 UNKNOWN = "not a transcript in a known format"
@@ -22,13 +22,13 @@ class Log(Protocol):
     def sessions(self) -> Iterable[Session]: ...
 
 
-Shape = Callable[[Fields], bool]
-CONVERSATIONS: list[tuple[Shape, Callable[[Fields], Session]]] = [
+Recogniser = Callable[[Fields], bool]
+CONVERSATIONS: list[tuple[Recogniser, Callable[[Fields], Session]]] = [
     (chatgpt.is_conversation, chatgpt.read_conversation),
     (claude_ai.is_conversation, claude_ai.read_conversation),
     (native.is_session, native.read_session),
 ]
-LOGS: list[tuple[Shape, Callable[[], Log]]] = [
+LOGS: list[tuple[Recogniser, Callable[[], Log]]] = [
     (claude_code.is_line, claude_code.ClaudeCodeLog),
     (codex.is_line, codex.CodexLog),
     (gemini.is_header, gemini.GeminiLog),
@@ -36,7 +36,9 @@ LOGS: list[tuple[Shape, Callable[[], Log]]] = [
 ]
 
 
-def read_records(records: Iterable[Record | Problem], source: str) -> Iterator[Session | Problem]:
+def read_records(
+    records: Iterable[JsonRecord | Problem], source: str
+) -> Iterator[Session | Problem]:
     """Sessions, then problems; for a file of some other data, one problem that says so."""
     reader = _Reader()
     for record in records:
@@ -58,7 +60,7 @@ class _Reader:
     def gave_up(self) -> bool:
         return len(self.problems) > limits.PROBLEMS_A_FILE
 
-    def take(self, record: Record | Problem) -> Iterator[Session]:
+    def take(self, record: JsonRecord | Problem) -> Iterator[Session]:
         if isinstance(record, Problem):
             self.problems.append(record)
             return

@@ -29,14 +29,14 @@ _LONGEST_TOKEN = len("-Infinity")
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class JsonRecord:
     source: str
     value: Any
     array: int = 0
     """Which of the file's top-level arrays holds it, from 1."""
 
 
-def read_lines(stream: IO[bytes], source: str) -> Iterator[Record | Problem]:
+def read_lines(stream: IO[bytes], source: str) -> Iterator[JsonRecord | Problem]:
     """A bad line costs only itself."""
     for number, line in enumerate(iter(lambda: stream.readline(limits.RECORD_SIZE + 1), b""), 1):
         where = f"{source}, line {number}"
@@ -48,15 +48,15 @@ def read_lines(stream: IO[bytes], source: str) -> Iterator[Record | Problem]:
             yield from _read_line(line, where)
 
 
-def _read_line(line: bytes, where: str) -> Iterator[Record | Problem]:
+def _read_line(line: bytes, where: str) -> Iterator[JsonRecord | Problem]:
     """Two writers, or files joined with no line break, leave several objects on one line."""
     try:
         text, end = line.decode("utf-8-sig"), 0
         while start := _NEXT_OBJECT.match(text, end):
             value, end = _DECODER.raw_decode(text, start.end())
-            yield Record(where, _shallow(value))
+            yield JsonRecord(where, _shallow(value))
         if not end:
-            yield Record(where, _shallow(_DECODER.decode(text)))
+            yield JsonRecord(where, _shallow(_DECODER.decode(text)))
         elif _VISIBLE.search(text, end):
             raise json.JSONDecodeError("Extra data", text, end)
     except _FAULTS as error:
@@ -66,13 +66,13 @@ def _read_line(line: bytes, where: str) -> Iterator[Record | Problem]:
             yield Problem(where, _cause(error))
 
 
-def read_document(stream: IO[bytes], source: str) -> Iterator[Record | Problem]:
+def read_document(stream: IO[bytes], source: str) -> Iterator[JsonRecord | Problem]:
     """The items of top-level arrays, and other top-level values whole."""
     with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
         window = _Window(text)
         try:
             for array, line, value in window.values():
-                yield Record(f"{source}, line {line}", value, array)
+                yield JsonRecord(f"{source}, line {line}", value, array)
         except _FAULTS as error:
             if isinstance(error, json.JSONDecodeError):
                 window.advance(error.pos)

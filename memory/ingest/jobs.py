@@ -16,14 +16,14 @@ from yester.records.mentions import Mention
 from yester.records.rows import Rows
 from yester.records.spans import DateOrder
 from yester.records.transcript import Turn
-from yester.store.index import Entry
+from yester.store.index import IndexEntry
 
 MISSED = "The model found no event where the built-in extractor finds a dated one."
 UNDATED = "Some turns have no time, so their events are undated."
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class ExtractorReply:
     """An extractor's rows for an excerpt, as they are stored."""
 
     excerpt: Excerpt
@@ -56,10 +56,10 @@ class Outcome:
     """With no reply, `cause` says why."""
 
     job: Job
-    turn_entries: list[Entry] = field(default_factory=list)
-    reply: Reply | None = None
+    turn_entries: list[IndexEntry] = field(default_factory=list)
+    reply: ExtractorReply | None = None
     derived: Derived = field(default_factory=Derived)
-    row_entries: list[Entry] = field(default_factory=list)
+    row_entries: list[IndexEntry] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     cause: str | None = None
     stops_run: bool = False
@@ -100,7 +100,9 @@ class Worker:
 
     def _extract(self, extractor: Extractor, outcome: Outcome) -> None:
         excerpt = outcome.job.excerpt
-        reply = Reply(excerpt, extractor.name, extractor.version, extractor.extract(excerpt))
+        reply = ExtractorReply(
+            excerpt, extractor.name, extractor.version, extractor.extract(excerpt)
+        )
         derived = derive([reply], self.verifier, self.date_order)
         outcome.row_entries = row_entries(derived.mentions, self.embedder)
         outcome.reply, outcome.derived = reply, derived
@@ -132,7 +134,7 @@ def on_threads(worker: Worker, jobs: Sequence[Job]) -> Iterator[Outcome]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def derive(replies: Iterable[Reply], verifier: Verifier, date_order: DateOrder) -> Derived:
+def derive(replies: Iterable[ExtractorReply], verifier: Verifier, date_order: DateOrder) -> Derived:
     derived = Derived()
     for reply in replies:
         grounding = ground(
@@ -148,15 +150,17 @@ def derive(replies: Iterable[Reply], verifier: Verifier, date_order: DateOrder) 
     return derived
 
 
-def turn_entries(turns: Sequence[Turn], embedder: Embedder) -> list[Entry]:
+def turn_entries(turns: Sequence[Turn], embedder: Embedder) -> list[IndexEntry]:
     embedded = [turn for turn in turns if turn.is_embedded]
     vectors = dict(zip(embedded, embedder.embed([turn.text for turn in embedded]), strict=True))
-    return [Entry(turn.id, vectors.get(turn), turn.text) for turn in turns]
+    return [IndexEntry(turn.id, vectors.get(turn), turn.text) for turn in turns]
 
 
-def row_entries(mentions: Sequence[Mention], embedder: Embedder) -> list[Entry]:
+def row_entries(mentions: Sequence[Mention], embedder: Embedder) -> list[IndexEntry]:
     vectors = embedder.embed([mention.text for mention in mentions])
-    return [Entry(mention.id, vector) for mention, vector in zip(mentions, vectors, strict=True)]
+    return [
+        IndexEntry(mention.id, vector) for mention, vector in zip(mentions, vectors, strict=True)
+    ]
 
 
 def _misses_events(derived: Derived, excerpt: Excerpt) -> bool:

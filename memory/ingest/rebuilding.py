@@ -6,7 +6,7 @@ from functools import partial
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.ingest.extracting import batches
-from yester.ingest.jobs import Reply, derive, row_entries
+from yester.ingest.jobs import ExtractorReply, derive, row_entries
 from yester.ingest.rehearsing import is_rehearsal, write_embedding
 from yester.ingest.tally import Tally
 from yester.ingest.writing import index_rows, read_replies, store_derived, stored_mentions
@@ -14,7 +14,7 @@ from yester.models.embedding import Embedder
 from yester.models.embedding.interface import Vectors
 from yester.records.report import OnProgress, Progress
 from yester.store import Space
-from yester.store.index import TABLES, Entry, Table, load_library
+from yester.store.index import TABLES, IndexEntry, IndexTable, load_library
 from yester.store.progress import read_extracted
 from yester.store.texts import embedded_texts, indexed_texts
 
@@ -68,11 +68,11 @@ def _replace_index(
 
 def _entries(
     connection: Connection, vectors: Mapping[str, Vectors]
-) -> Iterator[tuple[Table, list[Entry]]]:
+) -> Iterator[tuple[IndexTable, list[IndexEntry]]]:
     for name in TABLES:
         for rows in indexed_texts(connection, name):
             keeps_text = name == "turns"
-            yield name, [Entry(i, vectors.get(i), t if keeps_text else None) for i, t in rows]
+            yield name, [IndexEntry(i, vectors.get(i), t if keeps_text else None) for i, t in rows]
 
 
 def rederive_all(space: Space, embedder: Embedder, tally: Tally, on_progress: OnProgress) -> None:
@@ -91,7 +91,7 @@ def rederive(
     space: Space, connection: Connection, embedder: Embedder, ids: Collection[str], tally: Tally
 ) -> None:
     """Remake some sessions' rows from their stored extractions, within `write_embedding`."""
-    replies: Mapping[str, Sequence[Reply]] = read_replies(connection, ids)
+    replies: Mapping[str, Sequence[ExtractorReply]] = read_replies(connection, ids)
     derived = {id_: derive(each, space.verifier, space.date_order) for id_, each in replies.items()}
     mentions = [mention for each in derived.values() for mention in each.mentions]
     known = stored_mentions(connection, (mention.id for mention in mentions))

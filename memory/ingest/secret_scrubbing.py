@@ -13,7 +13,7 @@ from yester.ingest import redaction
 from yester.ingest.extracting import batches, reply_cache
 from yester.ingest.extraction.interface import Excerpt
 from yester.ingest.identity import LIVE, content_of
-from yester.ingest.jobs import Reply
+from yester.ingest.jobs import ExtractorReply
 from yester.ingest.old_secrets import Exposure, exposure_of, exposures, rules_mark
 from yester.ingest.writing import read_replies, store_derived, store_replies
 from yester.records.digests import digest
@@ -27,7 +27,7 @@ from yester.store.erasing import (
     replace_corrections,
     rewrite_turns,
 )
-from yester.store.index import Entry, load_library
+from yester.store.index import IndexEntry, load_library
 from yester.store.meta import write_meta
 from yester.store.sessions import StoredSession, all_sessions, find_sessions
 from yester.store.turns import read_sessions
@@ -110,10 +110,10 @@ def _scrub(space: Space, connection: Connection, found: Exposure, *, is_fork: bo
 def _index_renamed(space: Space, turns: Sequence[Turn]) -> None:
     """Their vectors come when the index is rewritten. One that is unusable is remade whole."""
     with suppress(StoreError):
-        space.index.add("turns", [Entry(turn.id, None, turn.text) for turn in turns])
+        space.index.add("turns", [IndexEntry(turn.id, None, turn.text) for turn in turns])
 
 
-def _reply(reply: Reply, found: Exposure, turns: Mapping[str, Turn]) -> Reply:
+def _reply(reply: ExtractorReply, found: Exposure, turns: Mapping[str, Turn]) -> ExtractorReply:
     old, rows = reply.excerpt, reply.extraction.rows
     scrubbed = Rows(
         events=[_row(row, found, old) for row in rows.events],

@@ -8,14 +8,14 @@ from duckdb import DuckDBPyConnection as Connection
 
 from yester.ingest.corrections import corrected
 from yester.ingest.extraction.interface import CONTEXT_TURNS, Excerpt, Extraction
-from yester.ingest.jobs import Derived, Job, Outcome, Reply
+from yester.ingest.jobs import Derived, ExtractorReply, Job, Outcome
 from yester.ingest.merging import Merger
 from yester.records.report import State
 from yester.records.rows import Rows
 from yester.records.transcript import Turn
 from yester.store import Space
 from yester.store.extractions import read_extractions
-from yester.store.index import Entry
+from yester.store.index import IndexEntry
 from yester.store.mentions import look_up
 from yester.store.meta import write_meta
 from yester.store.progress import mark_done_or_empty, read_progress, settle_sessions
@@ -69,7 +69,7 @@ def state_of(outcome: Outcome) -> State:
     return "failed" if outcome.cause and not outcome.stops_run else "pending"
 
 
-def index_rows(space: Space, connection: Connection, entries: Sequence[Entry]) -> None:
+def index_rows(space: Space, connection: Connection, entries: Sequence[IndexEntry]) -> None:
     """An id names its text, so a row that is stored already keeps its vector."""
     known = stored_mentions(connection, (entry.id for entry in entries))
     space.index.add("rows", [entry for entry in entries if entry.id not in known])
@@ -98,22 +98,22 @@ def store_derived(
 
 
 def store_replies(
-    connection: Connection, replies: Sequence[Reply], replaced: Collection[str]
+    connection: Connection, replies: Sequence[ExtractorReply], replaced: Collection[str]
 ) -> None:
     if replaced:
         delete(connection, "extractions", "session_id", replaced)
     insert(connection, "extractions", [_reply_record(reply) for reply in replies])
 
 
-def read_replies(connection: Connection, ids: Collection[str]) -> dict[str, list[Reply]]:
+def read_replies(connection: Connection, ids: Collection[str]) -> dict[str, list[ExtractorReply]]:
     sessions = read_sessions(connection, dict.fromkeys(ids, 0))
     turns = {turn.id: turn for session in sessions.values() for turn in session}
-    replies: dict[str, list[Reply]] = {id_: [] for id_ in ids}
+    replies: dict[str, list[ExtractorReply]] = {id_: [] for id_ in ids}
     for row in read_extractions(connection, ids):
         excerpt = Excerpt(tuple(turns[id_] for id_ in row["turn_ids"]), row["first_new"])
         rows = Rows.model_validate_json(row["rows"])
         extraction = Extraction(rows, row["prompt_tokens"], row["completion_tokens"])
-        reply = Reply(excerpt, row["extractor"], row["extractor_version"], extraction)
+        reply = ExtractorReply(excerpt, row["extractor"], row["extractor_version"], extraction)
         replies[row["session_id"]].append(reply)
     return replies
 
@@ -129,7 +129,7 @@ def _session_record(outcome: Outcome) -> Record:
     }
 
 
-def _reply_record(reply: Reply) -> Record:
+def _reply_record(reply: ExtractorReply) -> Record:
     return {
         "session_id": reply.excerpt.turns[0].session_id,
         "turn_ids": [turn.id for turn in reply.excerpt.turns],

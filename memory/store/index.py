@@ -23,10 +23,10 @@ from yester.models.embedding.interface import Vectors
 from yester.records.digests import digest
 from yester.store.meta import read_meta, write_meta
 
-Table = Literal["rows", "turns"]
-TABLES: tuple[Table, ...] = ("rows", "turns")
+IndexTable = Literal["rows", "turns"]
+TABLES: tuple[IndexTable, ...] = ("rows", "turns")
 
-RECORDED: dict[Table, str] = {
+RECORDED: dict[IndexTable, str] = {
     "rows": "SELECT id FROM mentions",
     "turns": """SELECT t.id FROM turns t JOIN sessions s ON s.id = t.session_id
                 WHERE t.position < s.indexed_to""",
@@ -44,7 +44,7 @@ warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than=0\)")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class IndexEntry:
     """Rows are found by vector, and turns by text, and by vector if they have one."""
 
     id: str
@@ -68,7 +68,7 @@ class Index:
     def exists(self) -> bool:
         return all((self.folder / f"{name}.lance").is_dir() for name in TABLES)
 
-    def vectors(self, connection: Connection, name: Table) -> tuple[Any, Vectors]:
+    def vectors(self, connection: Connection, name: IndexTable) -> tuple[Any, Vectors]:
         """The recorded ids that have a vector, as an Arrow column, and their float32 matrix."""
         import numpy as np
         import pyarrow.compute as pc
@@ -93,7 +93,7 @@ class Index:
             hits = query.select(["id", "_score"]).limit(limit).to_arrow()
         return dict(zip(hits["id"].to_pylist(), hits["_score"].to_pylist(), strict=True))
 
-    def differences(self, connection: Connection, name: Table) -> tuple[set[str], set[str]]:
+    def differences(self, connection: Connection, name: IndexTable) -> tuple[set[str], set[str]]:
         """The ids that the table lacks, and those that it should not have."""
         recorded = {id_ for (id_,) in connection.execute(RECORDED[name]).fetchall()}
         with self.opened(name) as table:
@@ -101,7 +101,10 @@ class Index:
         return recorded - held, held - recorded
 
     def replace(
-        self, connection: Connection, dimensions: int, entries: Iterable[tuple[Table, list[Entry]]]
+        self,
+        connection: Connection,
+        dimensions: int,
+        entries: Iterable[tuple[IndexTable, list[IndexEntry]]],
     ) -> None:
         """Write both tables afresh, and leave no byte of any earlier index."""
         import lancedb
@@ -133,7 +136,7 @@ class Index:
         yield
         write_meta(connection, index=self._versions())
 
-    def add(self, name: Table, entries: Sequence[Entry]) -> None:
+    def add(self, name: IndexTable, entries: Sequence[IndexEntry]) -> None:
         if entries:
             with self.opened(name) as table:
                 table.add(_as_arrow(entries, table.schema))
@@ -151,7 +154,7 @@ class Index:
                     )
 
     @contextmanager
-    def opened(self, name: Table) -> Iterator[Any]:
+    def opened(self, name: IndexTable) -> Iterator[Any]:
         """The table stays usable until the space is next written to."""
         import lancedb
 
@@ -160,7 +163,7 @@ class Index:
         with self._explained():
             yield lancedb.connect(self.folder).open_table(name)
 
-    def _remove(self, name: Table, ids: Collection[str]) -> None:
+    def _remove(self, name: IndexTable, ids: Collection[str]) -> None:
         from lancedb.expr import col
 
         if ids:
@@ -197,7 +200,7 @@ def _schema(dimensions: int) -> Any:
     )
 
 
-def _as_arrow(entries: Sequence[Entry], schema: Any) -> Any:
+def _as_arrow(entries: Sequence[IndexEntry], schema: Any) -> Any:
     import numpy as np
     import pyarrow as pa
 

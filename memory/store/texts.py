@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.store.index import FRAGMENT_ROWS, RECORDED, TABLES, Table
+from yester.store.index import FRAGMENT_ROWS, RECORDED, TABLES, IndexTable
 from yester.store.turns import EMBEDDED
 
-_TEXTS: dict[Table, str] = {
+_TEXTS: dict[IndexTable, str] = {
     "rows": "SELECT id, text, true FROM mentions",
     "turns": f"SELECT id, text, {EMBEDDED} FROM turns WHERE id IN ({RECORDED['turns']})",
 }
@@ -20,7 +20,7 @@ def embedded_texts(connection: Connection) -> Iterator[tuple[str, str]]:
         yield from connection.execute(query).fetchall()
 
 
-def indexed_texts(connection: Connection, name: Table) -> Iterator[list[tuple[str, str]]]:
+def indexed_texts(connection: Connection, name: IndexTable) -> Iterator[list[tuple[str, str]]]:
     """What a table of the index holds, by id, a fragment at a time."""
     result = connection.execute(_TEXTS[name])
     while rows := result.fetchmany(FRAGMENT_ROWS):

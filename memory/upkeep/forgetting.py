@@ -20,7 +20,7 @@ from yester.store.meta import write_meta
 from yester.store.sessions import all_sessions, find_sessions
 from yester.store.turns import read_turns
 from yester.upkeep.models import Forgotten
-from yester.upkeep.phrases import Phrase
+from yester.upkeep.phrases import SoughtWords
 from yester.upkeep.pruning import without
 from yester.upkeep.scrubbing import settle
 from yester.upkeep.selection import Request, chosen_turns, described
@@ -103,7 +103,7 @@ def _bury(connection: Connection, request: Request, ids: list[str], turn_ids: li
 
 
 def _prune(
-    connection: Connection, ids: list[str], turn_ids: list[str], phrase: Phrase | None
+    connection: Connection, ids: list[str], turn_ids: list[str], phrase: SoughtWords | None
 ) -> None:
     stored = (reply for replies in read_replies(connection, ids).values() for reply in replies)
     gone = set(turn_ids)
@@ -111,7 +111,7 @@ def _prune(
     erasing.delete_turns(connection, turn_ids, ids)
 
 
-def _scrub_names(connection: Connection, phrase: Phrase) -> None:
+def _scrub_names(connection: Connection, phrase: SoughtWords) -> None:
     for session in all_sessions(connection):
         if phrase.is_in(session.name):
             bury_name(connection, session)

@@ -24,7 +24,7 @@ _SHORTEST_RUN_TOGETHER = 8
 """As "ZoeMuller" is; while "a part" is not "apart"."""
 
 
-class Phrase:
+class SoughtWords:
     """Whole words in this order, in any case, accents and markup, with English endings."""
 
     def __init__(self, text: str) -> None:

@@ -6,17 +6,19 @@ from typing import TypeVar
 
 from yester.ingest.extraction.builtin import BuiltinExtractor
 from yester.ingest.extraction.interface import Excerpt
-from yester.ingest.jobs import Reply
+from yester.ingest.jobs import ExtractorReply
 from yester.language.stems import stems
 from yester.language.terms import content_words
 from yester.records.rows import EventRow, FactRow, Rows
 from yester.records.transcript import Turn
-from yester.upkeep.phrases import Phrase, words_in
+from yester.upkeep.phrases import SoughtWords, words_in
 
 Row = TypeVar("Row", EventRow, FactRow)
 
 
-def without(reply: Reply, gone: Container[str], phrase: Phrase | None) -> Reply | None:
+def without(
+    reply: ExtractorReply, gone: Container[str], phrase: SoughtWords | None
+) -> ExtractorReply | None:
     """The rows of other turns stay, rejected ones too, unless they borrowed forgotten words."""
     old = reply.excerpt
     turns = tuple(turn for turn in old.turns if turn.id not in gone)
@@ -30,7 +32,9 @@ def without(reply: Reply, gone: Container[str], phrase: Phrase | None) -> Reply 
 
 
 class _Pruner:
-    def __init__(self, reply: Reply, left: tuple[Turn, ...], phrase: Phrase | None) -> None:
+    def __init__(
+        self, reply: ExtractorReply, left: tuple[Turn, ...], phrase: SoughtWords | None
+    ) -> None:
         self._old, self._phrase = reply.excerpt.turns, phrase
         self._place = {turn.id: index for index, turn in enumerate(left)}
         lost = [turn for turn in self._old if turn.id not in self._place]

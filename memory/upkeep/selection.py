@@ -12,7 +12,7 @@ from yester.store.forgotten import forgotten_among
 from yester.store.passages import earliest_passages
 from yester.store.sessions import sessions_called
 from yester.upkeep.models import Forgotten
-from yester.upkeep.phrases import Phrase
+from yester.upkeep.phrases import SoughtWords
 
 _SHOWN = 10
 _UNDATED = "Turns with no time stay: {:,}. Forget them by session or by their words."
@@ -38,8 +38,8 @@ class Request:
             raise InputError("Name one thing to forget: a session, a text, a date or everything.")
 
     @cached_property
-    def phrase(self) -> Phrase | None:
-        return Phrase(self.text) if self.text else None
+    def phrase(self) -> SoughtWords | None:
+        return SoughtWords(self.text) if self.text else None
 
 
 def chosen_turns(connection: Connection, request: Request) -> dict[str, str]:

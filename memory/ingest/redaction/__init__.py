@@ -9,7 +9,7 @@ from yester.ingest.redaction.commands import secrets_in_commands
 from yester.ingest.redaction.labels import find_labels
 from yester.ingest.redaction.prose import told_secrets
 from yester.ingest.redaction.shapes import secrets_by_shape
-from yester.ingest.redaction.values import MARK, Span
+from yester.ingest.redaction.values import MARK, Offsets
 
 __all__ = ["MARK", "redact"]
 
@@ -36,7 +36,7 @@ def _replaced(text: str) -> str:
     return "".join(pieces) + text[at:]
 
 
-def _secrets(text: str) -> Iterator[Span]:
+def _secrets(text: str) -> Iterator[Offsets]:
     # Lower case of the same length, so that offsets hold.
     lowered = text.encode("ascii", "replace").decode().lower()
     yield from secrets_by_shape(text)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from yester.ingest.redaction.values import Span, is_random, is_remark, is_stand_in
+from yester.ingest.redaction.values import Offsets, is_random, is_remark, is_stand_in
 
 _HOST = r"(?=[\w\[$({<%/])"
 # A port and a path are no password: "localhost:3000/@ada".
@@ -34,7 +34,7 @@ _SESSION = re.compile(r"sess|sid$|token|auth|jwt|[cx]srf|secret|remember|login|k
 _SHORTEST_COOKIE = 4
 
 
-def secrets_in_addresses(text: str, lowered: str) -> Iterator[Span]:
+def secrets_in_addresses(text: str, lowered: str) -> Iterator[Offsets]:
     rules = [
         (_URL, "@"),
         (_ORACLE, "jdbc:"),
@@ -67,7 +67,7 @@ def _is_prose(word: str) -> bool:
     )
 
 
-def _cookies(text: str, lowered: str) -> Iterator[Span]:
+def _cookies(text: str, lowered: str) -> Iterator[Offsets]:
     at = 0
     while header := _COOKIES.search(lowered, at):
         at = header.end()

@@ -4,8 +4,8 @@ import re
 
 from yester.ingest.redaction import values
 from yester.ingest.redaction.judging import fits
-from yester.ingest.redaction.labels import Kind, Label, parts_of
-from yester.ingest.redaction.values import Span, Value, value_at
+from yester.ingest.redaction.labels import Label, SecretKind, parts_of
+from yester.ingest.redaction.values import Offsets, Suspect, value_at
 from yester.ingest.redaction.words import LABELS, VALUES
 
 _SIGN = re.compile(
@@ -47,21 +47,21 @@ _DEFAULT = re.compile(r"\$\{\w+:[-=]?(?P<value>[^\s{}?][^\s{}]*)\}")
 _SURELY_CALL = re.compile(r"[(\[]$|\(\)$|[._].*[)\]]$")
 
 
-def assigned_secret(text: str, label: Label) -> Span | None:
+def assigned_secret(text: str, label: Label) -> Offsets | None:
     if label.before.endswith("${"):
         return None
     value = _beside(text, label) or _after_sign(text, label) or _after_space(text, label)
     return value.span(text) if value else None
 
 
-def _if_it_fits(label: Label, value: Value | None, *, is_literal: bool) -> Value | None:
+def _if_it_fits(label: Label, value: Suspect | None, *, is_literal: bool) -> Suspect | None:
     return value if value and fits(label, value.text, is_literal=is_literal) else None
 
 
-def _beside(text: str, label: Label) -> Value | None:
+def _beside(text: str, label: Label) -> Suspect | None:
     value = None
     if (found := _ELEMENT.match(text, label.end)) and _TAG.search(label.before):
-        value = Value(found["value"], found.start("value"), is_quoted=True)
+        value = Suspect(found["value"], found.start("value"), is_quoted=True)
     elif (found := _NEIGHBOUR.match(text, label.end)) and _NAMED.search(label.before):
         value = value_at(text, found.end())
     elif found := _ARGUMENT.match(text, label.end):
@@ -72,14 +72,14 @@ def _beside(text: str, label: Label) -> Value | None:
     return _if_it_fits(label, value, is_literal=True)
 
 
-def _after_sign(text: str, label: Label) -> Value | None:
+def _after_sign(text: str, label: Label) -> Suspect | None:
     found = _SIGN.match(text, label.end)
     value = value_at(text, found.end()) if found else None
     if not found or not value:
         return None
     sign = found["sign"]
     if default := _DEFAULT.fullmatch(value.text):
-        value = Value(default["value"], value.start + default.start("value"), is_quoted=True)
+        value = Suspect(default["value"], value.start + default.start("value"), is_quoted=True)
     if value.is_quoted:
         # In `input("Password: ")` the quote closes a string.
         quote = text[value.start - 1]
@@ -97,7 +97,7 @@ def _after_sign(text: str, label: Label) -> Value | None:
     return _passphrase(text, label, value) or _unquoted(text, label, value, sign)
 
 
-def _after_equals(text: str, label: Label, value: Value) -> Value | None:
+def _after_equals(text: str, label: Label, value: Suspect) -> Suspect | None:
     """With no spaces around the sign: a shell's variable, a parameter, or a keyword argument."""
     is_variable = label.name.isupper()
     has_own_line = is_variable and label.starts_line
@@ -106,7 +106,7 @@ def _after_equals(text: str, label: Label, value: Value) -> Value | None:
     if phrase and phrase.text.count(" ") > 2 and value.text.isalpha():
         return phrase
     if label.before.endswith(";") and (spaced := _SPACED_FIELD.match(text, value.start)):
-        return _if_it_fits(label, Value(spaced[0], value.start), is_literal=True)
+        return _if_it_fits(label, Suspect(spaced[0], value.start), is_literal=True)
     if not has_own_line or ";" in value.text:
         value = value.cut_at(_NEXT_PARAMETER if label.is_in_query else _NEXT_FIELD)
     if not label.starts_line or (value.text.endswith((",", ")")) and not is_variable):
@@ -119,17 +119,17 @@ def _after_equals(text: str, label: Label, value: Value) -> Value | None:
     return _if_it_fits(label, value, is_literal=not is_argument)
 
 
-def _passphrase(text: str, label: Label, value: Value) -> Value | None:
+def _passphrase(text: str, label: Label, value: Suspect) -> Suspect | None:
     """Words up to the end of the field."""
     read = values.sentence_at if label.name.lower().endswith("phrase") else values.phrase_at
-    phrase = read(text, value.start) if label.kind is Kind.PASSWORD else None
+    phrase = read(text, value.start) if label.kind is SecretKind.PASSWORD else None
     if not phrase or not _FIELD_END.match(text, phrase.end) or value.text.lower() in VALUES["code"]:
         return None
     is_sentence = phrase.text == phrase.text.capitalize() and text.startswith(".", phrase.end)
     return None if is_sentence else phrase
 
 
-def _unquoted(text: str, label: Label, value: Value, sign: str) -> Value | None:
+def _unquoted(text: str, label: Label, value: Suspect, sign: str) -> Suspect | None:
     """YAML or INI, unless it is code or a sentence."""
     value = value.cut_at(_NEXT_FIELD).trimmed()
     ends_line = bool(_LINE_END.match(text, value.end))
@@ -139,11 +139,13 @@ def _unquoted(text: str, label: Label, value: Value, sign: str) -> Value | None:
         is_plain = values.is_word(value.text) and value.text[0].islower()
         if not is_yaml or not is_plain or VALUES["code"].intersection(parts_of(value.text)[-1:]):
             return None
-    is_glued = not sign[-1].isspace() and not label.starts_line and label.kind is not Kind.PASSWORD
+    is_glued = (
+        not sign[-1].isspace() and not label.starts_line and label.kind is not SecretKind.PASSWORD
+    )
     if is_glued and not values.is_random(value.text):
         return None
     is_amount = value.text.isdigit() and not ends_line and not _FIELD_END.match(text, value.end)
-    if is_amount and label.kind is not Kind.PIN:
+    if is_amount and label.kind is not SecretKind.PIN:
         return None
     # In a file of settings an adjective is no remark, though "hashed" may be.
     is_setting = label.starts_line and not label.name.istitle() and not value.text.endswith("ed")
@@ -154,9 +156,9 @@ def _unquoted(text: str, label: Label, value: Value, sign: str) -> Value | None:
     )
 
 
-def _is_whole_field(text: str, label: Label, value: Value, ends_line: bool) -> bool:
+def _is_whole_field(text: str, label: Label, value: Suspect, ends_line: bool) -> bool:
     """Whether a plain word is all that the label is given."""
-    if label.kind is Kind.PASSWORD:
+    if label.kind is SecretKind.PASSWORD:
         is_listed = label.starts_line or "{" in label.before or "(" in label.before
         is_variable = is_listed and text.startswith((",", ";"), value.end)
         return not is_variable and (ends_line or bool(_FIELD_END.match(text, value.end)))
@@ -167,7 +169,7 @@ def _is_whole_field(text: str, label: Label, value: Value, ends_line: bool) -> b
     return label.starts_line and ends_line and not is_heading and not is_name
 
 
-def _after_space(text: str, label: Label) -> Value | None:
+def _after_space(text: str, label: Label) -> Suspect | None:
     """A flag's argument, or a directive's."""
     gap = _GAP.match(text, label.end)
     value = value_at(text, gap.end()) if gap else None
@@ -184,7 +186,7 @@ def _after_space(text: str, label: Label) -> Value | None:
     is_directive = not label.name.isalpha() and _DIRECTIVE.search(label.before)
     # At the margin, "password" and a word is more often a heading.
     is_setting = label.before.isspace() or (not label.before and label.name != "password")
-    is_setting = is_setting and label.name.islower() and label.kind is Kind.PASSWORD
+    is_setting = is_setting and label.name.islower() and label.kind is SecretKind.PASSWORD
     if is_directive or (is_setting and _LINE_END.match(text, value.end)):
         is_code = not value.is_quoted and values.is_code(value.text)
         return None if is_code else _if_it_fits(label, value, is_literal=is_literal)

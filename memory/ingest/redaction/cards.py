@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from yester.ingest.redaction.values import Span
+from yester.ingest.redaction.values import Offsets
 
 _NUMBER = re.compile(
     r"[2-6](?<![\w./+#-].)(?<!\d{4} .)\d{3}"
@@ -27,7 +27,7 @@ _CODE = re.compile(
 )
 
 
-def card_numbers(text: str) -> Iterator[Span]:
+def card_numbers(text: str) -> Iterator[Offsets]:
     for found in _NUMBER.finditer(text):
         digits = re.sub(r"\D", "", found[0])
         before = text[max(0, found.start() - 40) : found.start()]

@@ -3,8 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from yester.ingest.redaction.labels import Kind, kind_of
-from yester.ingest.redaction.values import Span, is_odd, is_random, is_remark, is_stand_in, value_at
+from yester.ingest.redaction.labels import SecretKind, kind_of
+from yester.ingest.redaction.values import (
+    Offsets,
+    is_odd,
+    is_random,
+    is_remark,
+    is_stand_in,
+    value_at,
+)
 
 _WORD = r"""(?:"[^"\n]{0,99}"|'[^'\n]{0,99}'|[^\s|;&`]{1,200}+)"""
 _SPACE = r"(?:[ \t]|\\\n){1,20}+"
@@ -77,7 +84,7 @@ _INSERT = re.compile(r"insert into \S{1,80} ?\((?P<columns>[^()]{1,400})\)\s{0,9
 _FIELD = re.compile(r"\s{0,9}(?:'(?P<string>[^'\n]{0,400})'|[^,'()]{1,80}(?:\(\))?)[,)]")
 
 
-def secrets_in_commands(text: str, lowered: str) -> Iterator[Span]:
+def secrets_in_commands(text: str, lowered: str) -> Iterator[Offsets]:
     yield from _after_known_words(text, lowered)
     for found in _AFTER_USER.finditer(text):
         value = value_at(text, found.end())
@@ -96,20 +103,20 @@ def secrets_in_commands(text: str, lowered: str) -> Iterator[Span]:
         yield from _inserted(text, insert)
 
 
-def _inserted(text: str, insert: re.Match[str]) -> Iterator[Span]:
+def _inserted(text: str, insert: re.Match[str]) -> Iterator[Offsets]:
     at = insert.end()
     for column in insert["columns"].split(","):
         field = _FIELD.match(text, at)
         if not field:
             return
         at = field.end()
-        if kind_of(column) in (Kind.PASSWORD, Kind.TOKEN) and not is_stand_in(
+        if kind_of(column) in (SecretKind.PASSWORD, SecretKind.TOKEN) and not is_stand_in(
             field["string"] or ""
         ):
             yield field.span("string")
 
 
-def _after_known_words(text: str, lowered: str) -> Iterator[Span]:
+def _after_known_words(text: str, lowered: str) -> Iterator[Offsets]:
     for start in _START.finditer(lowered):
         lead = _RULES[start[0]].match(text, start.end())
         if lead and (span := _password(text, lead)):
@@ -118,7 +125,7 @@ def _after_known_words(text: str, lowered: str) -> Iterator[Span]:
                 yield span
 
 
-def _password(text: str, lead: re.Match[str]) -> Span | None:
+def _password(text: str, lead: re.Match[str]) -> Offsets | None:
     if lead.lastgroup:
         return lead.span(lead.lastgroup)
     # In `-u "ada:two words"` the quote opened before the user's name.

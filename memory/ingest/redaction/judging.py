@@ -3,7 +3,7 @@
 import re
 
 from yester.ingest.redaction import values
-from yester.ingest.redaction.labels import Kind, Label, parts_of
+from yester.ingest.redaction.labels import Label, SecretKind, parts_of
 from yester.ingest.redaction.words import LABELS, VALUES
 
 _PIN = re.compile(r"[#*]?\d[\d-]{2,18}[#*]?")
@@ -20,17 +20,19 @@ def fits(label: Label, value: str, *, is_literal: bool = False) -> bool:
     name = label.name.lower()
     if values.is_stand_in(value) or value.lower() == name:
         return False
-    if label.kind is Kind.PIN:
+    if label.kind is SecretKind.PIN:
         return bool(_PIN.fullmatch(value)) and (values.is_odd(value) or "cv" in name)
-    if label.kind is Kind.PASSWORD or (label.kind is Kind.PASS and is_literal):
+    if label.kind is SecretKind.PASSWORD or (label.kind is SecretKind.PASS and is_literal):
         return _fits_password(label, value, is_literal)
-    if label.kind is Kind.PASS:
+    if label.kind is SecretKind.PASS:
         return _is_short_for_password(label, value) and values.is_odd(value)
-    if label.kind is Kind.LOGIN and is_literal and name.endswith("_auth"):
+    if label.kind is SecretKind.LOGIN and is_literal and name.endswith("_auth"):
         return bool(_USER_AND_PASSWORD.match(value)) or _fits_token(label, value, False)
-    if label.kind is Kind.TOKEN or (is_literal and name in ("secret", "token")):
+    if label.kind is SecretKind.TOKEN or (is_literal and name in ("secret", "token")):
         return _fits_token(label, value, is_literal)
-    is_key = label.kind in (Kind.KEY, Kind.LOGIN) or (label.kind is Kind.CODE and label.is_in_query)
+    is_key = label.kind in (SecretKind.KEY, SecretKind.LOGIN) or (
+        label.kind is SecretKind.CODE and label.is_in_query
+    )
     return is_key and _fits_key(label, value)
 
 

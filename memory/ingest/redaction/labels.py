@@ -9,7 +9,7 @@ from functools import lru_cache
 from yester.ingest.redaction.words import LABELS
 
 
-class Kind(Enum):
+class SecretKind(Enum):
     PASSWORD = auto()
     """May be any word."""
     TOKEN = auto()
@@ -29,7 +29,7 @@ class Kind(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    kind: Kind
+    kind: SecretKind
     name: str
     start: int
     end: int
@@ -59,12 +59,14 @@ _LOOK_BACK = 100
 _PASSWORD_ENDS = tuple(LABELS["password"])
 _STRONG_ENDS = ("secret", "token", *(word + "key" for word in LABELS["before_key"]))
 _BY_HEAD = {
-    **dict.fromkeys(LABELS["short_password"], Kind.PASSWORD),
-    "passwords": Kind.PASS,
-    **dict.fromkeys(("credentials", "credential", "creds", "login", "auth"), Kind.LOGIN),
-    **dict.fromkeys(("sig", "signature", "session", "keys", "tokens", "salt", "appid"), Kind.KEY),
-    **dict.fromkeys(("sessionid", "phpsessid", "jsessionid", "authorization"), Kind.KEY),
-    **dict.fromkeys(("mnemonic", "seed", "seedphrase"), Kind.SEED),
+    **dict.fromkeys(LABELS["short_password"], SecretKind.PASSWORD),
+    "passwords": SecretKind.PASS,
+    **dict.fromkeys(("credentials", "credential", "creds", "login", "auth"), SecretKind.LOGIN),
+    **dict.fromkeys(
+        ("sig", "signature", "session", "keys", "tokens", "salt", "appid"), SecretKind.KEY
+    ),
+    **dict.fromkeys(("sessionid", "phpsessid", "jsessionid", "authorization"), SecretKind.KEY),
+    **dict.fromkeys(("mnemonic", "seed", "seedphrase"), SecretKind.SEED),
 }
 
 
@@ -94,7 +96,7 @@ def parts_of(name: str) -> list[str]:
 
 
 @lru_cache(10_000)
-def kind_of(name: str, previous_word: str = "") -> Kind | None:
+def kind_of(name: str, previous_word: str = "") -> SecretKind | None:
     parts = parts_of(name)
     while len(parts) > 1 and parts[-1] in LABELS["variant"]:
         parts.pop()
@@ -102,43 +104,45 @@ def kind_of(name: str, previous_word: str = "") -> Kind | None:
         return None
     is_compound = len(parts) > 1
     if is_compound and parts[0] in LABELS["caption"]:
-        return Kind.KEY
+        return SecretKind.KEY
     if kind := _kind(parts[-1], parts[-2] if is_compound else previous_word, is_compound):
         return kind
     inner = {_kind(part, "", True) for part in parts[:-1]}
-    if Kind.PASSWORD in inner and not name.istitle() and parts[0] != "pass":
-        return Kind.PASS
-    return Kind.KEY if Kind.TOKEN in inner or "key" in parts else None
+    if SecretKind.PASSWORD in inner and not name.istitle() and parts[0] != "pass":
+        return SecretKind.PASS
+    return SecretKind.KEY if SecretKind.TOKEN in inner or "key" in parts else None
 
 
-def _kind(head: str, modifier: str, is_compound: bool) -> Kind | None:
+def _kind(head: str, modifier: str, is_compound: bool) -> SecretKind | None:
     if head.endswith(_PASSWORD_ENDS) or (modifier, head) in (("pass", "phrase"), ("de", "passe")):
-        return Kind.PASSWORD
+        return SecretKind.PASSWORD
     if head.endswith("pass"):
         return _kind_of_pass(head, modifier, is_compound)
     if head in ("secret", "token"):
         is_sure = is_compound or modifier in LABELS["before_token"]
-        return Kind.TOKEN if is_sure and modifier not in LABELS["not_token"] else Kind.KEY
+        return (
+            SecretKind.TOKEN if is_sure and modifier not in LABELS["not_token"] else SecretKind.KEY
+        )
     if head == "key":
         if modifier in LABELS["wireless"]:
-            return Kind.PASSWORD
-        return Kind.TOKEN if modifier in LABELS["before_key"] else Kind.KEY
+            return SecretKind.PASSWORD
+        return SecretKind.TOKEN if modifier in LABELS["before_key"] else SecretKind.KEY
     if head.endswith(_STRONG_ENDS):
-        return Kind.TOKEN
+        return SecretKind.TOKEN
     return _kind_of_code(head, modifier) or _BY_HEAD.get(head)
 
 
-def _kind_of_pass(head: str, modifier: str, is_compound: bool) -> Kind | None:
+def _kind_of_pass(head: str, modifier: str, is_compound: bool) -> SecretKind | None:
     if head in LABELS["not_pass"] or modifier in LABELS["testing"]:
         return None
-    return Kind.PASSWORD if is_compound or head != "pass" else Kind.PASS
+    return SecretKind.PASSWORD if is_compound or head != "pass" else SecretKind.PASS
 
 
-def _kind_of_code(head: str, modifier: str) -> Kind | None:
+def _kind_of_code(head: str, modifier: str) -> SecretKind | None:
     if head in LABELS["pin"]:
-        return None if modifier in LABELS["before_pin"] else Kind.PIN
+        return None if modifier in LABELS["before_pin"] else SecretKind.PIN
     if head in ("code", "codes", "combination", "combo"):
-        return Kind.PIN if modifier in LABELS["locked"] else Kind.CODE
+        return SecretKind.PIN if modifier in LABELS["locked"] else SecretKind.CODE
     if head in ("phrase", "words") and modifier in LABELS["before_phrase"]:
-        return Kind.SEED
+        return SecretKind.SEED
     return None

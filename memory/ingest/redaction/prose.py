@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from yester.ingest.redaction import values
 from yester.ingest.redaction.judging import fits
-from yester.ingest.redaction.labels import Kind, Label, parts_of
-from yester.ingest.redaction.values import Span, Value, value_at
+from yester.ingest.redaction.labels import Label, SecretKind, parts_of
+from yester.ingest.redaction.values import Offsets, Suspect, value_at
 from yester.ingest.redaction.words import LABELS, VALUES
 
 Place = tuple[int, bool]
@@ -78,14 +78,14 @@ _WITH = re.compile(r" (?:with|as|using) ")
 _NEARBY = 160
 
 
-def told_secrets(text: str, label: Label) -> Iterator[Span]:
-    if label.kind is Kind.SEED:
+def told_secrets(text: str, label: Label) -> Iterator[Offsets]:
+    if label.kind is SecretKind.SEED:
         yield from _seed(text, label)
         return
     for at, is_sure in _places(text, label):
         if value := _secret_at(text, at, label, is_sure):
             yield value.span(text)
-    if label.kind in (Kind.PASSWORD, Kind.PIN) and label.name.isalpha():
+    if label.kind in (SecretKind.PASSWORD, SecretKind.PIN) and label.name.isalpha():
         yield from _named_after(text, label)
 
 
@@ -95,9 +95,9 @@ def _places(text: str, label: Label) -> Iterator[Place]:
         return
     if link := _LINK.match(text, label.end):
         yield from _linked(text, label, link)
-    if label.kind is Kind.LOGIN and (means := _WITH.match(text, label.end)):
+    if label.kind is SecretKind.LOGIN and (means := _WITH.match(text, label.end)):
         yield means.end(), False
-    is_vague = label.kind in (Kind.KEY, Kind.LOGIN, Kind.CODE)
+    is_vague = label.kind in (SecretKind.KEY, SecretKind.LOGIN, SecretKind.CODE)
     if is_vague and label.name.lower() not in ("token", "secret"):
         return
     if (change := _TO.match(text, label.end)) and _CHANGING.search(label.before):
@@ -105,12 +105,12 @@ def _places(text: str, label: Label) -> Iterator[Place]:
         if change["old"]:
             yield change.start("old"), False
     yield from _adjacent(text, label)
-    if label.kind in (Kind.PASSWORD, Kind.PIN) and label.name.isalpha():
+    if label.kind in (SecretKind.PASSWORD, SecretKind.PIN) and label.name.isalpha():
         yield from _called_it(text, label)
 
 
 def _linked(text: str, label: Label, link: re.Match[str]) -> Iterator[Place]:
-    if label.kind is Kind.CODE:
+    if label.kind is SecretKind.CODE:
         named = parts_of(link["which"])
         opened = _OPENS.match(text, link.end())
         if LABELS["locked"].intersection(named[-2:]) and named[0] in ("for", "to"):
@@ -120,7 +120,7 @@ def _linked(text: str, label: Label, link: re.Match[str]) -> Iterator[Place]:
         return
     # What follows a bare sign on the same line is for `assignments`, which knows code from data.
     is_assigned = not (link["verb"] or link["which"]) and re.search("=|:(?!.*\n)", link[0])
-    if not is_assigned or label.kind in (Kind.PIN, Kind.LOGIN):
+    if not is_assigned or label.kind in (SecretKind.PIN, SecretKind.LOGIN):
         yield link.end(), bool(link["verb"] or (link["which"] and link[0].endswith(": ")))
 
 
@@ -137,17 +137,17 @@ def _adjacent(text: str, label: Label) -> Iterator[Place]:
     """Right after the label, where a sentence may just as well go on."""
     gap = _GAP.match(text, label.end)
     value = value_at(text, gap.end()) if gap else None
-    if not gap or not value or (label.kind is Kind.PASS and value.is_quoted):
+    if not gap or not value or (label.kind is SecretKind.PASS and value.is_quoted):
         return
     at = gap.end()
     word = value.trimmed().text
-    if label.kind is Kind.PIN:
+    if label.kind is SecretKind.PIN:
         is_value = not (label.name in ("pin", "Pin", "padlock") and _YEAR.match(word))
     elif value.is_quoted:
         is_value = values.is_odd(word) or (
             text[value.start - 1] != "`" and _ends_clause(text, value.end + 1)
         )
-    elif label.kind is Kind.PASSWORD and word.isalpha():
+    elif label.kind is SecretKind.PASSWORD and word.isalpha():
         is_listed = label.before.endswith((", ", " and ")) and _LISTED.search(label.before)
         if is_listed or values.is_odd(word):
             yield at, bool(is_listed) and _ends_clause(text, at + len(word))
@@ -160,38 +160,44 @@ def _adjacent(text: str, label: Label) -> Iterator[Place]:
         yield at, False
 
 
-def _secret_at(text: str, at: int, label: Label, is_sure: bool) -> Value | None:
-    if label.kind in (Kind.PIN, Kind.CODE):
+def _secret_at(text: str, at: int, label: Label, is_sure: bool) -> Suspect | None:
+    if label.kind in (SecretKind.PIN, SecretKind.CODE):
         return _pin_at(text, at, label, is_sure)
-    if label.kind is Kind.LOGIN:
+    if label.kind is SecretKind.LOGIN:
         return _password_of_pair(text, at)
     value = value_at(text, at)
     if not value:
         return None
     value = value.trimmed()
-    if label.kind is Kind.PASS and re.search(r"(?i)\b(?:wi-?fi|admin|root|db) $", label.before):
-        label = replace(label, kind=Kind.PASSWORD)
+    if label.kind is SecretKind.PASS and re.search(
+        r"(?i)\b(?:wi-?fi|admin|root|db) $", label.before
+    ):
+        label = replace(label, kind=SecretKind.PASSWORD)
     return _password_or_token(text, label, value, is_sure)
 
 
-def _password_or_token(text: str, label: Label, value: Value, is_sure: bool) -> Value | None:
-    if label.kind is Kind.PASSWORD and is_sure and (words := _words_at(text, label, value)):
+def _password_or_token(text: str, label: Label, value: Suspect, is_sure: bool) -> Suspect | None:
+    if label.kind is SecretKind.PASSWORD and is_sure and (words := _words_at(text, label, value)):
         return words
-    is_token = label.kind is Kind.TOKEN and is_sure and _ends_clause(text, value.end)
+    is_token = label.kind is SecretKind.TOKEN and is_sure and _ends_clause(text, value.end)
     if is_token and _LONG_WORD.fullmatch(value.text) and not values.is_remark(value.text):
         return value
     if value.text.isdigit():
         return _number_at(text, label, is_sure, value)
     if not value.is_quoted and values.is_code(value.text):
         return None
-    if value.is_quoted and " " in value.text and (not is_sure or label.kind is not Kind.PASSWORD):
+    if (
+        value.is_quoted
+        and " " in value.text
+        and (not is_sure or label.kind is not SecretKind.PASSWORD)
+    ):
         return None
-    if label.kind is Kind.PASSWORD and value.is_quoted and values.is_word(value.text):
+    if label.kind is SecretKind.PASSWORD and value.is_quoted and values.is_word(value.text):
         return value if fits(label, value.text, is_literal=True) else None
     return value if fits(label, value.text) else None
 
 
-def _words_at(text: str, label: Label, value: Value) -> Value | None:
+def _words_at(text: str, label: Label, value: Suspect) -> Suspect | None:
     """Plain words are a password only if the clause ends with them."""
     if value.is_quoted or values.is_stand_in(value.text) or value.text.lower() == "secret":
         return None
@@ -202,16 +208,16 @@ def _words_at(text: str, label: Label, value: Value) -> Value | None:
     if label.name.lower().endswith("phrase") and value.text.isalpha():
         phrase = values.sentence_at(text, value.start) or phrase
     if groups and phrase:
-        return Value(groups[0], value.start)
+        return Suspect(groups[0], value.start)
     word = value if values.is_word(value.text) and not values.names_a_secret(value.text) else None
     return next((each for each in (phrase, word) if each and _ends_clause(text, each.end)), None)
 
 
-def _number_at(text: str, label: Label, is_sure: bool, value: Value) -> Value | None:
+def _number_at(text: str, label: Label, is_sure: bool, value: Suspect) -> Suspect | None:
     if _UNIT.match(text, value.end) or (not is_sure and _YEAR.fullmatch(value.text)):
         return None
     if (
-        label.kind is Kind.PASSWORD
+        label.kind is SecretKind.PASSWORD
         and is_sure
         and (pin := _pin_at(text, value.start, label, is_sure))
     ):
@@ -224,11 +230,11 @@ def _ends_clause(text: str, at: int) -> bool:
     return end is not None and (not end["word"] or end["word"].lower() in VALUES["after"])
 
 
-def _pin_at(text: str, at: int, label: Label, is_sure: bool) -> Value | None:
+def _pin_at(text: str, at: int, label: Label, is_sure: bool) -> Suspect | None:
     found = _DIGITS.match(text, at)
     if label.previous_word in LABELS["place"] and label.name.lower().startswith("code"):
         return (
-            Value(found["secret"], found.start("secret"))
+            Suspect(found["secret"], found.start("secret"))
             if found and _ends_clause(text, found.end())
             else None
         )
@@ -238,7 +244,7 @@ def _pin_at(text: str, at: int, label: Label, is_sure: bool) -> Value | None:
             r"cv[vc]|security|lock|comb", label.before[-12:].lower() + label.name.lower()
         )
         if len(digits) > 3 or may_be_short or (is_sure and _ends_clause(text, found.end())):
-            return Value(digits, found.start("secret"))
+            return Suspect(digits, found.start("secret"))
     value = value_at(text, at)
     if not value or not (is_sure or text[at - 2 : at] == ": "):
         return None
@@ -247,7 +253,7 @@ def _pin_at(text: str, at: int, label: Label, is_sure: bool) -> Value | None:
     return value if is_code and values.is_odd(value.text) else None
 
 
-def _password_of_pair(text: str, at: int) -> Value | None:
+def _password_of_pair(text: str, at: int) -> Suspect | None:
     user = _PAIR.match(text, at)
     value = user and value_at(text, user.end())
     if not user or not value or user[0][0].isdigit():
@@ -261,7 +267,7 @@ def _password_of_pair(text: str, at: int) -> Value | None:
     )
 
 
-def _named_after(text: str, label: Label) -> Iterator[Span]:
+def _named_after(text: str, label: Label) -> Iterator[Offsets]:
     end = _CLAUSE_END.match(text, label.end)
     if not end or (end["word"] and end["word"].lower() not in VALUES["function"]):
         return
@@ -273,7 +279,7 @@ def _named_after(text: str, label: Label) -> Iterator[Span]:
         yield value.span(text)
 
 
-def _seed(text: str, label: Label) -> Iterator[Span]:
+def _seed(text: str, label: Label) -> Iterator[Offsets]:
     lead = _SEED_START.match(text, label.end)
     found = lead and _SEED.match(text, lead.end())
     if not found:

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from yester.ingest.redaction.labels import Kind, kind_of, parts_of
+from yester.ingest.redaction.labels import SecretKind, kind_of, parts_of
 from yester.ingest.redaction.shapes import looks_random
 from yester.ingest.redaction.words import VALUES
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 MARK = "[REDACTED]"
 # A value is judged by this much of its start, which keeps the time linear.
@@ -81,7 +81,7 @@ _LEAST_WORDS, _LEAST_HEX = 3, 12
 
 
 @dataclass(frozen=True, slots=True)
-class Value:
+class Suspect:
     text: str
     start: int
     is_quoted: bool = False
@@ -90,11 +90,11 @@ class Value:
     def end(self) -> int:
         return self.start + len(self.text)
 
-    def cut_at(self, separator: re.Pattern[str]) -> "Value":
+    def cut_at(self, separator: re.Pattern[str]) -> "Suspect":
         found = None if self.is_quoted else separator.search(self.text)
-        return Value(self.text[: found.start()], self.start) if found else self
+        return Suspect(self.text[: found.start()], self.start) if found else self
 
-    def trimmed(self) -> "Value":
+    def trimmed(self) -> "Suspect":
         """Without the punctuation of the sentence or the code around it."""
         if self.is_quoted:
             return self
@@ -103,22 +103,22 @@ class Value:
             if text.count(opener) >= text.count(text[-1]):
                 break
             text = text[:-1].rstrip(".,;")
-        return Value(text, self.start)
+        return Suspect(text, self.start)
 
-    def span(self, text: str) -> Span:
+    def span(self, text: str) -> Offsets:
         is_partly_read = not self.is_quoted and len(self.text) > _JUDGED // 2
         rest = _REST.match(text, self.end) if is_partly_read else None
         return self.start, rest.end() if rest else self.end
 
 
-def value_at(text: str, at: int) -> Value | None:
+def value_at(text: str, at: int) -> Suspect | None:
     if (quoted := _QUOTED.match(text, at)) and quoted.lastindex:
-        return Value(quoted[quoted.lastindex], quoted.start(quoted.lastindex), is_quoted=True)
+        return Suspect(quoted[quoted.lastindex], quoted.start(quoted.lastindex), is_quoted=True)
     bare = _BARE.match(text, at)
-    return Value(bare[0], at) if bare else None
+    return Suspect(bare[0], at) if bare else None
 
 
-def phrase_at(text: str, at: int, least: int = _LEAST_WORDS) -> Value | None:
+def phrase_at(text: str, at: int, least: int = _LEAST_WORDS) -> Suspect | None:
     """Several words in a row that make no sentence, as in a passphrase."""
     found = _PHRASE.match(text, at)
     words = found[0].split() if found else []
@@ -128,16 +128,16 @@ def phrase_at(text: str, at: int, least: int = _LEAST_WORDS) -> Value | None:
             break
     if len(words) < least or _PARTICIPLE.fullmatch(words[0].lower()) or words[0].isdigit():
         return None
-    return Value(" ".join(words), at) if sum(map(is_remark, words)) * 3 <= len(words) else None
+    return Suspect(" ".join(words), at) if sum(map(is_remark, words)) * 3 <= len(words) else None
 
 
-def sentence_at(text: str, at: int) -> Value | None:
+def sentence_at(text: str, at: int) -> Suspect | None:
     """A passphrase that is a sentence of its own, and no remark on the passphrase."""
     found = _PHRASE.match(text, at)
     words = found[0].removeprefix("my ").split() if found else []
     if not found or len(words) < _LEAST_WORDS or is_remark(words[0]):
         return None
-    return Value(found[0], at) if sum(map(is_remark, words)) * 3 <= len(words) else None
+    return Suspect(found[0], at) if sum(map(is_remark, words)) * 3 <= len(words) else None
 
 
 def is_stand_in(value: str) -> bool:
@@ -192,7 +192,7 @@ def is_sentence(value: str) -> bool:
     words = value.lower().rstrip(".:!? ").split()
     if len(words) < 2:
         return False
-    if any(kind_of(word) is Kind.PASSWORD for word in words) or words[-1] == "passe":
+    if any(kind_of(word) is SecretKind.PASSWORD for word in words) or words[-1] == "passe":
         return True
     return words[0] in _AUXILIARIES or all(map(is_remark, words))
 

@@ -24,7 +24,7 @@ _INTRODUCTION = (
 _KINDS = {"speaker": "Speakers", "name": "People, places and projects", "thing": "Things"}
 
 
-class _Shelf(NamedTuple):
+class _Heading(NamedTuple):
     title: str
     lines: int
     holds: Callable[[Entry, date], bool]
@@ -32,17 +32,17 @@ class _Shelf(NamedTuple):
 
 # With their headings the lines come to 160, which leaves room for the user's own.
 _SHELVES = (
-    _Shelf(
+    _Heading(
         "Standing instructions", 40, lambda e, _: e.holds and e.kind == "instruction" and e.by_user
     ),
-    _Shelf("Goals", 15, lambda e, _: e.holds and e.kind == "goal"),
-    _Shelf("Preferences", 15, lambda e, _: e.holds and e.kind == "preference"),
-    _Shelf("Current facts", 35, lambda e, _: e.holds and e.kind in ("current", "lasting")),
-    _Shelf(
+    _Heading("Goals", 15, lambda e, _: e.holds and e.kind == "goal"),
+    _Heading("Preferences", 15, lambda e, _: e.holds and e.kind == "preference"),
+    _Heading("Current facts", 35, lambda e, _: e.holds and e.kind in ("current", "lasting")),
+    _Heading(
         "Coming up", 10, lambda e, today: e.kind == "planned" and (e.last_day or date.min) >= today
     ),
-    _Shelf("Latest events", 20, lambda e, _: e.kind == "happened" and bool(e.first_day)),
-    _Shelf(
+    _Heading("Latest events", 20, lambda e, _: e.kind == "happened" and bool(e.first_day)),
+    _Heading(
         "Often brought up",
         8,
         lambda e, _: e.kind == "happened" and e.sessions >= _RECURRING_SESSIONS,
@@ -91,7 +91,7 @@ def catalogue_text(catalogue: Catalogue) -> str:
     return fenced("\n".join(lines))
 
 
-def _by_priority(entries: list[Entry], shelf: _Shelf, newest: date) -> list[Entry]:
+def _by_priority(entries: list[Entry], shelf: _Heading, newest: date) -> list[Entry]:
     """Events keep to time. Of facts, the new come first, and then those most often told."""
     if shelf.title == "Coming up":
         return entries[::-1]
