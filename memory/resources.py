@@ -25,10 +25,13 @@ class Resources:
         verifier = LocalVerifier(settings.model_folder)
         self.space = Space(settings.home, settings.space, self.embedder, verifier)
 
-    def today(self, now: Moment | None) -> date:
-        """The day of a moment in the space's zone."""
+    def moment(self, now: Moment | None) -> datetime:
+        """In the space's zone."""
         zone = self.space.timezone
-        return (in_zone(read_time(now), zone) or datetime.now(zone)).date()
+        return in_zone(read_time(now), zone) or datetime.now(zone)
+
+    def today(self, now: Moment | None) -> date:
+        return self.moment(now).date()
 
     def days(self, when: Moment | None) -> Span:
         """A day, or the days that words such as "last March" name."""

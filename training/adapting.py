@@ -36,7 +36,7 @@ class Network:
         self._shape, self._tensors = shape, {name: torch.tensor(w) for name, w in base.items()}
         trained = {name: blend @ self._tensors[name] for name in ("head.weight", "head.bias")}
         if shape.tags_words:
-            trained |= {name: self._tensors[name] for name in ("pool.weight", "pool.bias")}
+            trained |= {"pool.weight": torch.eye(WIDTH), "pool.bias": torch.zeros(WIDTH)}
         for name in (f"{layer}.{each}" for layer in range(shape.layers) for each in ADAPTED):
             outputs, inputs = self._tensors[f"{name}.weight"].shape
             trained[f"{name}.a"] = nn.init.kaiming_uniform_(torch.empty(RANK, inputs), 5**0.5)

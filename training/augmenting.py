@@ -32,6 +32,18 @@ def augmented(pairs: Sequence[Pair], random: Random) -> Iterator[Pair]:
                 yield pair._replace(other=stranger.other, label=label)
 
 
+def distracted(pairs: Sequence[Pair], share: float, random: Random) -> Iterator[Pair]:
+    """Other news, or a request, before or after a passage changes nothing that it tells."""
+    asides = [pair.scene for pair in pairs if pair.label == "Y" and not pair.scene.before]
+    for pair in pairs:
+        scene = pair.scene
+        if share and isinstance(pair.other, str) and not scene.before and random.random() < share:
+            aside = random.choice(asides)
+            words = f"{aside.focus}. {aside.after}"[-120:]
+            scene = scene._replace(before=f"{scene.speaker}: {words}".strip())
+        yield pair._replace(scene=scene)
+
+
 def _with_less_context(pair: Pair, later: Scene, random: Random) -> Pair:
     """Public pairs were labelled on their own words, so their context may go."""
     if not pair.source.startswith("public-pairs") or random.random() < 0.5:

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save_file
 from torch import Tensor
 
 from training.adapting import Network, load_vocabulary
-from training.augmenting import augmented
+from training.augmenting import augmented, distracted
 from training.corpus import Corpus
 from training.fitting import Example, batches, option_parser, train
 from training.labelled import LABELS, Pair, read_pairs
@@ -34,9 +34,10 @@ class Round(NamedTuple):
     rate: float
     repeats_of_new: int
     share_of_old: float
+    share_distracted: float = 0
 
 
-ROUNDS = {1: Round(1e-3, 1, 0), 2: Round(8e-4, 2, 1)}
+ROUNDS = {1: Round(1e-3, 1, 0), 2: Round(8e-4, 2, 0.85), 3: Round(5e-4, 2, 0.3, 0.4)}
 
 
 def main() -> None:
@@ -50,10 +51,11 @@ def main() -> None:
     if options.start:
         network.load(load_file(options.start))
     for number in options.rounds:
-        (rate, repeats, share), random = ROUNDS[number], Random(number)
+        (rate, repeats, share, distraction), random = ROUNDS[number], Random(number)
         old = [pair for earlier in range(1, number) for pair in read_pairs(corpus, earlier)]
         new = read_pairs(corpus, number)
         chosen = new * repeats + [pair for pair in old if random.random() < share]
+        chosen = list(distracted(chosen, distraction, random))
         taught = augmented([pair for pair in chosen if not pair.is_held_out], random)
         train(network, batches([_example(p, vocabulary) for p in taught], random), rate, _loss)
         held_out = [pair for pair in old + new if pair.is_held_out]

@@ -60,5 +60,6 @@ def _applied(mention: Mention, correction: Correction) -> Mention:
         dated="stated",
         date_order_assumed=False,
         anchor=None,
+        hours=None,
         pinned=True,
     )

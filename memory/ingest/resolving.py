@@ -3,15 +3,17 @@
 import json
 import re
 from collections.abc import Iterable
-from datetime import date
+from dataclasses import replace
+from datetime import date, datetime, time
 from typing import NamedTuple
 
-from yester.dates import Reading, read_phrase
+from yester.dates import Reading, read_clock, read_lag, read_phrase
+from yester.ingest.counting import extent_of
 from yester.records.digests import digest
 from yester.records.mentions import Grounded, Mention
 from yester.records.results import Dated, Receipt
 from yester.records.rows import EventRow, FactRow
-from yester.records.spans import DateOrder, Precision, Span, Tense
+from yester.records.spans import DateOrder, Hours, Precision, Span, Tense
 
 # "I just went" implies a date; "it was just a scratch" and "just because" do not.
 _RECENCY = re.compile(
@@ -30,6 +32,7 @@ class Dating(NamedTuple):
     ongoing: bool = False
     order_assumed: bool = False
     anchor: str | None = None
+    hours: Hours | None = None
 
     @classmethod
     def of(cls, reading: Reading) -> "Dating":
@@ -58,8 +61,38 @@ def date_row(
     date_order: DateOrder,
 ) -> Dating:
     """The date that a row's words state, else the one that they imply."""
+    dating = _days(row, receipt, said_on, tense, date_order)
+    if dating.span.days != 1 or not isinstance(row, EventRow):
+        return dating
+    return dating._replace(hours=_hours(row, receipt, dating.span))
+
+
+def _hours(row: EventRow, receipt: Receipt, span: Span) -> Hours | None:
+    """From the words, else from the turn. A stamp of midnight is a date with no time."""
+    if clock := row.time_phrase and read_clock(row.time_phrase):
+        return Hours(clock.first, clock.last)
+    said_at: datetime | None = receipt.said_at
+    if not said_at or said_at.time() == time.min or not _has_happened(row):
+        return None
+    lag = read_lag(row.time_phrase) if row.time_phrase else None
+    if lag is not None or (not row.time_phrase and _is_own_work(row, receipt)):
+        moment = said_at - lag if lag else said_at
+        return Hours(moment.time(), moment.time()) if moment.date() == span.first else None
+    return Hours(time.min, said_at.time()) if said_at.date() == span.first else None
+
+
+def _days(
+    row: EventRow | FactRow,
+    receipt: Receipt,
+    said_on: date | None,
+    tense: Tense,
+    date_order: DateOrder,
+) -> Dating:
     phrase = row.time_phrase or _recency_word(row, receipt.quote)
     reading = phrase and read_phrase(phrase, said_on=said_on, tense=tense, date_order=date_order)
+    is_today = isinstance(row, EventRow) and row.is_today
+    if said_on and is_today and not (reading and reading.stated):
+        return Dating(Span.day(said_on), "day", "implied")
     if reading and reading.span != Span():
         return Dating.of(reading)
     if reading and reading.anchor:
@@ -81,12 +114,15 @@ def _mention(
     said_on = turn.said_at.date() if turn.said_at else None
     tense = _tense(row)
     dating = date_row(row, receipt, said_on=said_on, tense=tense, date_order=date_order)
-    return Mention(_identity(row, receipt), row, receipt, turn.position, said_on, tense, *dating)
+    mention = Mention(_identity(row, receipt), row, receipt, turn.position, said_on, tense, *dating)
+    if isinstance(row, FactRow):
+        return mention
+    return replace(mention, extent=extent_of(row, said_on, tense, date_order))
 
 
 def _identity(row: EventRow | FactRow, receipt: Receipt) -> str:
     # The row's turn is an index into an excerpt, which depends on how the session was batched.
-    words = row.model_dump(exclude={"turn", "quote"})
+    words = row.model_dump(exclude={"turn", "quote"}, exclude_defaults=True)
     return digest(receipt.turn_id, receipt.start, receipt.end, json.dumps(words))
 
 

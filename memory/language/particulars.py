@@ -94,8 +94,9 @@ _UNITS = """one two three four five six seven eight nine ten eleven twelve thirt
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 ORDINAL_WORDS = {word: number for number, word in enumerate(_ORDINALS.split(), 1)}
+CARDINAL_WORDS = {word: number for number, word in enumerate(_UNITS.split(), 1)}
 NUMBER_WORDS = {
-    **{word: number for number, word in enumerate(_UNITS.split(), 1)},
+    **CARDINAL_WORDS,
     **{word: 10 * number for number, word in enumerate(_TENS.split(), 2)},
     **ORDINAL_WORDS,
     "once": 1,

@@ -30,7 +30,7 @@ class TooLargeError(SessionFailedError):
     completion_tokens = 0
 
 
-class Rule(BaseModel):
+class FaultRule(BaseModel):
     """One entry of faults.toml."""
 
     message: str
@@ -56,7 +56,7 @@ class Fault(Exception):
     __str__ = __repr__
 
     @property
-    def rule(self) -> Rule:
+    def rule(self) -> FaultRule:
         return _rules()[self.kind]
 
     def pause(self, tries: int) -> float | None:
@@ -110,6 +110,6 @@ def fault_within(body: bytes, retry_after: float | None) -> Fault | None:
 
 
 @cache
-def _rules() -> dict[str, Rule]:
+def _rules() -> dict[str, FaultRule]:
     text = (files("yester.models") / "faults.toml").read_text(encoding="utf-8")
-    return {kind: Rule.model_validate(rule) for kind, rule in tomllib.loads(text).items()}
+    return {kind: FaultRule.model_validate(rule) for kind, rule in tomllib.loads(text).items()}

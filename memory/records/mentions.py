@@ -2,14 +2,23 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from yester.records.results import Dated, Receipt
 from yester.records.rows import EventRow, FactRow
-from yester.records.spans import Precision, Span, Tense
+from yester.records.spans import Hours, Precision, Span, Tense
 from yester.records.transcript import Turn
 
 Row = TypeVar("Row", EventRow, FactRow)
+
+
+class Extent(NamedTuple):
+    """How many things and times an event stands for. None where the words leave it open."""
+
+    things: int | None = 1
+    times: int | None = 1
+    days: list[date] | None = None
+    """Those on which a recurring event fell."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +48,8 @@ class Mention:
     date_order_assumed: bool = False
     anchor: str | None = None
     """The event that this one is dated against ("two days before the offsite")."""
+    hours: Hours | None = None
+    extent: Extent = Extent()  # noqa: RUF009 - it is immutable
     pinned: bool = False
     """The user set this date or status by hand, so no other telling overrides it."""
 

@@ -13,7 +13,7 @@ Dated = Literal["stated", "implied", "undated"]
 """Whether the words gave the date, only implied it ("just", the past tense), or nothing does."""
 
 Depth = Literal["facts", "sources"]
-Unit = Literal["days", "weeks", "months", "years", "count"]
+Unit = Literal["days", "weeks", "months", "years", "hours", "minutes", "count"]
 
 
 class Receipt(BaseModel):
@@ -54,6 +54,8 @@ class Event(BaseModel):
     predicate: str
     status: Status
     span: Span
+    at: datetime | None = None
+    """Where the time of day is known."""
     precision: Precision
     dated: Dated
     time_phrase: str | None

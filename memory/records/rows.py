@@ -3,6 +3,7 @@
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
+from pydantic.json_schema import SkipJsonSchema
 
 Status = Literal["happened", "planned", "denied", "cancelled"]
 FactKind = Literal["current", "lasting", "preference", "goal", "instruction"]
@@ -26,6 +27,9 @@ class EventRow(_Row):
     status: Status
     # Corrects the date of something told earlier, or moves a plan.
     revises: bool
+    # These two are the tagger's alone: the words for how many, and that it is of the day said.
+    quantity: SkipJsonSchema[str | None] = None
+    is_today: SkipJsonSchema[bool] = False
 
     @property
     def body(self) -> list[str]:

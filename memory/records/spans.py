@@ -1,7 +1,7 @@
 """The days in which something happened."""
 
-from datetime import date
-from typing import Literal, Self
+from datetime import date, time
+from typing import Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -12,6 +12,13 @@ Precision = Literal[
 
 DateOrder = Literal["MDY", "DMY"]
 Tense = Literal["past", "future"]
+
+
+class Hours(NamedTuple):
+    """The earliest and the latest time of day at which something happened."""
+
+    first: time
+    last: time
 
 
 class Span(BaseModel):

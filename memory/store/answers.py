@@ -5,7 +5,7 @@ Matching only says which events are meant. Periods, statuses, order, signs and s
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import Literal
 
 from yester.records.results import Event
@@ -13,10 +13,12 @@ from yester.records.spans import Span
 
 LONGEST_VALUE = 200
 
-_EARLIEST_FIRST = "coalesce(best_day, last_day, first_day), said_at, id"
-_LATEST_FIRST = "coalesce(best_day, last_day, first_day) DESC, said_at DESC, id DESC"
+_EARLIEST_FIRST = "coalesce(best_day, last_day, first_day), last_time, said_at, id"
+_LATEST_FIRST = "coalesce(best_day, last_day, first_day) DESC, last_time DESC, said_at DESC, id DESC"
 _CLAUSE = "if(subject IN ('user', 'assistant'), predicate, subject || ' ' || predicate)"
 _COLUMNS = "id, subject, predicate, status, first_day, last_day, best_day, said_at"
+_AMOUNTS = "first_time, last_time, things, times, days"
+_MOMENT = "epoch(best_day + if(first_time = last_time, first_time, NULL)) / 86400"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,36 +40,43 @@ class Scope:
     def days(self) -> str:
         return self._select("first_day, last_day, best_day")
 
-    def count(self, least: int = 0) -> str:
-        return self._select(f"greatest(count(*), {least})" if least else "count(*)")
+    def whether(self) -> str:
+        return self._select("if(status = 'happened', 'yes', 'no')")
+
+    def count(self, *, of_things: bool, least: int = 0) -> str:
+        """NULL if the words leave the number of one of them open."""
+        first, last = (_literal(day) for day in (self.period.first or date.min, self.period.last or date.max))
+        inside = f"len([day FOR day IN days IF day BETWEEN {first} AND {last}])"
+        each = f"coalesce({inside}, times)" if self.period != Span() else "times"
+        each += " * things" * of_things
+        total = f"greatest(sum({each}), {least})" if least else f"sum({each})"
+        return self._select(f"if(count({each}) = count(*), {total}, NULL)")
 
     def gap(self, days_a_unit: float) -> str:
-        return self._in_units("max(best_day) - min(best_day)", days_a_unit)
+        when = _MOMENT if days_a_unit < 1 else "best_day"
+        return self._in_units(f"if(count({when}) = 2, max({when}) - min({when}), NULL)", days_a_unit)
 
     def elapsed(self, start: str | date, end: str | date, days_a_unit: float) -> str:
-        """From a day or an event to another. It is negative if they come the other way round."""
-        first, last = (
-            _literal(each)
-            if isinstance(each, date)
-            else f"max(best_day) FILTER (id = {_literal(each)})"
-            for each in (start, end)
-        )
+        """From a moment or an event to another. Negative if they come the other way round."""
+        first, last = (_point(each, by_the_clock=days_a_unit < 1) for each in (start, end))
         return self._in_units(f"{last} - {first}", days_a_unit)
 
     def length(self, told_days: float | None, days_a_unit: float) -> str:
-        days = "last_day - first_day" if told_days is None else f"{told_days:g}"
+        days = "last_day - first_day" if told_days is None else f"{told_days:.8g}"
         return self._in_units(days, days_a_unit)
 
-    def clauses(self) -> str:
-        return self._select(_short(f"string_agg({_CLAUSE}, '; ' ORDER BY {_EARLIEST_FIRST})"))
+    def clauses(self, labels: Mapping[str, str] | None) -> str:
+        return self._select(_short(f"string_agg({_label(labels)}, '; ' ORDER BY {_EARLIEST_FIRST})"))
 
     def in_order(self, labels: Mapping[str, str] | None, *, newest_first: bool) -> str:
         order = _LATEST_FIRST if newest_first else _EARLIEST_FIRST
         return self._select(f"list({_label(labels)} ORDER BY {order})")
 
-    def pick(self, labels: Mapping[str, str] | None, end: Literal["first", "last"]) -> str:
-        order = _EARLIEST_FIRST if end == "first" else _LATEST_FIRST
-        return self._select(_short(_label(labels)), f"ORDER BY {order} LIMIT 1")
+    def pick(self, labels: Mapping[str, str] | None, place: int) -> str:
+        """The one at a place in time, counted from 0; -1 is the last."""
+        order = _LATEST_FIRST if place < 0 else _EARLIEST_FIRST
+        skipped = f" OFFSET {place}" if place > 0 else ""
+        return self._select(_short(_label(labels)), f"ORDER BY {order} LIMIT 1{skipped}")
 
     def whether_first(self, id_: str, then: str, otherwise: str) -> str:
         first = f"first(id ORDER BY {_EARLIEST_FIRST}) = {_literal(id_)}"
@@ -81,7 +90,7 @@ class Scope:
             "NULL) AS until FROM facts UNION ALL SELECT id, coalesce(best_day, last_day), NULL "
             f"FROM {self._source()} WHERE status = 'happened'"
         )
-        shown = _short(_label(labels)) if of == "label" else of
+        shown = _short(_label(labels, "NULL")) if of == "label" else of
         return (
             f"SELECT if(until < {by}, NULL, {shown}) FROM ({told}) WHERE id IN ({_listed(labels)}) "
             f"AND coalesce(since, {by}) <= {by} "
@@ -95,8 +104,9 @@ class Scope:
         return f"SELECT {what} FROM {self._source()} WHERE {self._condition()} {then}".strip()
 
     def _source(self) -> str:
-        rows = ", ".join(f"({_listed(_columns(event))})" for event in self.found)
-        return f"(SELECT {_COLUMNS} FROM events UNION ALL VALUES {rows})" if rows else "events"
+        rows = ", ".join(f"({_listed(_columns(event))}, 1, 1, NULL)" for event in self.found)
+        stored = f"SELECT {_COLUMNS}, {_AMOUNTS} FROM events"
+        return f"({stored} UNION ALL VALUES {rows})" if rows else "events"
 
     def _condition(self) -> str:
         # An open end is no evidence for a period, so such an event counts on its one known day.
@@ -114,30 +124,41 @@ class Scope:
         return " AND ".join(test for test in tests if isinstance(test, str))
 
 
-def _columns(event: Event) -> list[str | date | None]:
+def _columns(event: Event) -> list[str | date | time | None]:
     span = event.span
     words = [event.id, event.subject, event.predicate, event.status]
-    return [*words, span.first, span.last, span.best, event.said_at]
+    clock = event.at and event.at.time()
+    return [*words, span.first, span.last, span.best, event.said_at, clock, clock]
 
 
-def _label(labels: Mapping[str, str] | None) -> str:
-    if labels is None:
-        return _CLAUSE
+def _point(end: str | date, *, by_the_clock: bool) -> str:
+    if isinstance(end, str):
+        return f"max({_MOMENT if by_the_clock else 'best_day'}) FILTER (id = {_literal(end)})"
+    if by_the_clock:
+        return f"epoch(TIMESTAMP '{end:%Y-%m-%d %H:%M:%S}') / 86400"
+    return _literal(end.date() if isinstance(end, datetime) else end)
+
+
+def _label(labels: Mapping[str, str] | None, otherwise: str = _CLAUSE) -> str:
+    if not labels:
+        return otherwise
     cases = " ".join(f"WHEN {_literal(id_)} THEN {_literal(text)}" for id_, text in labels.items())
-    return f"CASE id {cases} END"
+    return f"CASE id {cases} ELSE {otherwise} END"
 
 
 def _short(text: str) -> str:
     return f"regexp_replace({text}, '(?s)^(.{{{LONGEST_VALUE - 1}}}).{{2,}}', '\\1…')"
 
 
-def _listed(values: Iterable[str | date | None]) -> str:
+def _listed(values: Iterable[str | date | time | None]) -> str:
     return ", ".join(map(_literal, values))
 
 
-def _literal(value: str | date | None) -> str:
+def _literal(value: str | date | time | None) -> str:
     if value is None:
         return "NULL"
+    if isinstance(value, time):
+        return f"TIME '{value}'"
     if isinstance(value, date):
         return f"{'TIMESTAMPTZ' if isinstance(value, datetime) else 'DATE'} '{value}'"
     return "'" + value.replace("'", "''").replace("\0", " ") + "'"

@@ -25,11 +25,15 @@ def _003_links(connection: Connection) -> None:
     _run(connection, "003_links.sql")
 
 
+def _004_clocks(connection: Connection) -> None:
+    _run(connection, "004_clocks.sql")
+
+
 def _run(connection: Connection, script: str) -> None:
     connection.execute((files("yester.store") / script).read_text(encoding="utf-8"))
 
 
-MIGRATIONS: list[Callable[[Connection], None]] = [_001_tables, _002_tombstones, _003_links]
+MIGRATIONS: list[Callable[[Connection], None]] = [_001_tables, _002_tombstones, _003_links, _004_clocks]
 
 
 def format_version(meta: dict[str, str]) -> int:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -31,7 +31,7 @@ _FACT_FILTERS = {
 }
 _EVENTS = """
     SELECT * FROM events WHERE {}
-    ORDER BY coalesce(best_day, last_day, first_day) ASC NULLS LAST, said_at ASC, id
+    ORDER BY coalesce(best_day, last_day, first_day) ASC NULLS LAST, last_time ASC, said_at ASC, id
     LIMIT $limit OFFSET $offset
 """
 _FACTS = """
@@ -126,7 +126,7 @@ def _receipts(connection: DuckDBPyConnection, rows: list[_Row]) -> list[_Row]:
 
 def as_events(rows: list[_Row], receipts: list[_Row]) -> list[Event]:
     told = _by_row(receipts)
-    return [_event(row, told[row["id"]]) for row in rows]
+    return [as_event(row, told[row["id"]]) for row in rows]
 
 
 def as_facts(rows: list[_Row], receipts: list[_Row]) -> list[Fact]:
@@ -146,10 +146,13 @@ def _distinct(receipts: dict[str, Receipt]) -> list[Receipt]:
     return list({(each.turn_id, each.start, each.end): each for each in receipts.values()}.values())
 
 
-def _event(row: _Row, receipts: dict[str, Receipt]) -> Event:
+def as_event(row: _Row, receipts: dict[str, Receipt]) -> Event:
     span = Span(first=row["first_day"], last=row["last_day"], best=row["best_day"])
     quote = receipts[row["mention_id"]].quote
-    return Event(**row, span=span, quote=quote, receipts=_distinct(receipts))
+    is_timed = span.days == 1 and row["first_time"] is not None and row["first_time"] == row["last_time"]
+    zone = row["said_at"] and row["said_at"].tzinfo
+    at = datetime.combine(row["first_day"], row["first_time"], zone) if is_timed else None
+    return Event(**row, span=span, at=at, quote=quote, receipts=_distinct(receipts))
 
 
 def _fact(row: _Row, receipts: dict[str, Receipt]) -> Fact:

@@ -13,8 +13,9 @@ from yester.records.results import Event, Fact
 from yester.store.rows import RECEIPTS, as_events, as_facts
 
 _DAYS = ["id", "first_day", "last_day"]
+_AMOUNTS = ["first_time", "last_time", "things", "times", "days"]
 _QUERIED = {
-    "events": [*_DAYS, "best_day", "said_at", "subject", "predicate", "status"],
+    "events": [*_DAYS, "best_day", "said_at", "subject", "predicate", "status", *_AMOUNTS],
     "facts": [*_DAYS, "superseded"],
 }
 

@@ -7,7 +7,8 @@ from duckdb import DuckDBPyConnection as Connection
 VIEWS = {
     "events": """
         SELECT e.id, e.subject, e.predicate, e.status, e.first_day, e.last_day, e.best_day,
-            e.precision, e.dated, e.time_phrase, e.said_at, m.quote
+            e.precision, e.dated, e.time_phrase, e.said_at, m.quote, e.first_time, e.last_time,
+            e.things, e.times, e.days
         FROM events e JOIN mentions m ON m.id = e.mention_id""",
     "facts": (
         "SELECT id, subject, attribute, value, kind, first_day, last_day, superseded FROM facts"

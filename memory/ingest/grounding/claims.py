@@ -5,7 +5,7 @@ from functools import cached_property
 
 from yester.ingest.extraction.interface import CONTEXT_TURNS, Excerpt
 from yester.ingest.grounding.quotes import QuoteFinder
-from yester.ingest.grounding.verdicts import Reason, Rejection
+from yester.ingest.grounding.verdicts import Objection, Rejection
 from yester.language.english import is_english
 from yester.language.sentences import split_sentences
 from yester.language.terms import plain_words, spelt_words, terms
@@ -106,6 +106,6 @@ class Claim:
         own = spelt_words(f"{self.row.body[-1]} {self.row.subject}")
         return [word for word in own if not said.issuperset(terms(word))]
 
-    def reject(self, reason: Reason, detail: str, words: list[str] | None = None) -> Rejection:
+    def reject(self, reason: Objection, detail: str, words: list[str] | None = None) -> Rejection:
         unsupported = [*(words or []), *self.foreign_words()]
         return Rejection(self.row, reason, detail, list(dict.fromkeys(unsupported)))

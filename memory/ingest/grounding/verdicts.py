@@ -6,7 +6,7 @@ from typing import Literal
 from yester.records.mentions import Grounded
 from yester.records.rows import EventRow, FactRow
 
-Reason = Literal[
+Objection = Literal[
     "quote",
     "context",
     "duplicate",
@@ -21,7 +21,7 @@ Reason = Literal[
     "instruction",
     "predicate",
 ]
-INVENTIONS: frozenset[Reason] = frozenset(
+INVENTIONS: frozenset[Objection] = frozenset(
     ["quote", "time", "name", "number", "speaker", "negation", "status", "instruction", "predicate"]
 )
 """The reasons that mean a row is untrue to its source; the others mean it is merely of no use."""
@@ -32,7 +32,7 @@ class Rejection:
     """A row that was not kept. `unsupported` holds the row's words that the source lacks."""
 
     row: EventRow | FactRow
-    reason: Reason
+    reason: Objection
     detail: str
     unsupported: list[str] = field(default_factory=list)
 

@@ -9,6 +9,7 @@ from yester.ingest.merging.tellings import Telling, date_columns
 from yester.ingest.resolving import Dating
 from yester.language.terms import content_words
 from yester.records.digests import digest
+from yester.records.mentions import Extent
 from yester.records.rows import Status
 from yester.records.spans import DateOrder, Span
 from yester.store.tables import Record
@@ -46,6 +47,7 @@ class Occurrence:
             "status": self.status,
             **date_columns(self.dating),
             "time_phrase": self.dated_by.time_phrase,
+            **self._extent()._asdict(),
             "mention_id": self.dated_by.id,
         }
 
@@ -71,6 +73,11 @@ class Occurrence:
                 # A pin that changes only the status leaves the date to all the tellings.
                 if telling.pin[1].span != telling.dating.span or telling is self.dated_by:
                     self.dating, self.dated_by = telling.pin[1], telling
+
+    def _extent(self) -> Extent:
+        """A retelling that gives no number keeps the one that was given."""
+        told = (each.extent for each in reversed(self.tellings) if each.extent != Extent())
+        return next(told, Extent())
 
     def _others(self) -> list[Dating]:
         """Dates by which a retelling may still know the event."""

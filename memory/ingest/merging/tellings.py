@@ -11,9 +11,9 @@ from yester.language.stems import stems
 from yester.language.terms import plain_words, term, terms
 from yester.models.verifier import Scene
 from yester.records.digests import digest
-from yester.records.mentions import Mention
+from yester.records.mentions import Extent, Mention
 from yester.records.rows import EventRow, FactKind, FactRow, Status
-from yester.records.spans import DateOrder, Span, Tense
+from yester.records.spans import DateOrder, Hours, Span, Tense
 from yester.store.tables import Record
 
 _FIRST_MOMENT = datetime.min.replace(tzinfo=UTC)
@@ -65,6 +65,7 @@ class Telling:
     dating: Dating
     pin: tuple[Status, Dating] | None
     links: Links
+    extent: Extent
 
     @classmethod
     def of(cls, record: dict[str, Any]) -> "Telling":
@@ -73,13 +74,15 @@ class Telling:
             record["status"] or "happened",
             Dating(span, *(record[name] for name in _DATING)),
         )
+        if record["first_time"] is not None:
+            dating = dating._replace(hours=Hours(record["first_time"], record["last_time"]))
         pin = None
         if record["unpinned"]:
             pin, (status, days, *how) = (status, dating), json.loads(record["unpinned"])
             dating = Dating(Span(**days), *how)
         links = Links._make(map(record.get, Links._fields))
         derived = {"order": (record["moment"], record["place"]), "pin": pin, "links": links}
-        record = record | derived | {"status": status, "dating": dating}
+        record = record | derived | {"status": status, "dating": dating, "extent": Extent._make(map(record.get, Extent._fields))}
         return cls(*(record[field.name] for field in fields(cls)))
 
     @property
@@ -111,6 +114,8 @@ def date_columns(dating: Dating) -> Record:
         "dated": dating.dated,
         "ongoing": dating.ongoing,
         "date_order_assumed": dating.order_assumed,
+        "first_time": dating.hours and dating.hours.first,
+        "last_time": dating.hours and dating.hours.last,
     }
 
 
@@ -127,6 +132,7 @@ def mention_record(mention: Mention, date_order: DateOrder) -> Record:
         **receipt.model_dump(exclude={"start", "end"}),
         **date_columns(_dating(mention)),
         **Links()._asdict(),
+        **mention.extent._asdict(),
         **own,
         "id": mention.id,
         "thread": mention.id,
@@ -148,7 +154,7 @@ def mention_record(mention: Mention, date_order: DateOrder) -> Record:
 
 
 def _dating(mention: Mention) -> Dating:
-    return Dating(mention.span, *(getattr(mention, name) for name in _DATING))
+    return Dating(mention.span, *(getattr(mention, name) for name in (*_DATING, "hours")))
 
 
 def _hash(text: str, bits: int) -> int:
@@ -178,7 +184,7 @@ def _fact_columns(row: FactRow) -> Record:
 
 def _event_columns(mention: Mention, row: EventRow, date_order: DateOrder) -> Record:
     status, told = _as_told(mention, row, date_order)
-    unpinned = [status, told.span.model_dump(mode="json"), *told[1:]]
+    unpinned = [status, told.span.model_dump(mode="json"), *told[1:-1]]
     return {
         "type": "event",
         "attribute": None,

@@ -28,7 +28,7 @@ class _Item(BaseModel):
     embedding: list[Annotated[float, Field(gt=-1e18, lt=1e18)]] = Field(min_length=1)
 
 
-class _Body(BaseModel):
+class _Embeddings(BaseModel):
     data: list[_Item]
 
 
@@ -96,7 +96,7 @@ class ServerEmbedder:
 
 def _vectors(body: bytes, count: int) -> Vectors:
     try:
-        items = sorted(_Body.model_validate_json(body).data, key=lambda item: item.index or 0)
+        items = sorted(_Embeddings.model_validate_json(body).data, key=lambda item: item.index or 0)
     except ValidationError:
         raise Fault("not_vectors") from None
     # A server that numbers nothing is taken to keep the order.

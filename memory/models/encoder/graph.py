@@ -22,7 +22,7 @@ from yester.models.encoder.network import (
 
 _RUNTIME = "com.microsoft"
 
-Value = str | np.ndarray | list[int]
+Operand = str | np.ndarray | list[int]
 
 
 def build(weights: Weights, shape: Shape) -> ModelProto:
@@ -60,7 +60,7 @@ class _Graph:
         self._farthest = self.op("Add", [MAX_TOKENS], self._middle)
         self._skewed = self.op("Concat", [HEADS], self._length, [-1], axis=0)
 
-    def op(self, kind: str, *inputs: Value, **attributes: Any) -> str:
+    def op(self, kind: str, *inputs: Operand, **attributes: Any) -> str:
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
         self.nodes.append(helper.make_node(kind, names, [next(self._names)], **attributes))
         return str(self.nodes[-1].output[0])

@@ -8,7 +8,6 @@ from yester.query.asking import elapsed, listing, ordering, values
 from yester.query.asking.inquiry import EVIDENCE, Inquiry, UnansweredError
 from yester.query.asking.matching import Search
 from yester.query.asking.plans import Operation, Plan
-from yester.query.asking.words import listed
 from yester.records.results import Answer
 
 MOST_EVENTS = 30
@@ -35,7 +34,7 @@ def _value_or_event(inquiry: Inquiry, plan: Plan) -> Answer:
     try:
         return values.value(inquiry, plan)
     except UnansweredError:
-        if not plan.period or not listed("amount").isdisjoint(plain_words(plan.sought or "")):
+        if not plan.period or plan.sought == "amount":
             raise
     return listing.during(inquiry, plan)
 
@@ -45,6 +44,8 @@ _OPERATIONS: dict[Operation, Callable[[Inquiry, Plan], Answer]] = {
     "between": elapsed.between,
     "ago": elapsed.ago,
     "when": elapsed.when,
+    "said": elapsed.said,
+    "whether": listing.whether,
     "duration": elapsed.duration,
     "during": listing.during,
     "count": listing.count,

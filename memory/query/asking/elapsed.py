@@ -4,19 +4,43 @@ from collections.abc import Sequence
 from datetime import date
 from math import sqrt
 
-from yester.dates import find_durations, spot_phrases
+from yester.dates import find_durations, read_recurrence, spot_phrases
 from yester.query.asking.inquiry import AS_LIKELY, Inquiry, UnansweredError, scope_of
+from yester.query.asking.matching import Search
+from yester.query.asking.rereading import first_mention, on_day
 from yester.query.asking.plans import Plan, TimeUnit
 from yester.query.asking.wording import counted, span_of, told
 from yester.query.search.ledger import Candidate
 from yester.records.results import Answer
 from yester.records.spans import Span
 
-DAYS_IN: dict[TimeUnit, float] = {"days": 1, "weeks": 7, "months": 30.44, "years": 365.25}
+DAYS_IN: dict[TimeUnit, float] = {"minutes": 1 / 1440, "hours": 1 / 24, "days": 1, "weeks": 7, "months": 30.44, "years": 365.25}
 
 
 def when(inquiry: Inquiry, plan: Plan) -> Answer:
-    event = inquiry.find(plan.events[0], planned=plan.planned)
+    return _dated(inquiry, _found(inquiry, plan))
+
+
+def said(inquiry: Inquiry, plan: Plan) -> Answer:
+    search = Search(inquiry.matcher, plan.events[0])
+    if not (mention := first_mention(search)):
+        raise UnansweredError(f'I found no mention for "{search.claim}".', [])
+    return _dated(inquiry, mention)
+
+
+def _found(inquiry: Inquiry, plan: Plan) -> Candidate:
+    """Of a routine, what is asked for ahead is its next day."""
+    event = inquiry.matches(plan.events[0], period=plan.period, planned=plan.planned)[0].candidate
+    if not (plan.planned and event.time_phrase and event.said_on) or event.times == 1:
+        return event
+    recurrence = read_recurrence(
+        event.time_phrase, said_on=event.said_on, tense="future", date_order=inquiry.ledger.date_order
+    )
+    day = recurrence and recurrence.next(inquiry.today)
+    return on_day(inquiry.matcher.archive, event, day) if day else event
+
+
+def _dated(inquiry: Inquiry, event: Candidate) -> Answer:
     if not (event.first_day or event.last_day):
         raise UnansweredError(f"{told(event)} was told with no date.", [event])
     sql = scope_of([event]).days()
@@ -26,13 +50,12 @@ def when(inquiry: Inquiry, plan: Plan) -> Answer:
 
 
 def ago(inquiry: Inquiry, plan: Plan) -> Answer:
-    event = inquiry.find(plan.events[0], planned=plan.planned)
-    ends: list[Candidate | date] = [event, inquiry.today]
+    ends: list[Candidate | date] = [_found(inquiry, plan), inquiry.matcher.now]
     return _subtracted(inquiry, ends[::-1] if plan.planned else ends, plan.unit)
 
 
 def between(inquiry: Inquiry, plan: Plan) -> Answer:
-    return _subtracted(inquiry, inquiry.find_each(plan.events), plan.unit, either_way=True)
+    return _subtracted(inquiry, inquiry.find_each(plan.events, plan.period, planned=plan.planned), plan.unit, either_way=True)
 
 
 def duration(inquiry: Inquiry, plan: Plan) -> Answer:
@@ -65,8 +88,10 @@ def _subtracted(
     start, end = (each if isinstance(each, date) else each.row_id for each in ends)
     scope = scope_of(events)
     sql = scope.gap(DAYS_IN[unit]) if either_way else scope.elapsed(start, end, DAYS_IN[unit])
-    value = _plain(inquiry.computed(sql))
-    first, last = (str(each) if isinstance(each, date) else told(each) for each in ends)
+    first, last = (f"{each:%Y-%m-%d}" if isinstance(each, date) else told(each) for each in ends)
+    if (number := inquiry.computed(sql)) is None:
+        raise UnansweredError(f"The times of day are not known: {first} and {last}.", events, "undecided")
+    value = _plain(number)
     if value < 0:
         raise UnansweredError(f"{first} is after {last}.", events)
     doubt = sqrt(sum(map(_doubt, events)))
@@ -90,7 +115,7 @@ def _as_told(inquiry: Inquiry, text: str, unit: TimeUnit) -> Answer | None:
     except UnansweredError:
         return None
     for event in (m.candidate for m in matches if matches[0].chance - m.chance <= AS_LIKELY):
-        days = _told_days(event.predicate)
+        days = _told_days(event.predicate, min(1, DAYS_IN[unit]))
         if days or (event.precision == "range" and event.dated == "stated"):
             sql = scope_of([event]).length(days, DAYS_IN[unit])
             value = _plain(inquiry.computed(sql))
@@ -99,13 +124,13 @@ def _as_told(inquiry: Inquiry, text: str, unit: TimeUnit) -> Answer | None:
     return None
 
 
-def _told_days(text: str) -> float | None:
+def _told_days(text: str, least: float) -> float | None:
     """ "Two weeks ago" is no length."""
     dates = spot_phrases(text)
     lengths = (
         each.days
         for each in find_durations(text)
-        if each.days >= 1 and not any(start < each.end and each.start < end for start, end in dates)
+        if each.days >= least and not any(start < each.end and each.start < end for start, end in dates)
     )
     return next(lengths, None)
 

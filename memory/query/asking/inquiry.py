@@ -14,7 +14,6 @@ from yester.query.asking.matching import DOUBTFUL, LIKELY, Match, Matcher, Searc
 from yester.query.asking.phrasing import split_ordinal, split_period
 from yester.query.asking.rereading import redated, reread
 from yester.query.asking.wording import told
-from yester.query.asking.words import listed
 from yester.query.search.ledger import Candidate, Ledger
 from yester.records.results import Answer, Event
 from yester.records.rows import Status
@@ -37,14 +36,18 @@ class UnansweredError(Exception):
         text: str,
         evidence: Sequence[Candidate],
         status: Literal["unknown", "undecided"] = "unknown",
+        not_so: Candidate | None = None,
     ) -> None:
         super().__init__(text)
         self.text, self.evidence, self.status = text, evidence, status
+        self.not_so = not_so
+        """The event that was asked for, if it was only planned, denied or cancelled."""
 
 
 @dataclass(frozen=True, slots=True)
 class Inquiry:
     matcher: Matcher
+    question: str = ""
 
     @property
     def ledger(self) -> Ledger:
@@ -52,7 +55,7 @@ class Inquiry:
 
     @property
     def today(self) -> date:
-        return self.matcher.today
+        return self.matcher.now.date()
 
     def answer(self, candidates: Sequence[Candidate], **fields: object) -> Answer:
         """An answer that carries these rows, each with all its receipts."""
@@ -66,6 +69,12 @@ class Inquiry:
     def computed(self, sql: str) -> Any:
         rows = self.ledger.rows.query(sql)
         return rows[0][0] if rows else None
+
+    def short_answer(self, plan: Plan, row: Candidate) -> str | None:
+        """The name or figure that is sought, as the row's own words have it."""
+        if not (plan.sought and plan.about):
+            return None
+        return self.matcher.planner.short_answer(plan.about, row.quote)
 
     def in_time(self, candidates: Sequence[Candidate], scope: Scope) -> list[Candidate]:
         """Those of them that are in the scope, the earliest first."""
@@ -87,11 +96,11 @@ class Inquiry:
         return self.matches(text, planned=planned, phase=phase)[0].candidate
 
     def find_each(
-        self, texts: Sequence[str], period: str | None = None, phases: Sequence[Phase] = ()
+        self, texts: Sequence[str], period: str | None = None, phases: Sequence[Phase] = (), *, planned: bool = False
     ) -> list[Candidate]:
         """A row of its own for each text. Where two want one row, the better fit keeps it."""
         options = [
-            self.matches(text, period=period, phase=phases[at] if phases else "")
+            self.matches(text, period=period, planned=planned, phase=phases[at] if phases else "")
             for at, text in enumerate(texts)
         ]
         for _ in texts:
@@ -107,7 +116,6 @@ class Inquiry:
         claim, own_period = split_period(text)
         if not plain_words(claim):
             claim, own_period = text, None
-        planned = planned or not listed("planning").isdisjoint(plain_words(claim))
         span = self.span_of(own_period or period, planned=planned)
         wanted = ("planned", "happened") if planned else ("happened",)
         scope = Scope(statuses=wanted, period=span)
@@ -218,6 +226,6 @@ def not_found(claim: str, read: Sequence[Match], span: Span | None = None) -> Un
     near = [each.candidate for each in read if each.fits or each.support.untold < 1 - LIKELY]
     evidence = (near or [each.candidate for each in read])[:EVIDENCE]
     if row := next((each for each in near if each.status in _NOT_SO), None):
-        return UnansweredError(f'"{claim}" {_NOT_SO[row.status]}: {told(row)}.', evidence)
+        return UnansweredError(f'"{claim}" {_NOT_SO[row.status]}: {told(row)}.', evidence, not_so=row)
     within = f" ({span})" if span and span != Span() else ""
     return UnansweredError(f'I found no event for "{claim}"{within}.', evidence)

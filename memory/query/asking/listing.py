@@ -6,10 +6,9 @@ from yester.language.terms import plain_words
 from yester.query.asking.inquiry import AS_LIKELY, Inquiry, UnansweredError, not_found, scope_of
 from yester.query.asking.matching import LIKELY, Search
 from yester.query.asking.occurrences import limits, occurrences
-from yester.query.asking.plans import Plan
+from yester.query.asking.plans import PLACES, Plan
 from yester.query.asking.rereading import reread
 from yester.query.asking.wording import told
-from yester.query.asking.words import listed
 from yester.query.search.ledger import Candidate
 from yester.records.results import Answer
 from yester.store.answers import Scope
@@ -21,8 +20,10 @@ def count(inquiry: Inquiry, plan: Plan) -> Answer:
     scope = limits(inquiry, plan)
     events = occurrences(inquiry, plan, scope)
     is_limited = plan.period or plan.before or plan.after
-    sql = scope_of(events, scope).count(0 if is_limited else _told_of(inquiry, plan, events))
-    number = inquiry.computed(sql)
+    least = 0 if is_limited else _told_of(inquiry, plan, events)
+    sql = scope_of(events, scope).count(of_things=plan.counts_things, least=least)
+    if (number := inquiry.computed(sql)) is None:
+        raise UnansweredError(f"The words do not say how many: {_listed(events)}.", events, "undecided")
     text = f"{number}: {_listed(events)}."
     return inquiry.answer(events, value=number, unit="count", text=text, sql=sql)
 
@@ -43,6 +44,18 @@ def _told_of(inquiry: Inquiry, plan: Plan, events: list[Candidate]) -> int:
     return max((ORDINAL_WORDS[word] for (_, word), s in told_so if s.told >= LIKELY), default=0)
 
 
+def whether(inquiry: Inquiry, plan: Plan) -> Answer:
+    try:
+        event = inquiry.matches(plan.events[0], period=plan.period)[0].candidate
+    except UnansweredError as error:
+        if not error.not_so or error.not_so.status == "planned":
+            raise
+        event = error.not_so
+    sql = scope_of([event], Scope(statuses=[event.status])).whether()
+    value = inquiry.computed(sql)
+    return inquiry.answer([event], value=value, text=f"{value}: {told(event)} ({event.status}).", sql=sql)
+
+
 def latest(inquiry: Inquiry, plan: Plan) -> Answer:
     scope, end = limits(inquiry, plan), plan.pick or "last"
     found = occurrences(inquiry, plan, scope)
@@ -50,18 +63,26 @@ def latest(inquiry: Inquiry, plan: Plan) -> Answer:
     if found[1:] and not dated:
         raise UnansweredError("None of the events has a date.", found, "undecided")
     ranked = dated or found
-    chosen, sql = ranked[0 if end == "first" else -1], scope_of(ranked, scope).pick(None, end)
+    if PLACES[end] >= len(ranked):
+        raise UnansweredError(f'I found only {len(ranked)} for "{plan.about}".', ranked)
+    chosen = ranked[PLACES[end]]
+    sql = scope_of(ranked, scope).pick(_short_answers(inquiry, plan, [chosen]), PLACES[end])
     text = f"The {end} of {len(ranked)} is {told(chosen)}."
     return inquiry.answer([chosen], value=inquiry.computed(sql), text=text, sql=sql)
 
 
 def during(inquiry: Inquiry, plan: Plan) -> Answer:
-    scope, search = limits(inquiry, plan), Search(inquiry.matcher, plan.about or "what")
-    names_a_kind = any(lemma(word.text) not in listed("framing") for word in search.query.words)
-    events = _of_a_kind(inquiry, search, scope) if names_a_kind else _all(inquiry, search, scope)
+    scope = limits(inquiry, plan)
+    search = Search(inquiry.matcher, plan.about or inquiry.question or "what")
+    events = _of_a_kind(inquiry, search, scope) if plan.about else _all(inquiry, search, scope)
     events = inquiry.in_time([each for each in events if each.best_day] or events, scope)
-    sql = scope_of(events, scope).clauses()
+    sql = scope_of(events, scope).clauses(_short_answers(inquiry, plan, events))
     return inquiry.answer(events, value=inquiry.computed(sql), text=f"{_listed(events)}.", sql=sql)
+
+
+def _short_answers(inquiry: Inquiry, plan: Plan, events: list[Candidate]) -> dict[str, str]:
+    found = {event.row_id: inquiry.short_answer(plan, event) for event in events[:MOST_LISTED]}
+    return {id_: words for id_, words in found.items() if words}
 
 
 def _of_a_kind(inquiry: Inquiry, search: Search, scope: Scope) -> list[Candidate]:

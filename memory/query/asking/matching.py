@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from yester.language.particulars import figures, missing_figures, names
 from yester.language.terms import plain_words, terms
 from yester.models.embedding import Embedder
 from yester.models.verifier import Scene, Support, Verifier
+from yester.query.asking.planning import Planner
 from yester.query.search.archive import Archive
 from yester.query.search.ledger import Candidate
 from yester.query.search.queries import read_query
@@ -44,7 +45,8 @@ class Matcher:
     archive: Archive
     embedder: Embedder
     verifier: Verifier
-    today: date
+    planner: Planner
+    now: datetime
     chooser: Chooser | None = None
 
 
@@ -53,7 +55,7 @@ class Search:
 
     def __init__(self, matcher: Matcher, claim: str) -> None:
         self.archive, self.claim, self._matcher = matcher.archive, claim, matcher
-        self.query = read_query(claim, (), self.archive.ledger, matcher.today)
+        self.query = read_query(claim, (), self.archive.ledger, matcher.now.date())
         self.ranking = rank(self.archive, self.query, matcher.embedder)
 
     def nearest(self, allowed: np.ndarray) -> np.ndarray:
@@ -120,4 +122,5 @@ def _chance(candidate: Candidate, support: Support) -> float:
             return support.denied
         case None:
             return support.told + support.ahead + support.denied
-    return support.told
+    # A routine has happened, and is still to come.
+    return support.told + (support.ahead if candidate.type == "event" and not candidate.times else 0)

@@ -6,11 +6,11 @@ from yester.query.asking.inquiry import EVIDENCE, Inquiry, UnansweredError, foun
 from yester.query.asking.matching import DOUBTFUL, Search
 from yester.query.asking.plans import Plan
 from yester.query.asking.wording import told
-from yester.query.asking.words import table
+from yester.language.particulars import CARDINAL_WORDS
 from yester.query.search.ledger import Candidate
 from yester.store.answers import Scope
 
-_HOW_MANY = re.compile(rf"\b({'|'.join(table('numbers'))}|[2-9]) ", re.IGNORECASE)
+_HOW_MANY = re.compile(rf"\b({'|'.join(CARDINAL_WORDS)}|[2-9]) ", re.IGNORECASE)
 
 
 def limits(inquiry: Inquiry, plan: Plan) -> Scope:
@@ -34,7 +34,7 @@ def occurrences(inquiry: Inquiry, plan: Plan, scope: Scope) -> list[Candidate]:
     if not found:
         raise not_found(kind, read, scope.period)
     if stated:
-        number = int(table("numbers").get(stated[1].lower(), stated[1]))
+        number = int(CARDINAL_WORDS.get(stated[1].lower(), stated[1]))
         found = [each for each in found if each.best_day]
         if len(found) != number:
             raise UnansweredError(f'I could not tell which {number} events are "{kind}".', found)

@@ -30,15 +30,15 @@ class Questions:
 
     def ask(self, question: str, now: Moment | None) -> Answer:
         from yester.query.asking.answering import carry_out
-        from yester.query.asking.grammar import parse
-        from yester.query.asking.inquiry import Inquiry
 
-        plan, inquiry = parse(checked_text(question)), _inquiry(self._resources, now)
+        inquiry = _inquiry(self._resources, now, checked_text(question))
+        plan = inquiry.matcher.planner.plan(inquiry.question)
         answer = carry_out(inquiry, plan)
         if answer.status != "unknown" or not self._assistant:
             return answer
         plan = self._assistant.plan(question) or plan
-        return carry_out(Inquiry(replace(inquiry.matcher, chooser=self._assistant.choose)), plan)
+        matcher = replace(inquiry.matcher, chooser=self._assistant.choose)
+        return carry_out(replace(inquiry, matcher=matcher), plan)
 
     def do(self, operation: Operation, now: Moment | None, **fields: object) -> Answer:
         from yester.query.asking.answering import carry_out
@@ -62,20 +62,24 @@ class Questions:
 def computed(resources: Resources, question: str, now: Moment | None) -> Answer | None:
     """The answer, if the question is about order or elapsed time and the rules settle it."""
     from yester.query.asking.answering import MOST_EVENTS, carry_out
-    from yester.query.asking.grammar import parse
 
-    plan = parse(checked_text(question)) if len(question) <= LONGEST_QUESTION else None
-    if not plan or plan.operation not in _COMPUTED or len(plan.events) > MOST_EVENTS:
+    if len(question) > LONGEST_QUESTION:
         return None
-    answer = carry_out(_inquiry(resources, now), plan)
+    inquiry = _inquiry(resources, now, question)
+    plan = inquiry.matcher.planner.plan(question)
+    if plan.operation not in _COMPUTED or len(plan.events) > MOST_EVENTS:
+        return None
+    answer = carry_out(inquiry, plan)
     return answer if answer.status != "unknown" else None
 
 
-def _inquiry(resources: Resources, now: Moment | None) -> Inquiry:
+def _inquiry(resources: Resources, now: Moment | None, question: str = "") -> Inquiry:
     from yester.query.asking.inquiry import Inquiry
     from yester.query.asking.matching import Matcher
+    from yester.query.asking.planning import Planner
     from yester.query.search.archive import Archive
 
     space = resources.space
     archive = space.cached(Archive)
-    return Inquiry(Matcher(archive, resources.embedder, space.verifier, resources.today(now)))
+    models = resources.embedder, space.verifier, Planner(resources.settings.model_folder)
+    return Inquiry(Matcher(archive, *models, resources.moment(now)), question)

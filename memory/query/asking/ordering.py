@@ -5,7 +5,7 @@ from itertools import pairwise
 from yester.query.asking.inquiry import Inquiry, UnansweredError, scope_of
 from yester.query.asking.occurrences import limits, occurrences
 from yester.query.asking.phrasing import with_stem
-from yester.query.asking.plans import Plan
+from yester.query.asking.plans import PLACES, Plan
 from yester.query.asking.wording import span_of, told
 from yester.query.search.ledger import Candidate
 from yester.records.results import Answer
@@ -19,7 +19,7 @@ def order(inquiry: Inquiry, plan: Plan) -> Answer:
     labels = None
     if plan.events:
         claims = [with_stem(option, plan.about) for option in plan.events]
-        events = inquiry.find_each(claims, plan.period)
+        events = inquiry.find_each(claims, plan.period, planned=plan.planned)
         labels = {event.row_id: text for event, text in zip(events, plan.events, strict=True)}
         scope = scope_of(events)
     else:
@@ -30,6 +30,8 @@ def order(inquiry: Inquiry, plan: Plan) -> Answer:
             raise UnansweredError(text, events)
         scope = scope_of(events, scope)
     ranked = inquiry.in_time(events, scope)
+    if plan.pick and PLACES[plan.pick] >= len(ranked):
+        raise UnansweredError(f"There is no {plan.pick} of {len(ranked)} events.", ranked)
     guessed = _check_decided(ranked, plan)
     sql = _query(scope, labels, plan)
     text = f"{', then '.join(map(told, ranked))}.{BY_GUESS if guessed else ''}"
@@ -38,7 +40,7 @@ def order(inquiry: Inquiry, plan: Plan) -> Answer:
 
 def _query(scope: Scope, labels: dict[str, str] | None, plan: Plan) -> str:
     if plan.pick:
-        return scope.pick(labels, plan.pick)
+        return scope.pick(labels, PLACES[plan.pick])
     if plan.side and labels:
         return scope.whether_first(next(iter(labels)), *_IF_FIRST[plan.side])
     return scope.in_order(labels, newest_first=plan.newest_first)
@@ -51,12 +53,18 @@ def _check_decided(ranked: list[Candidate], plan: Plan) -> bool:
         pairs = [(ranked[0], other) for other in ranked[1:]]
     elif plan.pick == "last":
         pairs = [(other, ranked[-1]) for other in ranked[:-1]]
-    close = [pair for pair in pairs if span_of(pair[0]).overlaps(span_of(pair[1]))]
+    close = [pair for pair in pairs if span_of(pair[0]).overlaps(span_of(pair[1])) and not _clocks_differ(*pair)]
     for one, other in close:
         if not _guesses_differ(one, other):
             text = f"The words do not say which came first: {told(one)} or {told(other)}."
             raise UnansweredError(text, ranked, "undecided")
     return bool(close)
+
+
+def _clocks_differ(one: Candidate, other: Candidate) -> bool:
+    if one.last_time is None or other.first_time is None:
+        return False
+    return one.last_time < other.first_time
 
 
 def _guesses_differ(one: Candidate, other: Candidate) -> bool:

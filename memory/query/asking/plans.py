@@ -9,10 +9,11 @@ from yester.errors import InputError
 LONGEST_QUESTION = 2000
 
 Operation = Literal[
-    "order", "between", "ago", "when", "during", "count", "latest", "duration", "value", "other"
+    "order", "between", "ago", "when", "during", "count", "latest", "duration", "value", "said", "whether", "other"
 ]
-TimeUnit = Literal["days", "weeks", "months", "years"]
-Pick = Literal["first", "last"]
+TimeUnit = Literal["minutes", "hours", "days", "weeks", "months", "years"]
+Pick = Literal["first", "second", "third", "last"]
+PLACES: dict[Pick, int] = {"first": 0, "second": 1, "third": 2, "last": -1}
 
 
 class Plan(BaseModel):
@@ -25,7 +26,7 @@ class Plan(BaseModel):
     events: list[str] = []
     # What all the events have in common, or the sort of event or value that is sought.
     about: str | None = None
-    # The sort of thing that answers: "city", "version", "who".
+    # The short answer that is wanted, if one is: "who", "where", "which" or "amount".
     sought: str | None = None
     pick: Pick | None = None
     # For "did this come before that".
@@ -38,6 +39,8 @@ class Plan(BaseModel):
     before: str | None = None
     after: str | None = None
     planned: bool = False
+    # A count is of things, which may be several at a time, and not of times.
+    counts_things: bool = False
 
     @property
     def is_complete(self) -> bool:
@@ -45,7 +48,9 @@ class Plan(BaseModel):
         named = len(self.events)
         if self.operation == "order":
             return named > 1 or (not named and bool(self.about) and not self.side)
-        needed = {"between": 2, "ago": 1, "when": 1, "duration": 1}.get(self.operation)
+        if self.operation in ("count", "latest", "value"):
+            return bool(self.about)
+        needed = {"between": 2, "ago": 1, "when": 1, "duration": 1, "said": 1, "whether": 1}.get(self.operation)
         return (
             named == needed
             if needed

@@ -1,6 +1,7 @@
 """When no row fits, the question is put to the turns, and the grammar dates what is found."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,10 @@ import numpy as np
 from yester.dates import spot_phrases
 from yester.ingest.merging.tellings import date_columns
 from yester.ingest.pasted import is_marked_pasted
-from yester.ingest.resolving import date_row
+from yester.ingest.resolving import Dating, date_row
+from yester.query.search.archive import Archive
+from yester.records.spans import Span
+from yester.store.rows import as_event
 from yester.language.sentences import split_sentences
 from yester.language.stems import stems
 from yester.language.terms import plain_words
@@ -39,6 +43,10 @@ class _Sentence(NamedTuple):
         return self.turn.text[self.start : self.end]
 
     @property
+    def receipt(self) -> Receipt:
+        return Receipt.of(self.turn, self.start, self.end, EXTRACTOR, "1")
+
+    @property
     def scene(self) -> Scene:
         return Scene.of(self.turn, self.start, self.end, self.previous)
 
@@ -62,13 +70,34 @@ def reread(
 
 def redated(search: Search, match: Match) -> Match:
     """A row with no date of its own may have one in a sentence beside it."""
-    row, archive = match.candidate, search.archive
+    row = match.candidate
     if row.found or row.told_as != "happened":
         return match
-    place = archive.of_ledger_turn[row.turn]
-    sentence = _Sentence(place, archive.turn(place), archive.turn_before(place), row.start, row.end)
-    dated = _dated(search, sentence, "happened")
+    dated = _dated(search, _of_row(search.archive, row), "happened")
     return match._replace(candidate=dated) if dated.dated == "stated" and dated.best_day else match
+
+
+def first_mention(search: Search) -> Candidate | None:
+    """The likeliest sentence that speaks of the claim at all, dated to the day said."""
+    sentences = _likeliest(search, [])
+    supports = search.verify([(each.scene, search.claim) for each in sentences])
+    pairs = zip(sentences, supports, strict=True)
+    found = next((each for each, support in pairs if support.untold < 1 - LIKELY), None)
+    if not found or not found.turn.said_at:
+        return None
+    dating = Dating(Span.day(found.turn.said_at.date()), "day", "implied")
+    return _candidate(found, found, None, "happened", dating)
+
+
+def on_day(archive: Archive, row: Candidate, day: date) -> Candidate:
+    """One day of a routine, as a plan."""
+    own = _of_row(archive, row)
+    return _candidate(own, own, row.time_phrase, "planned", Dating(Span.day(day), "day", "stated"))
+
+
+def _of_row(archive: Archive, row: Candidate) -> _Sentence:
+    place = archive.of_ledger_turn[row.turn]
+    return _Sentence(place, archive.turn(place), archive.turn_before(place), row.start, row.end)
 
 
 def _likeliest(search: Search, taken: list[tuple[str, int, int]]) -> list[_Sentence]:
@@ -110,7 +139,16 @@ def _dated(search: Search, sentence: _Sentence, status: Status) -> Candidate:
         if (support.planned if status == "planned" else support.told) >= LIKELY
     )
     quoted, phrase = next(fitting, (sentence, None))
-    return _candidate(search, sentence, quoted, phrase, status)
+    turn = sentence.turn
+    words = {"subject": turn.speaker, "predicate": sentence.text, "quote": quoted.text}
+    dating = date_row(
+        EventRow(**words, turn=0, time_phrase=phrase, status=status, revises=False),
+        quoted.receipt,
+        said_on=turn.said_at and turn.said_at.date(),
+        tense="future" if status == "planned" else "past",
+        date_order=search.archive.ledger.date_order,
+    )
+    return _candidate(sentence, quoted, phrase, status, dating)
 
 
 def _time_words(sentence: _Sentence) -> Iterator[tuple[_Sentence, str]]:
@@ -128,30 +166,13 @@ def _time_words(sentence: _Sentence) -> Iterator[tuple[_Sentence, str]]:
 
 
 def _candidate(
-    search: Search, sentence: _Sentence, quoted: _Sentence, phrase: str | None, status: Status
+    sentence: _Sentence, quoted: _Sentence, phrase: str | None, status: Status, dating: Dating
 ) -> Candidate:
     turn, id_ = sentence.turn, f"{sentence.turn.id}:{sentence.start}"
-    receipt = Receipt.of(turn, quoted.start, quoted.end, EXTRACTOR, "1")
-    said_on = turn.said_at.date() if turn.said_at else None
     words = {"subject": turn.speaker, "predicate": sentence.text, "quote": quoted.text}
-    row = EventRow(**words, turn=0, time_phrase=phrase, status=status, revises=False)
-    dating = date_row(
-        row,
-        receipt,
-        said_on=said_on,
-        tense="future" if status == "planned" else "past",
-        date_order=search.archive.ledger.date_order,
-    )
-    shared = {**words, "id": id_, "status": status, **date_columns(dating)}
-    event = Event.model_validate(
-        {
-            **shared,
-            "span": dating.span,
-            "time_phrase": phrase,
-            "said_at": turn.said_at,
-            "receipts": [receipt],
-        }
-    )
-    own = {"row_id": id_, "type": "event", "speaker": turn.speaker, "said_on": said_on}
+    shared = {**words, **date_columns(dating), "id": id_, "status": status, "time_phrase": phrase}
+    event = as_event({**shared, "said_at": turn.said_at, "mention_id": id_}, {id_: quoted.receipt})
+    said_on = turn.said_at and turn.said_at.date()
+    own = {"row_id": id_, "type": "event", "speaker": turn.speaker, "said_on": said_on, "times": 1}
     fields = {**shared, **own, "start": quoted.start, "end": quoted.end, "found": event}
     return Candidate._make(map(fields.get, Candidate._fields))

@@ -18,22 +18,13 @@ from yester.query.asking.matching import Search
 from yester.query.asking.plans import Plan
 from yester.query.asking.rereading import reread
 from yester.query.asking.wording import clause, told
-from yester.query.asking.words import listed
 from yester.query.search.ledger import Candidate
 from yester.records.results import Answer
-
-_AMOUNT = re.compile(
-    r"(?<![\w.])[$€£]?v?\d+(?:[.,:]\d+)*(?: ?(?:%|k|m|[mk]?g|lbs?|[ap]m|[gmt]b)\b|%|\w*)",
-    re.IGNORECASE,
-)
-_FORMER = re.compile(
-    r"\b(?:(?:up |down )?from|instead of|was|not) (?:(?! to\b)[^,;])*", re.IGNORECASE
-)
 
 
 def value(inquiry: Inquiry, plan: Plan) -> Answer:
     rows, day = _values(inquiry, plan), _day(inquiry, plan)
-    labels = {row.row_id: _item(row, plan) for row in rows}
+    labels = {row.row_id: _item(inquiry, row, plan) for row in rows}
     scope = scope_of(rows)
     chosen_id = inquiry.computed(scope.value(labels, day, of="id"))
     if chosen_id is None:
@@ -69,18 +60,9 @@ def _day(inquiry: Inquiry, plan: Plan) -> date | None:
     return span.best or span.last
 
 
-def _item(row: Candidate, plan: Plan) -> str:
-    """The part of a row that is of the sort sought, such as its number; else all of it."""
-    sought = set(plain_words(plan.sought or ""))
-    if row.kind == "current":
-        # "Who is the lead" may be told of the person: "Ada's job is lead".
-        is_a_role = set(terms(row.predicate)) <= set(terms(plan.about or ""))
-        return row.subject if is_a_role and row.subject != row.speaker else row.predicate
-    text = _FORMER.sub("", clause(row))
-    if not sought.isdisjoint(listed("amount")) and (amounts := _AMOUNT.findall(text)):
-        return str(amounts[-1])
-    if not sought.isdisjoint(listed("person") | listed("place")):
-        asked = set(plain_words(f"{plan.about} {row.speaker}"))
-        if named := [name for name in names(text) if asked.isdisjoint(plain_words(name))]:
-            return " ".join(named)
-    return clause(row)
+def _item(inquiry: Inquiry, row: Candidate, plan: Plan) -> str:
+    """The words that answer, else all of the row."""
+    # "Who is the lead" may be told of the person: "Ada's job is lead".
+    if row.kind == "current" and not set(terms(row.predicate)) <= set(terms(plan.about or "")):
+        return row.predicate
+    return inquiry.short_answer(plan, row) or clause(row)

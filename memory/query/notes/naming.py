@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from itertools import dropwhile
 
 from yester.language.lexicon import is_unknown, rarity, readings, words
-from yester.language.verbs import is_gerund
 from yester.query.notes.entries import Entry
 from yester.query.notes.models import Kind
 
@@ -77,7 +76,7 @@ def _name(capitalised: str, *, describes: bool) -> str | None:
 
 def _only_opens(part: str) -> bool:
     word = part.lower()
-    return word in words("function") or word in words("filler") or is_gerund(word)
+    return word in words("function") or word in words("filler") or (word.endswith("ing") and "VERB" in readings(word))
 
 
 def _thing(run: list[str]) -> str | None:

@@ -1,7 +1,7 @@
 """A space's rows held in memory, so that a question opens no file."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, time
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +46,10 @@ class Candidate(NamedTuple):
     kind: str | None
     thread: str | None
     superseded: bool | None
+    first_time: time | None
+    last_time: time | None
+    time_phrase: str | None
+    times: int | None
     found: Event | None = None
     """Set for an event that was read from the turns, and is in no table."""
 

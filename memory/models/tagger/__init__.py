@@ -1,0 +1,1 @@
+"""The trained token classifiers: one reads turns, and one reads questions."""

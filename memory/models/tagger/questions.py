@@ -1,0 +1,86 @@
+"""Finds what a question asks and its parts, and the short answer in a sentence."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from yester.models.encoder import Encoder
+from yester.models.encoder.network import Vocabulary
+from yester.models.tagger.heads import (
+    FLAG,
+    Heads,
+    Input,
+    Offsets,
+    as_input,
+    by_head,
+    likeliest_runs,
+    pieces,
+    runs,
+    words_of,
+)
+
+ADAPTER = Path(__file__).with_name("questions.safetensors")
+_OPERATIONS = "other when said ago between duration order count during latest value whether"
+OF_THE_WHOLE: Heads = {
+    "operation": _OPERATIONS.split(),
+    "pick": ("", "first", "second", "third", "last"),
+    "side": ("", "before", "after", "either"),
+    "sought": ("", "who", "where", "which", "amount"),
+    **dict.fromkeys(("reversed", "planned", "ongoing", "things"), FLAG),
+}
+HEADS: Heads = {
+    **OF_THE_WHOLE,
+    "event": ("outside", "opens", "goes on"),
+    "part": ("", "about", "period", "before", "after", "unit"),
+    "answer": ("outside", "opens", "goes on"),
+}
+MOST_TOKENS = 200
+LEAST_CHANCE = 0.5
+
+
+class Parts(NamedTuple):
+    """Offsets into the question."""
+
+    classes: dict[str, str]
+    events: list[Offsets]
+    others: dict[str, list[Offsets]]
+
+
+def question_input(vocabulary: Vocabulary, question: str) -> Input:
+    return as_input(vocabulary, "", question, _fitting(vocabulary, question))
+
+
+def answer_input(vocabulary: Vocabulary, question: str, text: str) -> Input:
+    return as_input(vocabulary, f"answer: {question}", text, _fitting(vocabulary, text))
+
+
+def tag(encoder: Encoder, question: str) -> Parts:
+    given = question_input(encoder.vocabulary, question)
+    logits = encoder.logits(given.ids)
+    whole, heads = by_head(logits[0], HEADS), by_head(logits[given.places], HEADS)
+    classes = {name: each[int(whole[name].argmax())] for name, each in OF_THE_WHOLE.items()}
+    part = heads["part"].argmax(1)
+    others = {name: _offsets(given, runs(part == at)) for at, name in enumerate(HEADS["part"])}
+    return Parts(classes, _offsets(given, likeliest_runs(heads["event"])), others)
+
+
+def short_answer(encoder: Encoder, question: str, text: str) -> str | None:
+    """The words of the text that answer, if some do."""
+    given = answer_input(encoder.vocabulary, question, text)
+    bounds = by_head(encoder.logits(given.ids)[given.places], HEADS)["answer"]
+    chances = {run: 1 - np.exp(bounds[run, 0]).mean() for run in likeliest_runs(bounds)}
+    best = max(chances, key=chances.__getitem__, default=None)
+    if best is None or chances[best] < LEAST_CHANCE:
+        return None
+    return text[slice(*_offsets(given, [best])[0])]
+
+
+def _fitting(vocabulary: Vocabulary, text: str) -> list[Offsets]:
+    words = words_of(text)
+    sizes = np.cumsum([len(each) for each in pieces(vocabulary, text, words)])
+    return words[: int(np.searchsorted(sizes, MOST_TOKENS, "right"))]
+
+
+def _offsets(given: Input, some: list[range]) -> list[Offsets]:
+    return [(given.words[run[0]][0], given.words[run[-1]][1]) for run in some if given.words]

@@ -1,0 +1,88 @@
+"""What training the two taggers has in common."""
+
+import argparse
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from random import Random
+
+import torch
+from safetensors.numpy import save_file
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from training.adapting import Network
+from training.fitting import UNLABELLED, Example, batches, option_parser, train
+from yester.models.encoder.network import Shape
+from yester.models.tagger.heads import Heads, Input, Offsets
+
+RATE = 1e-3
+_MARK = re.compile(r"\{(\w):|\}")
+
+
+def unmarked(text: str) -> tuple[str, list[tuple[str, int, int]]]:
+    """The text without its `{x:…}` marks, and the letter and offsets of each."""
+    plain, at, opened, marks = "", 0, [], []
+    for found in _MARK.finditer(text):
+        if found[1] or opened:
+            plain, at = plain + text[at : found.start()], found.end()
+            if found[1]:
+                opened.append((found[1], len(plain)))
+            else:
+                marks.append((*opened.pop(), len(plain)))
+    return plain + text[at:], marks
+
+
+class Labels:
+    """The classes of one input's tokens. What is never set is not taught."""
+
+    def __init__(self, given: Input, heads: Heads) -> None:
+        self._given, self._heads = given, heads
+        self._rows = [[UNLABELLED] * len(heads) for _ in given.ids]
+
+    def of_whole(self, head: str, name: str | bool) -> None:
+        self._set([0], head, name)
+
+    def of_words(self, head: str, name: str | bool, within: Offsets | None = None) -> None:
+        self._set(self._places(within), head, name)
+
+    def of_run(self, head: str, within: Offsets) -> None:
+        places = self._places(within)
+        self._set(places[:1], head, "opens")
+        self._set(places[1:], head, "goes on")
+
+    def example(self) -> Example:
+        return torch.tensor(self._given.ids), torch.tensor(self._rows)
+
+    def _places(self, within: Offsets | None) -> list[int]:
+        pairs = zip(self._given.words, self._given.places, strict=True)
+        return [at for (a, b), at in pairs if not within or (a < within[1] and within[0] < b)]
+
+    def _set(self, places: Iterable[int], head: str, name: str | bool) -> None:
+        column = list(self._heads).index(head)
+        for place in places:
+            self._rows[place][column] = int(name) if isinstance(name, bool) else self._heads[head].index(name)
+
+
+def read_options(what: str, adapter: Path, epochs: int) -> argparse.Namespace:
+    parser = option_parser(what, adapter)
+    parser.add_argument("--epochs", type=int, default=epochs, help="0 only scores the adapter")
+    return parser.parse_args()
+
+
+def fit(
+    options: argparse.Namespace, heads: Heads, layers: int, epoch: Callable[[Random], list[Example]]
+) -> None:
+    random, sizes = Random(0), [len(classes) for classes in heads.values()]
+    torch.manual_seed(0)
+    network = Network(Shape(layers, True), torch.randn(sum(sizes), 3) / 10)
+    steps = [batch for _ in range(options.epochs) for batch in batches(epoch(random), random)]
+    train(network, steps, RATE, lambda logits, labels: _loss(logits, labels, sizes))
+    save_file(network.adapter(), options.out)
+
+
+def _loss(logits: Tensor, labels: Tensor, sizes: Sequence[int]) -> Tensor:
+    """Each head counts alike, however many tokens it labels."""
+    pairs = zip(logits.flatten(0, 1).split(list(sizes), 1), labels.flatten(0, 1).T, strict=True)
+    losses = [cross_entropy(own, wanted) for own, wanted in pairs if (wanted != UNLABELLED).any()]
+    return torch.stack(losses).sum()
