@@ -1,16 +1,20 @@
 """Time phrases: where they are in a text, and which days they mean."""
 
 from yester.dates.anchors import Anchor
+from yester.dates.clocks import Clock, read_clock, read_lag
 from yester.dates.finding import Duration, Phrase, find_dates, find_durations, spot_phrases
 from yester.dates.reading import Reading, read_period, read_phrase
 
 __all__ = [
     "Anchor",
+    "Clock",
     "Duration",
     "Phrase",
     "Reading",
     "find_dates",
     "find_durations",
+    "read_clock",
+    "read_lag",
     "read_period",
     "read_phrase",
     "spot_phrases",

@@ -66,6 +66,9 @@ def half_a_unit(unit: str) -> Amount:
     return _finer(Amount.of(0.5, unit))
 
 
+constant("LENGTH", Amount.of(15, "minute"), "a? quarter of an hour")
+
+
 @value("LENGTH", "a|an|one UNIT or two")
 def one_or_two(unit: str) -> Amount:
     return Amount.of(1.5, unit, 1)

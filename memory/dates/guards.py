@@ -346,6 +346,12 @@ def is_not_for(site: Site) -> bool:
     return site.before().word != "for"
 
 
+def is_weeks_on(site: Site) -> bool:
+    """Not "once a week on Friday" or "away for a week on Friday"."""
+    rate = site.before().word in ("for", "times", "once", "twice", "day", "days", "hours", "every")
+    return not rate and tense_at(site.tokens, site.start, site.end) != "past"
+
+
 def is_adjacent(site: Site) -> bool:
     return site.inside[0].word == "the" or site.before().shape == "MARK"
 
@@ -376,3 +382,36 @@ def is_story_step(site: Site) -> bool:
 def opens_a_sentence(site: Site) -> bool:
     """Where chat drops its "the": "day after the expo, we signed"."""
     return site.before().word in _SENTENCE_ENDS or site.before().word == ","
+
+
+def ends_a_time(site: Site) -> bool:
+    """Nothing follows that makes the number a count or a day: "2 or 3 weeks", "9 May"."""
+    following = site.after()
+    if following.word in _RANGE_MARKS:
+        return site.after(2).shape != "SMALL" and site.after(2).word not in head_words("ONES")
+    is_day = following.word in head_words("WEEKDAY", "NEAR_DAY") | {"sharp", "ish", "every"}
+    return is_day or following.shape == "MARK" or following.word in listed("after_a_day")
+
+
+def is_bare_hour(site: Site) -> bool:
+    """ "At 4" and "9 this morning", but not "at 4 shops", "May 9 in the morning" or "by 2019"."""
+    if site.inside[0].shape in ("HUNDREDS", "THOUSANDS") or not ends_a_time(site):
+        return False
+    if site.before().word in listed("hour_cues"):
+        return True
+    ahead = [site.after(distance).word for distance in (1, 2, 3)]
+    is_placed = ahead[0] in ("this", "in", "at", "last", "tonight")
+    return site.start == 0 and is_placed and not head_words("HOURS").isdisjoint(ahead)
+
+
+def is_round_minutes(site: Site) -> bool:
+    """ "Ten to four" is a time, where "two to four" is a range."""
+    return site.inside[-1].word in ("five", "ten", "twenty")
+
+
+def is_not_a_range_start(site: Site) -> bool:
+    return site.before().word != "from"
+
+
+def is_deadline(site: Site) -> bool:
+    return site.before().word in ("by", "until", "till", "til")

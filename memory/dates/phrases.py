@@ -5,10 +5,10 @@ from datetime import date
 
 from yester.dates import anchors, compound, relative  # noqa: F401 - importing adds their rules
 from yester.dates.grammar import alias, constant, rule
-from yester.dates.periods import DAY, Amount, Context, Meaning, Period
+from yester.dates.periods import DAY, Amount, Context, Meaning, NoSuchDateError, Period
 
 
-@rule("ONSET", "ever? since about|around|back? in? DATE")
+@rule("ONSET", "ever? since about|around|back? in|on? DATE")
 def since(context: Context, start: Meaning) -> Period:
     return replace(start(replace(context, tense="past")), ongoing=True)
 
@@ -24,13 +24,21 @@ def lasting_one(context: Context, unit: str) -> Period:
     return lasting(context, Amount.of(1, unit))
 
 
+@rule("COPIED", "for AMOUNT")
+def lasted(context: Context, amount: Amount) -> Period:
+    """Handed over as the time of something past, "for two years" says when it began."""
+    if context.tense == "future" or amount.total_days < 1:
+        raise NoSuchDateError
+    return lasting(context, amount)
+
+
 def _up_to(context: Context, end: Period, last: date) -> Period:
     if context.tense == "future" and context.today <= last:
         return replace(end, first=context.today, last=last, precision="range", likeliest=end.best)
     return replace(end, first=date.min, last=last, precision="open")
 
 
-@rule("GOVERNED", "by|until|till|til DATE", "up to|until DATE", "no later than DATE")
+@rule("GOVERNED", "by|until|till|til on? DATE", "up to|until DATE", "no later than DATE")
 def by(context: Context, deadline: Meaning) -> Period:
     end = deadline(context)
     return _up_to(context, end, end.last)

@@ -1,20 +1,27 @@
 """Resolves time words that an extractor copied out of their sentence."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 
 from yester.dates import phrases  # noqa: F401 - importing adds the rules
 from yester.dates.anchors import Anchor, UnanchoredError
+from yester.dates.clocks import clock_times, is_past_midnight, parts_of_day
 from yester.dates.foreign import read_foreign
-from yester.dates.grammar import Parser
-from yester.dates.periods import Context, Meaning, Period, one_day
-from yester.dates.scanning import RuleHit, scan
-from yester.dates.tokens import tokenise
-from yester.dates.words import listed
+from yester.dates.periods import DAY, Context, Meaning, Period, one_day
+from yester.dates.scanning import (
+    LONGEST_PHRASE_CHARS,
+    RuleHit,
+    says_nothing,
+    scan,
+    scan_short,
+    whole_match,
+    without,
+)
 from yester.errors import InputError
 from yester.records.spans import DateOrder, Precision, Span, Tense
 
-_LONGEST_PHRASE_CHARS = 200
 # A phrase that means the same on both days does not depend on when it was said.
 _FAR_APART_DAYS = date(1975, 3, 4), date(2085, 9, 20)
 
@@ -44,7 +51,7 @@ def read_phrase(
     `near` is a day that "the 9th" or "Thursday" should fall close to, and that "two days later"
     counts from. With no `said_on`, only a date that has its year gets a span.
     """
-    if len(phrase) > _LONGEST_PHRASE_CHARS:
+    if len(phrase) > LONGEST_PHRASE_CHARS:
         return None
     match = _best_match(phrase)
     meaning: Meaning = match.meaning if match else lambda context: read_foreign(phrase, context)
@@ -72,23 +79,52 @@ def read_period(phrase: str, *, today: date, date_order: DateOrder, tense: Tense
 
 
 def _best_match(phrase: str) -> RuleHit | None:
-    """All the words after "on" or "back in", taken on trust; else the first phrase among them."""
-    tokens = tokenise(phrase.rstrip(" .,;!?"))
-    parser = Parser(tokens, "copied")
-    for start, token in enumerate(tokens):
-        end, meaning = parser.longest("COPIED", start) or (0, None)
-        if end == len(tokens):
-            return RuleHit(tokens, start, end, meaning)
-        if token.word not in listed("lead_ins"):
-            break
-    if inner := next(scan(phrase, "SPOTTED", "listing"), None):
-        return inner
-    hints = (
-        RuleHit(tokens, i, *found)
-        for i in range(len(tokens))
-        if (found := parser.longest("HINTED", i))
-    )
-    return next(hints, None)
+    """The words as one phrase, with or without their time of day; else the phrases among them."""
+    if whole := whole_match(phrase, "COPIED"):
+        return whole
+    if (lag := whole_match(phrase, "LAG")) is not None:
+        return lag._replace(meaning=lambda context: one_day(context.today))
+    times = clock_times(phrase)
+    rest = without(phrase, times)
+    if match := whole_match(rest, "COPIED") or _among(rest):
+        late = match.meaning and is_past_midnight(phrase)
+        return match._replace(meaning=partial(_day_after, match.meaning)) if late else match
+    parts = parts_of_day(rest)
+    left = without(rest, parts)
+    ongoing = left.lower().split() == ["since"]
+    if (times or parts) and (ongoing or says_nothing(left)):
+        return (times or parts)[0]._replace(meaning=partial(_day_said, bool(times), ongoing))
+    return next(scan_short(phrase, "HINTED"), None)
+
+
+def _day_said(stated: bool, ongoing: bool, context: Context) -> Period:
+    return replace(one_day(context.near or context.today), stated=stated, ongoing=ongoing)
+
+
+def _day_after(night: Meaning, context: Context) -> Period:
+    period = night(context)
+    if period.days > 1:
+        return period
+    return replace(period, first=period.first + DAY, last=period.last + DAY)
+
+
+def _among(phrase: str) -> RuleHit | None:
+    hits = list(scan(phrase, "SPOTTED", "listing"))
+    if not hits:
+        return None
+    return hits[0]._replace(meaning=partial(_narrowest, [hit.meaning for hit in hits]))
+
+
+def _narrowest(meanings: list[Meaning], context: Context) -> Period:
+    """The first, as far as the others narrow it: "a while ago, in March, on the 5th"."""
+    period = meanings[0](context)
+    for meaning in meanings[1:]:
+        scope = None if period.precision == "open" else period
+        with suppress(ValueError, UnanchoredError):
+            inner = meaning(replace(context, within=scope))
+            if inner.shared_days(period) and inner.days < period.days:
+                period = replace(inner, ongoing=period.ongoing or inner.ongoing)
+    return period
 
 
 def _last_words(phrase: str, match: RuleHit | None, count: int) -> str:

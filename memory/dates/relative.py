@@ -6,7 +6,7 @@ from math import floor
 
 from yester.dates import guards
 from yester.dates.amounts import Count
-from yester.dates.grammar import alias, constant, rule
+from yester.dates.grammar import alias, constant, rule, value
 from yester.dates.named import season, weekday_name, weekend
 from yester.dates.periods import (
     DAY,
@@ -140,6 +140,41 @@ def ago(context: Context, amount: Amount) -> Period:
 @rule("RELATIVE", "AMOUNT ago today|tonight", "today AMOUNT ago")
 def ago_to_the_day(context: Context, amount: Amount) -> Period:
     return one_day(amount.moved(context.today, -1))
+
+
+@rule("LAST_DAY", "last WEEKDAY")
+def last_weekday(context: Context, weekday: int) -> Period:
+    return shifted_weekday(context, -1, weekday)
+
+
+@rule("LAST_DAY", "yesterday")
+def yesterday(context: Context) -> Period:
+    return near_day(context, -1)
+
+
+@rule("RELATIVE", "AMOUNT ago LAST_DAY")
+def ago_from(context: Context, amount: Amount, day: Meaning) -> Period:
+    """ "A week ago last Friday"."""
+    return one_day(amount.moved(day(context).first, -1))
+
+
+@value("WEEKS", "LENGTH")
+def whole_weeks(amount: Amount) -> Amount | None:
+    return amount if amount.unit in ("week", "fortnight") and not amount.slack else None
+
+
+@rule("RELATIVE", "WEEKS on WEEKDAY", guard=guards.is_weeks_on)
+def weeks_on(context: Context, amount: Amount, weekday: int) -> Period:
+    """ "A week on Friday" is a week beyond the nearest Friday that way."""
+    sign = -1 if context.tense == "past" else 1
+    nearest = _neighbour(context, lambda inner: weekday_name(inner, weekday), sign)
+    return one_day(amount.moved(nearest.first, sign))
+
+
+@rule("RELATIVE", "WEEKS NEAR_DAY", guard=guards.is_weeks_on)
+def weeks_from(context: Context, amount: Amount, days: int) -> Period:
+    """ "A week tomorrow"."""
+    return one_day(amount.moved(context.today + days * DAY, -1 if context.tense == "past" else 1))
 
 
 @rule("RELATIVE", "CALENDAR_UNIT -? ago", guard=guards.is_uncounted_unit)

@@ -1,13 +1,13 @@
 """Walks a text and yields the longest phrase at each place where one can start."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from yester.dates import phrases  # noqa: F401 - importing adds the rules
 from yester.dates.grammar import Parser, Purpose
 from yester.dates.tokens import DateToken, tokenise
-from yester.dates.words import head_words
+from yester.dates.words import head_words, listed
 
 # Every phrase holds one of these words or shapes, no further than _LEAD tokens from its start.
 _TRIGGER_WORDS = head_words(
@@ -18,6 +18,8 @@ _TRIGGER_SHAPES = frozenset({"THOUSANDS", "EIGHT_DIGITS", "PAIR", "TRIPLE", "NTH
 _TRIGGER_MARKS = re.compile(r"\d|\bjust now|(?:while|time|bit) back")
 _LETTERS = re.compile("[a-z]+")
 _LEAD = 10
+
+LONGEST_PHRASE_CHARS = 200
 
 
 class RuleHit(NamedTuple):
@@ -47,6 +49,42 @@ def scan(text: str, name: str, purpose: Purpose) -> Iterator[RuleHit]:
             if meaning:
                 yield RuleHit(tokens, position, end, meaning)
             position = end
+
+
+def scan_short(phrase: str, name: str) -> Iterator[RuleHit]:
+    """Like `scan`, for a few words and a rule that needs no trigger."""
+    tokens = tokenise(phrase)
+    parser, position = Parser(tokens, "dating"), 0
+    while position < len(tokens):
+        end, meaning = parser.longest(name, position) or (position + 1, None)
+        if meaning:
+            yield RuleHit(tokens, position, end, meaning)
+        position = end
+
+
+def whole_match(phrase: str, name: str) -> RuleHit | None:
+    """The match of all the words after "on" or "back in", which are taken on trust."""
+    tokens = tokenise(phrase.rstrip(" .,;!?"))
+    parser = Parser(tokens, "copied")
+    for start, token in enumerate(tokens):
+        end, meaning = parser.longest(name, start) or (0, None)
+        if end == len(tokens):
+            return RuleHit(tokens, start, end, meaning)
+        if token.word not in listed("lead_ins") and token.word not in (",", "-"):
+            break
+    return None
+
+
+def without(phrase: str, hits: Iterable[RuleHit]) -> str:
+    """The phrase with blanks for the matches, so that the other words keep their offsets."""
+    for start, end in (hit.offsets for hit in hits):
+        phrase = phrase[:start] + " " * (end - start) + phrase[end:]
+    return phrase
+
+
+def says_nothing(phrase: str) -> bool:
+    idle = listed("lead_ins") | listed("fillers")
+    return all(token.word in idle for token in tokenise(phrase))
 
 
 def _triggers(tokens: Sequence[DateToken]) -> Iterator[int]:
