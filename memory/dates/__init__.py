@@ -4,6 +4,7 @@ from yester.dates.anchors import Anchor
 from yester.dates.clocks import Clock, read_clock, read_lag
 from yester.dates.finding import Duration, Phrase, find_dates, find_durations, spot_phrases
 from yester.dates.reading import Reading, read_period, read_phrase
+from yester.dates.recurrence import Recurrence, read_recurrence
 
 __all__ = [
     "Anchor",
@@ -11,11 +12,13 @@ __all__ = [
     "Duration",
     "Phrase",
     "Reading",
+    "Recurrence",
     "find_dates",
     "find_durations",
     "read_clock",
     "read_lag",
     "read_period",
     "read_phrase",
+    "read_recurrence",
     "spot_phrases",
 ]

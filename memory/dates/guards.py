@@ -415,3 +415,11 @@ def is_not_a_range_start(site: Site) -> bool:
 
 def is_deadline(site: Site) -> bool:
     return site.before().word in ("by", "until", "till", "til")
+
+
+def is_habit(site: Site) -> bool:
+    """Not "three Sundays ago" or "the last two weekends"."""
+    before = site.before()
+    counted = before.shape == "SMALL" or before.word in head_words("ONES", "TEENS", "LOOSE_COUNT")
+    is_bare = site.inside[0].word != "on" and site.before(2).word != "at"
+    return not (counted and is_bare) and site.after().word not in head_words("AGO")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import date
 
-from yester.dates import anchors, compound, relative  # noqa: F401 - importing adds their rules
+from yester.dates import anchors, compound, cycles, relative  # noqa: F401 - importing adds their rules
 from yester.dates.grammar import alias, constant, rule
 from yester.dates.periods import DAY, Amount, Context, Meaning, NoSuchDateError, Period
 
@@ -76,3 +76,31 @@ constant(
 alias("LISTED", "NOT_A_DATE|ONSET|DATE")
 alias("SPOTTED", "NOT_A_DATE|ONSET|GOVERNED|DATE|VAGUE|ANCHORED")
 alias("COPIED", "SPOTTED|HINTED")
+
+
+rule("LIMIT", "since|starting|beginning|from on|in? POINT ,? _UNTIL END")(compound.between)
+
+
+@rule("LIMIT", "starting|beginning|from on|in|from? POINT onward|onwards|on?", "as of DATE")
+def starting(context: Context, start: Meaning) -> Period:
+    return replace(start(context), ongoing=True)
+
+
+@rule("LIMIT", "for AMOUNT")
+def going_on_for(context: Context, amount: Amount) -> Period:
+    if context.tense == "future":
+        return Period(context.today, amount.moved(context.today, 1) - DAY, "range")
+    return Period(amount.moved(context.today, -1) + DAY, context.today, "range")
+
+
+rule("LIMIT", "for the past|last AMOUNT")(going_on_for)
+
+
+@rule("LIMIT", "for the past|last CALENDAR_UNIT")
+def going_on_for_one(context: Context, unit: str) -> Period:
+    return going_on_for(context, Amount.of(1, unit))
+
+
+rule("LIMIT", "through|thru DATE")(by)
+alias("LIMIT", "throughout|all? COPIED")
+alias("OPENING_DAY", "from|between|since|starting on? _WEEKDAY? MONTH_DAY|FULL_DATE")

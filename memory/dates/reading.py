@@ -48,6 +48,8 @@ def read_phrase(
 ) -> Reading | None:
     """Resolve the words, or return None if they are no time phrase or name no real day.
 
+    A phrase that repeats gives its limits, if it has any.
+
     `near` is a day that "the 9th" or "Thursday" should fall close to, and that "two days later"
     counts from. With no `said_on`, only a date that has its year gets a span.
     """
@@ -80,12 +82,16 @@ def read_period(phrase: str, *, today: date, date_order: DateOrder, tense: Tense
 
 def _best_match(phrase: str) -> RuleHit | None:
     """The words as one phrase, with or without their time of day; else the phrases among them."""
-    if whole := whole_match(phrase, "COPIED"):
+    if (whole := whole_match(phrase, "COPIED")) and whole.meaning:
+        return whole
+    cycles, rest = split_cycles(phrase)
+    if cycles:
+        return whole_match(rest, "LIMIT") or _among(rest) or cycles[0]._replace(meaning=None)
+    if whole:
         return whole
     if (lag := whole_match(phrase, "LAG")) is not None:
         return lag._replace(meaning=lambda context: one_day(context.today))
     times = clock_times(phrase)
-    rest = without(phrase, times)
     if match := whole_match(rest, "COPIED") or _among(rest):
         late = match.meaning and is_past_midnight(phrase)
         return match._replace(meaning=partial(_day_after, match.meaning)) if late else match
@@ -95,6 +101,13 @@ def _best_match(phrase: str) -> RuleHit | None:
     if (times or parts) and (ongoing or says_nothing(left)):
         return (times or parts)[0]._replace(meaning=partial(_day_said, bool(times), ongoing))
     return next(scan_short(phrase, "HINTED"), None)
+
+
+def split_cycles(phrase: str) -> tuple[list[RuleHit], str]:
+    """The words that say how something repeats, and the others, less any clock time."""
+    cycles = list(scan_short(phrase, "CYCLE"))
+    rest = without(phrase, cycles)
+    return cycles, without(rest, clock_times(rest))
 
 
 def _day_said(stated: bool, ongoing: bool, context: Context) -> Period:
