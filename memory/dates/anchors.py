@@ -92,6 +92,11 @@ def story_step(context: Context, sign: int, repeating: Meaning) -> Period:
     return _in_story(context, _step(repeating, context, sign))
 
 
+@rule("STORY", "next day|morning|evening", guard=guards.is_next_day)
+def story_next_day(context: Context) -> Period:
+    return story_step(context, 1, any_day)
+
+
 @rule("STORY", "the ADJACENT STORY_DIRECTION", guard=guards.ends_phrase)
 @rule("STORY", "the ADJACENT DIRECTION it")
 @rule("STORY", "the ADJACENT DIRECTION that", guard=guards.is_day_ending)

@@ -32,6 +32,7 @@ _SHARES = {
     "second half": (0.5, 0.75, 1),
 }
 _THURSDAY = 3
+_FURTHEST_OPENING_DAYS = 270
 
 rule("YEAR_SCOPE", "YEAR", guard=guards.is_not_counted)(whole_year)
 alias("YEAR_SCOPE", "WHOLE_YEAR")
@@ -50,13 +51,14 @@ def scoped(context: Context, inner: Meaning, outer: Meaning) -> Period:
 
 @rule("SCOPED", "SCOPE ,|on|in|'s? the? WEEKDAY_NAME|MONTH_DAY|YEAR_PART", "SCOPE in MONTH_NAME")
 @rule("SCOPED", "YEAR_SCOPE -? YEAR_PART")
+@rule("SCOPED", "YEAR_SCOPE MONTH_NAME", guard=guards.is_year_then_month)
 def scope_first(context: Context, outer: Meaning, inner: Meaning) -> Period:
     return scoped(context, inner, outer)
 
 
 @rule(
     "SCOPED",
-    "MONTH_NAME of SHORT_YEAR",
+    "MONTH_NAME|MONTH_DAY of SHORT_YEAR",
     "the? SEASON_NAME of SHORT_YEAR",
     guard=guards.is_day_ending,
 )
@@ -143,12 +145,13 @@ def end_stretch(context: Context, place: int, amount: Amount, whole: Meaning) ->
 
 
 @rule("PARTIAL", "the? week of|beginning|starting|commencing|ending|ended on? SIMPLE")
+@rule("PARTIAL", "w / c SIMPLE")
 def week_of(context: Context, day: Meaning) -> Period:
     period = day(context)
     return calendar_unit(period.first, "week") if period.days <= 7 else period
 
 
-@rule("PARTIAL", "the weekend of SIMPLE", "HOLIDAY_NAME|SCOPED weekend")
+@rule("PARTIAL", "the? weekend of SIMPLE", "HOLIDAY_NAME|SCOPED weekend")
 def weekend_at(context: Context, day: Meaning) -> Period:
     """The nearest weekend, with a holiday on its Friday or Monday."""
     named = day(context)
@@ -156,14 +159,29 @@ def weekend_at(context: Context, day: Meaning) -> Period:
     return replace(days, first=min(days.first, named.first), last=max(days.last, named.first))
 
 
-@rule("PARTIAL", "WEEKDAY ,? RELATIVE", guard=guards.is_weekday_ago)
+@rule("PARTIAL", "HOLIDAY_NAME weekend of? YEAR_SCOPE")
+def weekend_in_year(context: Context, day: Meaning, year: Meaning) -> Period:
+    return weekend_at(replace(context, within=year(context)), day)
+
+
+@rule("PARTIAL", "WEEKDAY ,? RELATIVE", guard=guards.is_weekday_counted)
 def weekday_then(context: Context, weekday: int, then: Meaning) -> Period:
     """ "On Tuesday two weeks ago"."""
     return one_day(weekday_of(then(context).best, weekday))
 
 
 alias("POINT", "PARTIAL|SIMPLE", "SIMPLE _DAY_PART", "the _DAY_PART of SIMPLE")
-alias("POINT", "_NEAR_DAY , MONTH_DAY|FULL_DATE", "_SHIFT _WEEKDAY , DAY_AND_MORE")
+alias("POINT", "_NEAR_DAY , MONTH_DAY|FULL_DATE")
+
+
+@rule("POINT", "_SHIFT _WEEKDAY ,|-? DAY_AND_MORE", "_SHIFT? _WEEKDAY ( DAY_AND_MORE )")
+def spelled_out(context: Context, day: Meaning) -> Period:
+    """ "This Friday, 17 May" is close by, whatever the tense."""
+    return day(replace(context, tense=None))
+
+
+# First, so that "Dec-2018" is one date and not a range.
+alias("DATE", "POINT")
 
 
 @rule("DATE", "AMOUNT DIRECTION POINT")
@@ -213,10 +231,25 @@ def between(context: Context, start: Meaning, end: Meaning) -> Period:
         opening = start(context.counting_from(end(context).last, "past"))
     else:
         opening = start(context)
+        if (opening.first - context.today).days > _FURTHEST_OPENING_DAYS:
+            # "I'm away from August to October", said in September, is under way.
+            earlier = start(context.counting_from(end(context).first, "past"))
+            opening = earlier if earlier.first <= context.today else opening
     closing = end(context.counting_from(opening.first, "future"))
     return _joined(start(context.counting_from(closing.first, "past")), closing)
 
 
+@rule("DATE", "between now and POINT", "from? now _UNTIL POINT", guard=guards.is_range)
+def from_now_until(context: Context, end: Meaning) -> Period:
+    return _joined(one_day(context.today), end(replace(context, tense="future")))
+
+
+@rule("DATE", "from|between DAY_OF_MONTH _UNTIL|and DAY_OF_MONTH", guard=guards.is_ordinal_range)
+def days_of_a_month(context: Context, start: Meaning, end: Meaning) -> Period:
+    return between(context, start, end)
+
+
+@rule("DATE", "DAY_OF_MONTH and|& DAY_AND_MORE", guard=guards.is_next_days)
 @rule(
     "DATE",
     "from? DAY_OF_MONTH _UNTIL DAY_AND_MORE",
@@ -251,4 +284,4 @@ def length_from(context: Context, amount: Amount, start: Meaning) -> Period:
     return Period(first, max(first, amount.moved(first, 1) - DAY), "range")
 
 
-alias("DATE", "POINT", "from? DAYS")
+alias("DATE", "from? DAYS")

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from yester.dates.anchors import UnanchoredError
-from yester.dates.periods import Context, Period, one_day
+from yester.dates.periods import DAY, Context, Meaning, NoSuchDateError, Period, one_day
 from yester.dates.scanning import RuleHit, scan
 from yester.dates.tense import is_report, tense_at
 from yester.records.spans import DateOrder, Precision, Span
+
+_VAGUEST_STORY_DAYS = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +51,31 @@ def find_dates(
 
 
 def _resolved(text: str, context: Context) -> Iterator[tuple[tuple[int, int], Period]]:
-    story = one_day(context.today)
+    story = None
     for match in scan(text, "LISTED", "listing"):
         try:
-            story = match.meaning(_context_at(match, replace(context, story=story)))
+            story = _in_story(match.meaning, _context_at(match, context), story)
         except (ValueError, OverflowError, UnanchoredError):
             continue
         yield match.offsets, story
+
+
+def _in_story(meaning: Meaning, context: Context, story: Period | None) -> Period:
+    """ "The next day" counts from the date told before it, and is no date if that is unknown."""
+    today = one_day(context.today)
+    period = meaning(replace(context, story=story or today))
+    try:
+        meaning(context)
+    except UnanchoredError as waiting:
+        moved, tomorrow = waiting.move(today), one_day(context.today + DAY)
+        counts_days = moved.days == 1 and waiting.move(tomorrow).first == moved.first + DAY
+    else:
+        return period
+    if context.tense == "past" and (period.first > context.today or (counts_days and not story)):
+        raise NoSuchDateError
+    if counts_days and story and story.days > _VAGUEST_STORY_DAYS:
+        raise NoSuchDateError
+    return period
 
 
 def _context_at(match: RuleHit, context: Context) -> Context:

@@ -1,5 +1,7 @@
 """Tests on the words round a match, for phrases that are often not dates: "may", "2019", "1/2"."""
 
+from itertools import takewhile
+
 from yester.dates.grammar import Site
 from yester.dates.tense import tense_at
 from yester.dates.tokens import DateToken
@@ -7,7 +9,9 @@ from yester.dates.words import head_words, listed
 
 _RANGE_MARKS = frozenset({"to", "-", "through", "thru", "until", "till", "and", "or", "/", "~"})
 _SENTENCE_ENDS = frozenset({"", ".", "!", "?", "\n", '"', ":"})
+_CLAUSE_ENDS = frozenset({"", ".", "!", "?", ";", "\n", "but", "because", "when"})
 _MODERN_YEARS = range(1900, 2060)
+_SETTING_REACH = 14
 
 
 def _touch(left: DateToken, right: DateToken) -> bool:
@@ -26,7 +30,8 @@ def _cue(site: Site) -> str:
 def _in_series(site: Site, table: str) -> bool:
     """Whether a word of the same table is linked to it: "May to July", "Sat/Sun"."""
     sides = (site.before(), site.before(2)), (site.after(), site.after(2))
-    return any(link.word in _RANGE_MARKS and far.word in head_words(table) for link, far in sides)
+    others = head_words(table) - {site.inside[-1].word}
+    return any(link.word in _RANGE_MARKS and far.word in others for link, far in sides)
 
 
 def _in_a_name(site: Site) -> bool:
@@ -166,8 +171,25 @@ def is_cued(site: Site) -> bool:
     return cue in listed("day_cues") or cue in ("at", "over", "during", "last", "next", "this")
 
 
+def _is_a_setting(site: Site) -> bool:
+    """ "The port is 2022" and "changed my room from 2019 to 2021", but not "rented a room from"."""
+    before = [site.before(distance) for distance in range(1, _SETTING_REACH)]
+    clause = list(takewhile(lambda token: token.word not in _CLAUSE_ENDS, before))
+    links = list(takewhile(lambda t: t.word in listed("value_links") or t.word.isdigit(), clause))
+    words = [token.word for token in clause[len(links) :]]
+    linked = {token.word for token in links}
+    if not words:
+        return False
+    if words[0] in listed("settings"):
+        return True
+    if words[0] in listed("numbered") and linked.isdisjoint(("from", "to")):
+        return True
+    named = not (listed("settings") | listed("numbered")).isdisjoint(words)
+    return named and not listed("changes").isdisjoint(words) and bool(linked & {"from", "to"})
+
+
 def is_year(site: Site) -> bool:
-    if not (is_not_labelled(site) and is_not_counted(site)):
+    if not (is_not_labelled(site) and is_not_counted(site)) or _is_a_setting(site):
         return False
     if site.inside[0].shape != "THOUSANDS":
         return site.before().word in listed("old_year_cues") or site.before().word == "of"
@@ -198,12 +220,25 @@ def is_decade(site: Site) -> bool:
     )
 
 
+def is_cued_by_in(site: Site) -> bool:
+    """ "In 15th century", but not "in 21st century life"."""
+    return site.before().word in listed("old_year_cues") and is_day_ending(site)
+
+
 def is_day_ending(site: Site) -> bool:
     """No noun follows, as it does in "the 9th floor"."""
     following = site.after()
     if following.word == "-":
         return site.after(2).shape != "WORD"
     return following.shape != "WORD" or following.word in listed("after_a_day")
+
+
+def is_weekday_and_number(site: Site) -> bool:
+    """ "On Monday 21", but not "Monday 9", which may be an hour, or "Monday 21 people came"."""
+    number, following = site.inside[-1], site.after()
+    ends = following.shape == "MARK" and following.word not in ("-", "/", ":", "%")
+    named = site.inside[0].capital or site.inside[0].word not in listed("doubtful")
+    return named and number.shape == "SMALL" and int(number.word) > 12 and ends
 
 
 def is_day_of_month(site: Site) -> bool:
@@ -252,6 +287,11 @@ def is_year_and_month(site: Site) -> bool:
     return _touch(left, dash) and _touch(dash, right) and is_stamp(site)
 
 
+def is_year_then_month(site: Site) -> bool:
+    """ "In 2017 April", but not "in 2017 may be" or "in 2017 June Carter"."""
+    return is_stamp(site) and site.after().shape == "MARK"
+
+
 def is_quarter(site: Site) -> bool:
     """Not "the third quarter of the game", or "Q1:" in a list of questions."""
     return site.after().word not in ("of", ":", ")") or site.after(2).shape == "THOUSANDS"
@@ -269,6 +309,8 @@ def ends_phrase(site: Site) -> bool:
     following = site.after()
     if site.inside[-1].word in ("before", "after", "prior"):
         return following.shape == "MARK" or following.word in ("and", "but", "so", "too")
+    if site.inside[-1].word in ("later", "earlier") and following.word in ("this", "today"):
+        return False
     return following.word not in ("of", "than", "as", "after", "before")
 
 
@@ -324,7 +366,14 @@ def is_unit_stretch(site: Site) -> bool:
         return False
     if site.inside[1].word in ("past", "last"):
         return True
-    return site.before().word in ("in", "over", "for", "during", "within")
+    rolling = ("in", "for") if site.inside[1].word in ("next", "coming", "upcoming") else ()
+    return site.before().word in ("over", "during", "within", *rolling)
+
+
+def is_past_unit(site: Site) -> bool:
+    """Chat's "for past month", but not "past week 3" or "a past year's paper"."""
+    cued = site.before().word in ("in", "over", "for", "during") or opens_a_sentence(site)
+    return cued and is_day_ending(site) and site.after().shape not in ("SMALL", "CLITIC")
 
 
 def is_part(site: Site) -> bool:
@@ -338,8 +387,12 @@ def is_year_end(site: Site) -> bool:
     return site.before().word in ("by", "at", "before", "until", "since")
 
 
-def is_weekday_ago(site: Site) -> bool:
-    return site.inside[-1].word == "ago"
+def is_weekday_counted(site: Site) -> bool:
+    last_words = [token.word for token in site.inside[-3:]]
+    return last_words[-1] == "ago" or last_words in (
+        ["weeks", "from", "now"],
+        ["week", "from", "now"],
+    )
 
 
 def is_not_for(site: Site) -> bool:
@@ -367,6 +420,18 @@ def is_day_range(site: Site) -> bool:
     ) or site.inside[0].word in ("from", "between")
 
 
+def is_ordinal_range(site: Site) -> bool:
+    """ "Between the 21st and 23rd", but not "from 3 to 5" or "from the 2nd to the 5th floor"."""
+    dated = site.inside[1].word == "the" and site.inside[-1].shape == "NTH"
+    return dated and is_day_ending(site)
+
+
+def is_next_days(site: Site) -> bool:
+    """ "18 and 19 June" is one stretch, and "3 and 19 June" is not."""
+    days = [int(t.word.rstrip("stndrh")) for t in site.inside if t.shape in ("SMALL", "NTH")]
+    return is_not_labelled(site) and len(days) > 1 and days[0] + 1 == days[1]
+
+
 def is_story_step(site: Site) -> bool:
     """Not "that" as a conjunction, as in "said that March sales fell" or "that may help"."""
     named = site.inside[-1].word in head_words("MONTH", "WEEKDAY", "HOLIDAY") - {
@@ -377,6 +442,12 @@ def is_story_step(site: Site) -> bool:
     if site.inside[0].word == "that" and (named or site.inside[-1].shape != "WORD"):
         return site.inside[-1].capital and site.after().shape == "MARK"
     return is_not_a_clause(site) and site.inside[-1].word not in ("may", "fall", "sun", "sat")
+
+
+def is_next_day(site: Site) -> bool:
+    """ "And next day we left", but not "next day delivery" or "my next day off"."""
+    opens = opens_a_sentence(site) or site.before().word in ("and", "then", "but", "so")
+    return is_unowned(site) and (site.after().shape == "MARK" or (opens and is_day_ending(site)))
 
 
 def opens_a_sentence(site: Site) -> bool:

@@ -39,7 +39,7 @@ def short_year(digits: str) -> int | None:
     return century + int(digits) if len(digits) == 2 else None
 
 
-@value("SPOKEN_YEAR", "TEENS|TENS -? SPELLED")
+@value("SPOKEN_YEAR", "TEENS|TENS -? SPELLED", "TEENS hundred and? SPELLED")
 def spoken_year(century: int, rest: int) -> int | None:
     return century * 100 + rest if century in (18, 19, 20) and rest >= 10 else None
 
@@ -64,6 +64,7 @@ def whole_year(_: Context, year: int) -> Period:
 
 
 @rule("FIXED", "the? '? DECADE", "the DECADE_WORD", guard=guards.is_decade)
+@rule("FIXED", "DECADE_WORD", guard=guards.is_cued_by_in)
 def decade(_: Context, written: str | int) -> Period:
     year = int(str(written).rstrip("'s"))
     return months_from(
@@ -72,6 +73,7 @@ def decade(_: Context, written: str | int) -> Period:
 
 
 @rule("FIXED", "the ORDINAL century")
+@rule("FIXED", "ORDINAL century", guard=guards.is_cued_by_in)
 def century(_: Context, number: int) -> Period:
     return months_from(100 * (number - 1), 1, 1200, "range")
 
@@ -144,6 +146,7 @@ def weekday_name(context: Context, weekday: int) -> Period:
 
 
 @rule("REPEATING", "WEEKDAY ,? the? ORDINAL", guard=guards.is_day_ending)
+@rule("REPEATING", "WEEKDAY the? DAY_NUMBER", guard=guards.is_weekday_and_number)
 def weekday_and_day(context: Context, weekday: int, day: int) -> Period:
     """The weekday picks the month if one close by fits; else the number is trusted."""
     months = (calendar_unit(context.centre, "month", step) for step in (0, -1, 1))
@@ -227,6 +230,12 @@ def number_month(*written: str) -> Meaning | None:
     return (lambda _: months_from(year, month, 1, "month")) if plausible else None
 
 
+@rule("REPEATING", "WEEKDAY ,? MONTH_DAY")
+def weekday_and_date(context: Context, weekday: int, day: Meaning) -> Period:
+    """A weekday that fits the nearest such date says more about the year than tense does."""
+    nearest = day(replace(context, tense=None))
+    return nearest if nearest.first.weekday() == weekday else day(context)
+
+
 alias("REPEATING", "MONTH_DAY")
-alias("REPEATING", "_WEEKDAY ,? MONTH_DAY")
 alias("FIXED", "_WEEKDAY? FULL_DATE", "_WEEKDAY , FULL_DATE", "FULL_DATE :? _CLOCK", "WHOLE_YEAR")

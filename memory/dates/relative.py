@@ -202,9 +202,19 @@ def stretch(context: Context, sign: int, amount: Amount) -> Period:
     return Period(min(context.today + DAY, far), far, "range")
 
 
+@rule("STRETCH", "the COUNT WINDOW UNIT", guard=guards.is_stretch)
+def count_first_stretch(context: Context, count: Count, sign: int, unit: str) -> Period:
+    return stretch(context, sign, Amount.of(count[0], unit))
+
+
 @rule("STRETCH", "the WINDOW UNIT", guard=guards.is_unit_stretch)
 def unit_stretch(context: Context, sign: int, unit: str) -> Period:
     return stretch(context, sign, Amount.of(1, unit))
+
+
+@rule("STRETCH", "past CALENDAR_UNIT", guard=guards.is_past_unit)
+def past_unit(context: Context, unit: str) -> Period:
+    return unit_stretch(context, -1, unit)
 
 
 @rule("RELATIVE", "so far this CALENDAR_UNIT", "CALENDAR_UNIT -? to -? date")

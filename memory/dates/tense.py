@@ -8,6 +8,7 @@ from yester.dates.words import listed
 from yester.records.spans import Tense
 
 _REACH = 40
+_NEAR = 7
 _STOPS = frozenset(".!?;\n")
 
 
@@ -31,6 +32,8 @@ def tense_at(tokens: Sequence[DateToken], start: int, end: int) -> Tense | None:
     before, after = _sides(tokens, start, end)
     if before[-1:] == ["since"]:
         return "past"
+    if _is_booked(before):
+        return "future"
     words = ["", "", *before, *after, ""]
     split = 2 + len(before)
     for index in (*range(split - 1, 1, -1), *range(split, len(words) - 1)):
@@ -38,6 +41,14 @@ def tense_at(tokens: Sequence[DateToken], start: int, end: int) -> Tense | None:
             return tense
     # "We launch on the 28th": with a subject and no past verb, the verb is in the present.
     return None if listed("subjects").isdisjoint(words) else "future"
+
+
+def _is_booked(before: list[str]) -> bool:
+    """In "I booked it for Friday" and "we pushed it to the 28th", only the arranging is past."""
+    words = [word for word in before if word != "the"]
+    verbs = {"for": "arranging", "to": "moves"}.get(words[-1] if words else "")
+    near = set(words[-_NEAR:])
+    return bool(verbs and listed(verbs) & near and near.isdisjoint(("had", "was", "were")))
 
 
 def _tense_of(words: list[str], index: int) -> Tense | None:
