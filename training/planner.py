@@ -97,7 +97,9 @@ def score(adapter: Path, held_out: list[tuple[str, str]]) -> None:
         named = {PARTS[letter] for letter, *_ in marks if letter in PARTS}
         found = {name for name, some in parts.others.items() if name and some}
         right["operations"].append(parts.classes["operation"] == classes["operation"])
-        right["whole plans"].append((parts.classes, len(parts.events), found) == (classes, events, named))
+        right["whole plans"].append(
+            (parts.classes, len(parts.events), found) == (classes, events, named)
+        )
     for name, each in right.items():
         print(f"{name}: {sum(each) / max(1, len(each)):.1%} of {len(each)} held out")
 

@@ -62,7 +62,9 @@ def read_turns(corpus: Corpus) -> Iterator[Labelled]:
 
 
 def _written(lines: list[str], source: str) -> Labelled:
-    *earlier, last = (each.strip().split(": ", 1) for each in re.split(r"(?m)^T: ", "\n".join(lines))[1:])
+    *earlier, last = (
+        each.strip().split(": ", 1) for each in re.split(r"(?m)^T: ", "\n".join(lines))[1:]
+    )
     text, clauses, at = "", [], 0
     for found in _CLAUSE.finditer(last[1]):
         text, at = text + last[1][at : found.start()], found.end()
@@ -105,7 +107,11 @@ def _roughened(each: Labelled, random: Random) -> Labelled:
     if random.random() < _ROUGHENED_SHARE and len(text.lower()) == len(text):
         each = each._replace(turn=replace(each.turn, text=text.lower()))
     needs_context = any(clause.kind == "dating" for clause in each.clauses) or not each.clauses
-    return each._replace(previous=None) if random.random() < _ROUGHENED_SHARE and not needs_context else each
+    return (
+        each._replace(previous=None)
+        if random.random() < _ROUGHENED_SHARE and not needs_context
+        else each
+    )
 
 
 def _examples(each: Labelled, vocabulary: Vocabulary) -> Iterator[Example]:
@@ -135,13 +141,19 @@ def score(adapter: Path, held_out: list[Labelled]) -> None:
     for each in held_out:
         found = tag(encoder, each.turn, each.previous)
         for start, end in split_sentences(each.turn.text):
-            wanted, got = (any(start <= c.start < end for c in some) for some in (each.clauses, found))
+            wanted, got = (
+                any(start <= c.start < end for c in some) for some in (each.clauses, found)
+            )
             for group in (each.source, "all"):
                 counts[group][wanted, got] += 1
     for group, count in sorted(counts.items()):
         right = count[True, True]
-        precision, recall = (right / max(1, right + count[miss]) for miss in ((False, True), (True, False)))
-        print(f"{group}: precision {precision:.3f}, recall {recall:.3f}, of {count.total()} sentences")
+        precision, recall = (
+            right / max(1, right + count[miss]) for miss in ((False, True), (True, False))
+        )
+        print(
+            f"{group}: precision {precision:.3f}, recall {recall:.3f}, of {count.total()} sentences"
+        )
 
 
 if __name__ == "__main__":

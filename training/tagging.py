@@ -61,7 +61,9 @@ class Labels:
     def _set(self, places: Iterable[int], head: str, name: str | bool) -> None:
         column = list(self._heads).index(head)
         for place in places:
-            self._rows[place][column] = int(name) if isinstance(name, bool) else self._heads[head].index(name)
+            self._rows[place][column] = (
+                int(name) if isinstance(name, bool) else self._heads[head].index(name)
+            )
 
 
 def read_options(what: str, adapter: Path, epochs: int) -> argparse.Namespace:

@@ -51,4 +51,4 @@ def diff(
 
 def _extractor(settings: Settings, name: str) -> Extractor:
     # No reply is cached: a repeat must be a new draw, and `forget` could not reach the copy.
-    return extractor_for(None if name == BUILTIN else settings.server(name))
+    return extractor_for(None if name == BUILTIN else settings.server(name), settings.model_folder)

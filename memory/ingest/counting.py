@@ -23,7 +23,9 @@ def extent_of(row: EventRow, said_on: date | None, tense: Tense, date_order: Dat
         extent = Extent(times=number) if is_times else Extent(things=number)
     if not (row.time_phrase and said_on):
         return extent
-    recurrence = read_recurrence(row.time_phrase, said_on=said_on, tense=tense, date_order=date_order)
+    recurrence = read_recurrence(
+        row.time_phrase, said_on=said_on, tense=tense, date_order=date_order
+    )
     if recurrence is None:
         return extent
     # A routine with no end said may have gone on since, so its days so far are not all of them.

@@ -79,6 +79,8 @@ class Worker:
     embedder: Embedder
     verifier: Verifier
     date_order: DateOrder
+    second_reader: Extractor | None = None
+    """It looks again where a model finds no event."""
 
     def __call__(self, job: Job) -> Outcome:
         new = [turn for turn in job.excerpt.turns if turn.position >= job.indexed_to]
@@ -109,7 +111,8 @@ class Worker:
         outcome.warnings = list(reply.extraction.warnings)
         if any(mention.dated == "undated" for mention in derived.mentions):
             outcome.warnings.append(UNDATED)
-        if extractor.name != BuiltinExtractor.name and _misses_events(derived, excerpt):
+        second = self.second_reader
+        if second and second.name != extractor.name and _misses_events(derived, excerpt, second):
             outcome.warnings.append(MISSED)
 
 
@@ -163,8 +166,8 @@ def row_entries(mentions: Sequence[Mention], embedder: Embedder) -> list[IndexEn
     ]
 
 
-def _misses_events(derived: Derived, excerpt: Excerpt) -> bool:
+def _misses_events(derived: Derived, excerpt: Excerpt, second_reader: Extractor) -> bool:
     if any(mention.is_event for mention in derived.mentions):
         return False
-    rows: Rows = BuiltinExtractor().extract(excerpt).rows
+    rows: Rows = second_reader.extract(excerpt).rows
     return any(row.time_phrase for row in rows.events)

@@ -10,6 +10,7 @@ from yester.errors import InputError
 from yester.formats import Problem
 from yester.ingest import estimating
 from yester.ingest.extracting import Extracting, Supervise, once, waiting_sessions
+from yester.ingest.extraction.builtin import BuiltinExtractor
 from yester.ingest.extraction.interface import Extractor
 from yester.ingest.extraction.model import ModelExtractor
 from yester.ingest.intake import take_in
@@ -25,10 +26,11 @@ from yester.settings import Settings
 from yester.store import Space
 from yester.store.calendars import calendar_of
 from yester.store.meta import write_meta
+from yester.store.progress import read_outdated
 from yester.store.tables import insert
 from yester.store.turns import move_to_zone
 
-RULES = "3"
+RULES = "4"
 """Changes when stored extractions would give other rows, which makes the next run rebuild."""
 
 
@@ -65,14 +67,30 @@ class Run:
     ) -> None:
         """Extract the sessions that wait, those that failed in earlier runs too."""
         self.mend()
+        builtin = BuiltinExtractor(self.settings.model_folder)
+        if not again:
+            with self.space.reading() as connection:
+                outdated = read_outdated(connection, builtin.name, builtin.version)
+            # Whatever model is named, since it was not asked to read them.
+            self._extract(outdated, builtin, spread, supervise, again=True)
         waiting = self._waiting(again)
         sessions = {id_: size for id_, size in waiting.items() if only is None or id_ in only}
+        self._extract(sessions, self.extractor, spread, supervise, again=again)
+
+    def _extract(
+        self,
+        sessions: dict[str, int],
+        extractor: Extractor,
+        spread: Spread,
+        supervise: Supervise,
+        *,
+        again: bool,
+    ) -> None:
         if sessions:
-            self.space.verifier.load()
-            worker = Worker(
-                self.extractor, self.embedder, self.space.verifier, self.space.date_order
-            )
-            work = Extracting(self.space, sessions, worker, spread, self.tally, self.on_progress)
+            space, builtin = self.space, BuiltinExtractor(self.settings.model_folder)
+            space.verifier.load()
+            worker = Worker(extractor, self.embedder, space.verifier, space.date_order, builtin)
+            work = Extracting(space, sessions, worker, spread, self.tally, self.on_progress)
             work.run(supervise, again=again)
             self._wrote_index = True
 

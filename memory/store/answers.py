@@ -6,7 +6,6 @@ Matching only says which events are meant. Periods, statuses, order, signs and s
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
-from typing import Literal
 
 from yester.records.results import Event
 from yester.records.spans import Span
@@ -14,7 +13,9 @@ from yester.records.spans import Span
 LONGEST_VALUE = 200
 
 _EARLIEST_FIRST = "coalesce(best_day, last_day, first_day), last_time, said_at, id"
-_LATEST_FIRST = "coalesce(best_day, last_day, first_day) DESC, last_time DESC, said_at DESC, id DESC"
+_LATEST_FIRST = (
+    "coalesce(best_day, last_day, first_day) DESC, last_time DESC, said_at DESC, id DESC"
+)
 _CLAUSE = "if(subject IN ('user', 'assistant'), predicate, subject || ' ' || predicate)"
 _COLUMNS = "id, subject, predicate, status, first_day, last_day, best_day, said_at"
 _AMOUNTS = "first_time, last_time, things, times, days"
@@ -45,7 +46,9 @@ class Scope:
 
     def count(self, *, of_things: bool, least: int = 0) -> str:
         """NULL if the words leave the number of one of them open."""
-        first, last = (_literal(day) for day in (self.period.first or date.min, self.period.last or date.max))
+        first, last = (
+            _literal(day) for day in (self.period.first or date.min, self.period.last or date.max)
+        )
         inside = f"len([day FOR day IN days IF day BETWEEN {first} AND {last}])"
         each = f"coalesce({inside}, times)" if self.period != Span() else "times"
         each += " * things" * of_things
@@ -54,7 +57,9 @@ class Scope:
 
     def gap(self, days_a_unit: float) -> str:
         when = _MOMENT if days_a_unit < 1 else "best_day"
-        return self._in_units(f"if(count({when}) = 2, max({when}) - min({when}), NULL)", days_a_unit)
+        return self._in_units(
+            f"if(count({when}) = 2, max({when}) - min({when}), NULL)", days_a_unit
+        )
 
     def elapsed(self, start: str | date, end: str | date, days_a_unit: float) -> str:
         """From a moment or an event to another. Negative if they come the other way round."""
@@ -66,7 +71,9 @@ class Scope:
         return self._in_units(days, days_a_unit)
 
     def clauses(self, labels: Mapping[str, str] | None) -> str:
-        return self._select(_short(f"string_agg({_label(labels)}, '; ' ORDER BY {_EARLIEST_FIRST})"))
+        return self._select(
+            _short(f"string_agg({_label(labels)}, '; ' ORDER BY {_EARLIEST_FIRST})")
+        )
 
     def in_order(self, labels: Mapping[str, str] | None, *, newest_first: bool) -> str:
         order = _LATEST_FIRST if newest_first else _EARLIEST_FIRST

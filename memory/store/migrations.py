@@ -33,7 +33,12 @@ def _run(connection: Connection, script: str) -> None:
     connection.execute((files("yester.store") / script).read_text(encoding="utf-8"))
 
 
-MIGRATIONS: list[Callable[[Connection], None]] = [_001_tables, _002_tombstones, _003_links, _004_clocks]
+MIGRATIONS: list[Callable[[Connection], None]] = [
+    _001_tables,
+    _002_tombstones,
+    _003_links,
+    _004_clocks,
+]
 
 
 def format_version(meta: dict[str, str]) -> int:

@@ -22,6 +22,12 @@ _OF_OTHER_EXTRACTORS = """
         SELECT session_id FROM extractions WHERE extractor <> ? OR extractor_version <> ?
     )
 """
+_OUTDATED = """
+    SELECT id, stored_to FROM sessions WHERE id IN (
+        SELECT session_id FROM extractions GROUP BY ALL
+        HAVING bool_and(extractor = ?) AND bool_or(extractor_version <> ?)
+    )
+"""
 _SESSIONS = f"SELECT * FROM sessions WHERE {among('id', 'ids')} ORDER BY id"
 _SETTLE = """
     UPDATE sessions SET revision = revision + 1, reason = batch.reason::VARCHAR,
@@ -47,6 +53,11 @@ def read_waiting(connection: Connection, again_with: tuple[str, str] | None) -> 
     """How many turns wait in each session. `again_with` is an extractor's name and version."""
     query = _OF_OTHER_EXTRACTORS if again_with else _WAITING
     return dict(connection.execute(query, again_with).fetchall())
+
+
+def read_outdated(connection: Connection, extractor: str, version: str) -> dict[str, int]:
+    """The sessions that only this extractor has read, some of them in another version."""
+    return dict(connection.execute(_OUTDATED, [extractor, version]).fetchall())
 
 
 def read_extracted(connection: Connection) -> dict[str, int]:

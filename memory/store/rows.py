@@ -149,7 +149,9 @@ def _distinct(receipts: dict[str, Receipt]) -> list[Receipt]:
 def as_event(row: _Row, receipts: dict[str, Receipt]) -> Event:
     span = Span(first=row["first_day"], last=row["last_day"], best=row["best_day"])
     quote = receipts[row["mention_id"]].quote
-    is_timed = span.days == 1 and row["first_time"] is not None and row["first_time"] == row["last_time"]
+    is_timed = (
+        span.days == 1 and row["first_time"] is not None and row["first_time"] == row["last_time"]
+    )
     zone = row["said_at"] and row["said_at"].tzinfo
     at = datetime.combine(row["first_day"], row["first_time"], zone) if is_timed else None
     return Event(**row, span=span, at=at, quote=quote, receipts=_distinct(receipts))

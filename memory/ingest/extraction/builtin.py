@@ -27,7 +27,7 @@ _EDGES = " \t\r\n,;:-–—.!"
 class BuiltinExtractor:
     model_folder: Path | None = None
     name = "builtin"
-    version = "2"
+    version = "3"
     concurrency = 1
 
     def extract(self, excerpt: Excerpt) -> Extraction:
@@ -87,7 +87,9 @@ class _Cutter:
         changes = shared | {"subject": last.subject, "revises": clause.revises}
         if last.turn == shared["turn"] and not clause.revises:
             start = turn.text.rfind(last.quote, 0, clause.start)
-            self.events[at] = last.model_copy(update=changes | {"quote": turn.text[start : clause.end]})
+            self.events[at] = last.model_copy(
+                update=changes | {"quote": turn.text[start : clause.end]}
+            )
         else:
             self._add(turn, last.model_copy(update=changes))
 
@@ -135,7 +137,13 @@ def _words(turn: Turn, clause: "Clause", role: str) -> str | None:
 
 def _predicate(turn: Turn, clause: "Clause") -> str:
     """From the deed to the end, less the subject and the time words."""
-    start = max([clause.deed, *(end for start, end in clause.roles["subject"][:1] if start <= clause.deed)])
-    cuts = [start, *(at for place in clause.roles["time"] if place[1] > start for at in place), clause.end]
+    start = max(
+        [clause.deed, *(end for start, end in clause.roles["subject"][:1] if start <= clause.deed)]
+    )
+    cuts = [
+        start,
+        *(at for place in clause.roles["time"] if place[1] > start for at in place),
+        clause.end,
+    ]
     pieces = (turn.text[a:b].strip(_EDGES) for a, b in zip(cuts[::2], cuts[1::2], strict=True))
     return " ".join(filter(None, pieces)) or turn.text[clause.start : clause.end]

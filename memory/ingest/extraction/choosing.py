@@ -9,6 +9,11 @@ from yester.models import ModelServer
 
 
 def extractor_for(
-    server: ModelServer | None, cache_dir: Path | None = None, max_tokens: int | None = None
+    server: ModelServer | None,
+    model_folder: Path | None,
+    cache_dir: Path | None = None,
+    max_tokens: int | None = None,
 ) -> Extractor:
-    return ModelExtractor(server, cache_dir, max_tokens) if server else BuiltinExtractor()
+    return (
+        ModelExtractor(server, cache_dir, max_tokens) if server else BuiltinExtractor(model_folder)
+    )

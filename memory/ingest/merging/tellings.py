@@ -82,7 +82,15 @@ class Telling:
             dating = Dating(Span(**days), *how)
         links = Links._make(map(record.get, Links._fields))
         derived = {"order": (record["moment"], record["place"]), "pin": pin, "links": links}
-        record = record | derived | {"status": status, "dating": dating, "extent": Extent._make(map(record.get, Extent._fields))}
+        record = (
+            record
+            | derived
+            | {
+                "status": status,
+                "dating": dating,
+                "extent": Extent._make(map(record.get, Extent._fields)),
+            }
+        )
         return cls(*(record[field.name] for field in fields(cls)))
 
     @property

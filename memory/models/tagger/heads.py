@@ -25,7 +25,9 @@ class Input(NamedTuple):
 
 
 def words_of(text: str, start: int = 0, end: int | None = None) -> list[Offsets]:
-    return [found.span() for found in _WORD.finditer(text, start, len(text) if end is None else end)]
+    return [
+        found.span() for found in _WORD.finditer(text, start, len(text) if end is None else end)
+    ]
 
 
 def pieces(vocabulary: Vocabulary, text: str, words: Sequence[Offsets]) -> Iterator[Sequence[int]]:

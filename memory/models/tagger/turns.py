@@ -124,7 +124,11 @@ def _window(
         context = f"{opening} … {turn.text[max(len(opening), start - _CONTEXT // 2) : start]}"
     else:
         is_read = previous and (turn.is_embedded or previous.is_embedded)
-        context = previous.text[-(_CONTEXT if turn.is_embedded else _CONTEXT // 3) :] if previous and is_read else ""
+        context = (
+            previous.text[-(_CONTEXT if turn.is_embedded else _CONTEXT // 3) :]
+            if previous and is_read
+            else ""
+        )
     words = [word for sentence in sentences for word in sentence]
     ends = list(accumulate(map(len, sentences), initial=0))
     given = as_input(vocabulary, f"{' '.join(context.split())} >> {speaker}:", turn.text, words)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from yester.errors import InputError
-from yester.language.terms import plain_words
 from yester.query.asking import elapsed, listing, ordering, values
 from yester.query.asking.inquiry import EVIDENCE, Inquiry, UnansweredError
 from yester.query.asking.matching import Search

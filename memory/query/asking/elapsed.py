@@ -7,14 +7,21 @@ from math import sqrt
 from yester.dates import find_durations, read_recurrence, spot_phrases
 from yester.query.asking.inquiry import AS_LIKELY, Inquiry, UnansweredError, scope_of
 from yester.query.asking.matching import Search
-from yester.query.asking.rereading import first_mention, on_day
 from yester.query.asking.plans import Plan, TimeUnit
+from yester.query.asking.rereading import first_mention, on_day
 from yester.query.asking.wording import counted, span_of, told
 from yester.query.search.ledger import Candidate
 from yester.records.results import Answer
 from yester.records.spans import Span
 
-DAYS_IN: dict[TimeUnit, float] = {"minutes": 1 / 1440, "hours": 1 / 24, "days": 1, "weeks": 7, "months": 30.44, "years": 365.25}
+DAYS_IN: dict[TimeUnit, float] = {
+    "minutes": 1 / 1440,
+    "hours": 1 / 24,
+    "days": 1,
+    "weeks": 7,
+    "months": 30.44,
+    "years": 365.25,
+}
 
 
 def when(inquiry: Inquiry, plan: Plan) -> Answer:
@@ -34,7 +41,10 @@ def _found(inquiry: Inquiry, plan: Plan) -> Candidate:
     if not (plan.planned and event.time_phrase and event.said_on) or event.times == 1:
         return event
     recurrence = read_recurrence(
-        event.time_phrase, said_on=event.said_on, tense="future", date_order=inquiry.ledger.date_order
+        event.time_phrase,
+        said_on=event.said_on,
+        tense="future",
+        date_order=inquiry.ledger.date_order,
     )
     day = recurrence and recurrence.next(inquiry.today)
     return on_day(inquiry.matcher.archive, event, day) if day else event
@@ -55,7 +65,12 @@ def ago(inquiry: Inquiry, plan: Plan) -> Answer:
 
 
 def between(inquiry: Inquiry, plan: Plan) -> Answer:
-    return _subtracted(inquiry, inquiry.find_each(plan.events, plan.period, planned=plan.planned), plan.unit, either_way=True)
+    return _subtracted(
+        inquiry,
+        inquiry.find_each(plan.events, plan.period, planned=plan.planned),
+        plan.unit,
+        either_way=True,
+    )
 
 
 def duration(inquiry: Inquiry, plan: Plan) -> Answer:
@@ -90,7 +105,9 @@ def _subtracted(
     sql = scope.gap(DAYS_IN[unit]) if either_way else scope.elapsed(start, end, DAYS_IN[unit])
     first, last = (f"{each:%Y-%m-%d}" if isinstance(each, date) else told(each) for each in ends)
     if (number := inquiry.computed(sql)) is None:
-        raise UnansweredError(f"The times of day are not known: {first} and {last}.", events, "undecided")
+        raise UnansweredError(
+            f"The times of day are not known: {first} and {last}.", events, "undecided"
+        )
     value = _plain(number)
     if value < 0:
         raise UnansweredError(f"{first} is after {last}.", events)
@@ -130,7 +147,8 @@ def _told_days(text: str, least: float) -> float | None:
     lengths = (
         each.days
         for each in find_durations(text)
-        if each.days >= least and not any(start < each.end and each.start < end for start, end in dates)
+        if each.days >= least
+        and not any(start < each.end and each.start < end for start, end in dates)
     )
     return next(lengths, None)
 

@@ -12,6 +12,7 @@ from yester.dates import read_period
 from yester.language.terms import plain_words
 from yester.query.asking.matching import DOUBTFUL, LIKELY, Match, Matcher, Search
 from yester.query.asking.phrasing import split_ordinal, split_period
+from yester.query.asking.plans import Plan
 from yester.query.asking.rereading import redated, reread
 from yester.query.asking.wording import told
 from yester.query.search.ledger import Candidate, Ledger
@@ -96,7 +97,12 @@ class Inquiry:
         return self.matches(text, planned=planned, phase=phase)[0].candidate
 
     def find_each(
-        self, texts: Sequence[str], period: str | None = None, phases: Sequence[Phase] = (), *, planned: bool = False
+        self,
+        texts: Sequence[str],
+        period: str | None = None,
+        phases: Sequence[Phase] = (),
+        *,
+        planned: bool = False,
     ) -> list[Candidate]:
         """A row of its own for each text. Where two want one row, the better fit keeps it."""
         options = [
@@ -226,6 +232,8 @@ def not_found(claim: str, read: Sequence[Match], span: Span | None = None) -> Un
     near = [each.candidate for each in read if each.fits or each.support.untold < 1 - LIKELY]
     evidence = (near or [each.candidate for each in read])[:EVIDENCE]
     if row := next((each for each in near if each.status in _NOT_SO), None):
-        return UnansweredError(f'"{claim}" {_NOT_SO[row.status]}: {told(row)}.', evidence, not_so=row)
+        return UnansweredError(
+            f'"{claim}" {_NOT_SO[row.status]}: {told(row)}.', evidence, not_so=row
+        )
     within = f" ({span})" if span and span != Span() else ""
     return UnansweredError(f'I found no event for "{claim}"{within}.', evidence)

@@ -1,6 +1,5 @@
 """What happened in a period, how often, and which was the latest."""
 
-from yester.language.lexicon import lemma
 from yester.language.particulars import ORDINAL_WORDS
 from yester.language.terms import plain_words
 from yester.query.asking.inquiry import AS_LIKELY, Inquiry, UnansweredError, not_found, scope_of
@@ -23,7 +22,9 @@ def count(inquiry: Inquiry, plan: Plan) -> Answer:
     least = 0 if is_limited else _told_of(inquiry, plan, events)
     sql = scope_of(events, scope).count(of_things=plan.counts_things, least=least)
     if (number := inquiry.computed(sql)) is None:
-        raise UnansweredError(f"The words do not say how many: {_listed(events)}.", events, "undecided")
+        raise UnansweredError(
+            f"The words do not say how many: {_listed(events)}.", events, "undecided"
+        )
     text = f"{number}: {_listed(events)}."
     return inquiry.answer(events, value=number, unit="count", text=text, sql=sql)
 
@@ -53,7 +54,9 @@ def whether(inquiry: Inquiry, plan: Plan) -> Answer:
         event = error.not_so
     sql = scope_of([event], Scope(statuses=[event.status])).whether()
     value = inquiry.computed(sql)
-    return inquiry.answer([event], value=value, text=f"{value}: {told(event)} ({event.status}).", sql=sql)
+    return inquiry.answer(
+        [event], value=value, text=f"{value}: {told(event)} ({event.status}).", sql=sql
+    )
 
 
 def latest(inquiry: Inquiry, plan: Plan) -> Answer:

@@ -123,4 +123,6 @@ def _chance(candidate: Candidate, support: Support) -> float:
         case None:
             return support.told + support.ahead + support.denied
     # A routine has happened, and is still to come.
-    return support.told + (support.ahead if candidate.type == "event" and not candidate.times else 0)
+    return support.told + (
+        support.ahead if candidate.type == "event" and not candidate.times else 0
+    )

@@ -2,11 +2,11 @@
 
 import re
 
+from yester.language.particulars import CARDINAL_WORDS
 from yester.query.asking.inquiry import EVIDENCE, Inquiry, UnansweredError, found_in, not_found
 from yester.query.asking.matching import DOUBTFUL, Search
 from yester.query.asking.plans import Plan
 from yester.query.asking.wording import told
-from yester.language.particulars import CARDINAL_WORDS
 from yester.query.search.ledger import Candidate
 from yester.store.answers import Scope
 

@@ -53,7 +53,11 @@ def _check_decided(ranked: list[Candidate], plan: Plan) -> bool:
         pairs = [(ranked[0], other) for other in ranked[1:]]
     elif plan.pick == "last":
         pairs = [(other, ranked[-1]) for other in ranked[:-1]]
-    close = [pair for pair in pairs if span_of(pair[0]).overlaps(span_of(pair[1])) and not _clocks_differ(*pair)]
+    close = [
+        pair
+        for pair in pairs
+        if span_of(pair[0]).overlaps(span_of(pair[1])) and not _clocks_differ(*pair)
+    ]
     for one, other in close:
         if not _guesses_differ(one, other):
             text = f"The words do not say which came first: {told(one)} or {told(other)}."

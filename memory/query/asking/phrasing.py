@@ -39,7 +39,9 @@ def split_period(text: str) -> tuple[str, str | None]:
 def split_ordinal(text: str) -> tuple[str, int | None]:
     """ "My last checkup" is the checkup at place -1."""
     found = _ORDINAL.search(text)
-    return (" ".join(_ORDINAL.sub("", text, 1).split()), _PLACES[found[1]]) if found else (text, None)
+    return (
+        (" ".join(_ORDINAL.sub("", text, 1).split()), _PLACES[found[1]]) if found else (text, None)
+    )
 
 
 def with_stem(option: str, stem: str | None) -> str:

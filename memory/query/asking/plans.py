@@ -9,7 +9,18 @@ from yester.errors import InputError
 LONGEST_QUESTION = 2000
 
 Operation = Literal[
-    "order", "between", "ago", "when", "during", "count", "latest", "duration", "value", "said", "whether", "other"
+    "order",
+    "between",
+    "ago",
+    "when",
+    "during",
+    "count",
+    "latest",
+    "duration",
+    "value",
+    "said",
+    "whether",
+    "other",
 ]
 TimeUnit = Literal["minutes", "hours", "days", "weeks", "months", "years"]
 Pick = Literal["first", "second", "third", "last"]
@@ -50,7 +61,9 @@ class Plan(BaseModel):
             return named > 1 or (not named and bool(self.about) and not self.side)
         if self.operation in ("count", "latest", "value"):
             return bool(self.about)
-        needed = {"between": 2, "ago": 1, "when": 1, "duration": 1, "said": 1, "whether": 1}.get(self.operation)
+        needed = {"between": 2, "ago": 1, "when": 1, "duration": 1, "said": 1, "whether": 1}.get(
+            self.operation
+        )
         return (
             named == needed
             if needed

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,18 +10,18 @@ from yester.dates import spot_phrases
 from yester.ingest.merging.tellings import date_columns
 from yester.ingest.pasted import is_marked_pasted
 from yester.ingest.resolving import Dating, date_row
-from yester.query.search.archive import Archive
-from yester.records.spans import Span
-from yester.store.rows import as_event
 from yester.language.sentences import split_sentences
 from yester.language.stems import stems
 from yester.language.terms import plain_words
 from yester.models.verifier import Scene
 from yester.query.asking.matching import LIKELY, Match, Search
+from yester.query.search.archive import Archive
 from yester.query.search.ledger import Candidate
-from yester.records.results import Event, Receipt
+from yester.records.results import Receipt
 from yester.records.rows import EventRow, Status
+from yester.records.spans import Span
 from yester.records.transcript import Turn
+from yester.store.rows import as_event
 
 EXTRACTOR = "reread"
 """What the receipt of a sentence that was found this way names as its extractor."""
@@ -140,7 +140,7 @@ def _dated(search: Search, sentence: _Sentence, status: Status) -> Candidate:
     )
     quoted, phrase = next(fitting, (sentence, None))
     turn = sentence.turn
-    words = {"subject": turn.speaker, "predicate": sentence.text, "quote": quoted.text}
+    words: dict[str, Any] = {"subject": turn.speaker, "predicate": sentence.text, "quote": quoted.text}
     dating = date_row(
         EventRow(**words, turn=0, time_phrase=phrase, status=status, revises=False),
         quoted.receipt,

@@ -1,11 +1,9 @@
 """The value that something has now, or had on a day."""
 
-import re
 from datetime import date, timedelta
 from itertools import islice
 
-from yester.language.particulars import names
-from yester.language.terms import plain_words, terms
+from yester.language.terms import terms
 from yester.query.asking.inquiry import (
     ROUNDS,
     Inquiry,

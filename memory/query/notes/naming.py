@@ -76,7 +76,11 @@ def _name(capitalised: str, *, describes: bool) -> str | None:
 
 def _only_opens(part: str) -> bool:
     word = part.lower()
-    return word in words("function") or word in words("filler") or (word.endswith("ing") and "VERB" in readings(word))
+    return (
+        word in words("function")
+        or word in words("filler")
+        or (word.endswith("ing") and "VERB" in readings(word))
+    )
 
 
 def _thing(run: list[str]) -> str | None:
