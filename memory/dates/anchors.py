@@ -92,9 +92,14 @@ def story_step(context: Context, sign: int, repeating: Meaning) -> Period:
     return _in_story(context, _step(repeating, context, sign))
 
 
+@rule("DAY_STEP", "STORY_SHIFT day|night", guard=guards.is_story_step)
+def story_day(context: Context, sign: int) -> Period:
+    return story_step(context, sign, any_day)
+
+
 @rule("STORY", "next day|morning|evening", guard=guards.is_next_day)
 def story_next_day(context: Context) -> Period:
-    return story_step(context, 1, any_day)
+    return story_day(context, 1)
 
 
 @rule("STORY", "the ADJACENT STORY_DIRECTION", guard=guards.ends_phrase)

@@ -32,6 +32,7 @@ _SHARES = {
     "second half": (0.5, 0.75, 1),
 }
 _THURSDAY = 3
+_DAYS_IN_YEAR = 365
 _FURTHEST_OPENING_DAYS = 270
 
 rule("YEAR_SCOPE", "YEAR", guard=guards.is_not_counted)(whole_year)
@@ -66,7 +67,8 @@ def in_short_year(context: Context, inner: Meaning, year: int) -> Period:
     return inner(replace(context, within=whole_year(context, year)))
 
 
-alias("SIMPLE", "SCOPED|RELATIVE|FIXED|REPEATING|STORY")
+# DAY_STEP comes before RELATIVE, to which "the next day" is a stretch from today.
+alias("SIMPLE", "SCOPED|DAY_STEP|RELATIVE|FIXED|REPEATING|STORY")
 alias("WHOLE", "SCOPED|SHIFTED_UNIT|RELATIVE|FIXED|MONTH_NAME|REPEATING|STORY", "the? SEASON_NAME")
 
 
@@ -127,6 +129,9 @@ def nth_weekend(context: Context, place: int, whole: Meaning) -> Period:
 @rule("PARTIAL", "the? PLACE UNIT of|in WHOLE|THE_UNIT", guard=guards.is_part)
 def nth_unit(context: Context, place: int, unit: str, whole: Meaning) -> Period:
     period = whole(context)
+    if unit == "year" and place < 0 and period.days < _DAYS_IN_YEAR:
+        # "Last year in June" only looks like "the last week in June".
+        return whole(replace(context, within=calendar_unit(context.today, "year", -1)))
     if unit == "week":
         # A week belongs to the month that holds most of it, and so its Thursday.
         return calendar_unit(_nth(period, place, _THURSDAY), "week")

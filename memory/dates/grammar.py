@@ -50,6 +50,7 @@ class Element(NamedTuple):
 
 
 class Rule(NamedTuple):
+    pattern: str
     elements: tuple[Element, ...]
     build: Callable[..., Any]
     guard: Guard | None
@@ -70,7 +71,7 @@ def value(name: str, *patterns: str, guard: Guard | None = None) -> Callable[[Bu
 
     def add(build: Build) -> Build:
         for pattern in patterns:
-            _RULES[name].append(Rule(tuple(map(_element, pattern.split())), build, guard))
+            _RULES[name].append(Rule(pattern, tuple(map(_element, pattern.split())), build, guard))
         return build
 
     return add

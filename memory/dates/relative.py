@@ -6,10 +6,12 @@ from math import floor
 
 from yester.dates import guards
 from yester.dates.amounts import Count
+from yester.dates.anchors import any_unit, story_step
 from yester.dates.grammar import alias, constant, rule, value
 from yester.dates.named import season, weekday_name, weekend
 from yester.dates.periods import (
     DAY,
+    MONTHS_IN,
     Amount,
     Context,
     Meaning,
@@ -209,6 +211,9 @@ def count_first_stretch(context: Context, count: Count, sign: int, unit: str) ->
 
 @rule("STRETCH", "the WINDOW UNIT", guard=guards.is_unit_stretch)
 def unit_stretch(context: Context, sign: int, unit: str) -> Period:
+    if sign > 0 and context.tense == "past" and (unit == "week" or unit in MONTHS_IN):
+        # In a past story, "the next week" follows what was told, not today.
+        return story_step(context, sign, lambda inner: any_unit(inner, unit))
     return stretch(context, sign, Amount.of(1, unit))
 
 
