@@ -5,6 +5,7 @@ from yester.dates.clocks import Clock, read_clock, read_lag
 from yester.dates.finding import Duration, Phrase, find_dates, find_durations, spot_phrases
 from yester.dates.reading import Reading, read_period, read_phrase
 from yester.dates.recurrence import Recurrence, read_recurrence
+from yester.dates.zones import date_order_in, is_southern
 
 __all__ = [
     "Anchor",
@@ -13,8 +14,10 @@ __all__ = [
     "Phrase",
     "Reading",
     "Recurrence",
+    "date_order_in",
     "find_dates",
     "find_durations",
+    "is_southern",
     "read_clock",
     "read_lag",
     "read_period",

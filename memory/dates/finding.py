@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from zoneinfo import ZoneInfo
 
 from yester.dates.anchors import UnanchoredError
 from yester.dates.periods import DAY, Context, Meaning, NoSuchDateError, Period, one_day
 from yester.dates.scanning import RuleHit, scan
 from yester.dates.tense import is_report, tense_at
+from yester.dates.zones import date_order_in, is_southern, zone_named
 from yester.records.spans import DateOrder, Precision, Span
 
 _VAGUEST_STORY_DAYS = 7
@@ -37,13 +39,25 @@ class Duration:
 
 
 def find_dates(
-    text: str, *, said_at: datetime | date, date_order: DateOrder = "MDY"
+    text: str,
+    *,
+    said_at: datetime | date,
+    date_order: DateOrder | None = None,
+    timezone: str | ZoneInfo | None = None,
 ) -> list[Phrase]:
-    """Every phrase that names days, resolved against the local time at which it was said."""
+    """Every phrase that names days, resolved against the local time at which it was said.
+
+    `timezone` sets the seasons, the date order unless one is given, and the local time of a
+    `said_at` that has a zone. Without it, seasons are northern and the order is MDY.
+    """
+    southern = False
+    if timezone is not None:
+        date_order, southern = date_order or date_order_in(timezone), is_southern(timezone)
+        if isinstance(said_at, datetime) and said_at.tzinfo:
+            said_at = said_at.astimezone(zone_named(timezone))
+    context = Context(said_at, None, date_order or "MDY", southern=southern)
     if isinstance(said_at, datetime):
-        context = Context(said_at.date(), None, date_order, said_at.hour + said_at.minute / 60)
-    else:
-        context = Context(said_at, None, date_order)
+        context = replace(context, today=said_at.date(), hour=said_at.hour + said_at.minute / 60)
     return [
         Phrase(text[start:end], start, end, p.span, p.precision, p.order_assumed, p.ongoing)
         for (start, end), p in _resolved(text, context)

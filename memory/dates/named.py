@@ -93,7 +93,7 @@ def month_name(context: Context, month: int) -> Period:
 @rule("SEASON_NAME", "SEASON")
 @rule("REPEATING", "the? SEASON", guard=guards.is_season)
 def season(context: Context, month: int) -> Period:
-    return _yearly(context, month, 3, "season")
+    return _yearly(context, (month + 5) % 12 + 1 if context.southern else month, 3, "season")
 
 
 @rule("YEAR_PART", "q NUMBER", "the? ORDINAL -? fiscal? quarter|qtr")

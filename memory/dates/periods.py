@@ -98,6 +98,7 @@ class Context:
     story: Period | None = None
     # Reports call the day of writing "Tuesday"; people who talk call it "today".
     report: bool = False
+    southern: bool = False
 
     @property
     def centre(self) -> date:

@@ -45,6 +45,7 @@ def read_phrase(
     tense: Tense,
     date_order: DateOrder = "MDY",
     near: date | None = None,
+    southern: bool = False,
 ) -> Reading | None:
     """Resolve the words, or return None if they are no time phrase or name no real day.
 
@@ -60,7 +61,9 @@ def read_phrase(
     if match and not match.meaning:
         return None
     story = one_day(near) if near else None
-    context = Context(said_on or _FAR_APART_DAYS[0], tense, date_order, near=near, story=story)
+    context = Context(
+        said_on or _FAR_APART_DAYS[0], tense, date_order, near=near, story=story, southern=southern
+    )
     try:
         return _dated(meaning, context) if said_on else _undated(meaning, context)
     except UnanchoredError as waiting:
@@ -70,9 +73,18 @@ def read_phrase(
         return None
 
 
-def read_period(phrase: str, *, today: date, date_order: DateOrder, tense: Tense = "past") -> Span:
+def read_period(
+    phrase: str,
+    *,
+    today: date,
+    date_order: DateOrder,
+    tense: Tense = "past",
+    southern: bool = False,
+) -> Span:
     """The days that a caller means by some words; "since May" runs to today."""
-    reading = read_phrase(phrase, said_on=today, tense=tense, date_order=date_order)
+    reading = read_phrase(
+        phrase, said_on=today, tense=tense, date_order=date_order, southern=southern
+    )
     if reading is None or reading.span == Span():
         raise InputError(
             f"{phrase[:80]!r} is not a date or a period, such as 2024-03-09 or last May."

@@ -77,7 +77,12 @@ def _needs_a_start(cycle: Cycle) -> bool:
 
 
 def read_recurrence(
-    phrase: str, *, said_on: date | None, tense: Tense, date_order: DateOrder = "MDY"
+    phrase: str,
+    *,
+    said_on: date | None,
+    tense: Tense,
+    date_order: DateOrder = "MDY",
+    southern: bool = False,
 ) -> Recurrence | None:
     """How and between which days the words repeat, or None if they do not."""
     if len(phrase) > LONGEST_PHRASE_CHARS:
@@ -86,7 +91,9 @@ def read_recurrence(
     if not hits:
         return None
     match = whole_match(limits, "LIMIT")
-    reading = read_phrase(phrase, said_on=said_on, tense=tense, date_order=date_order)
+    reading = read_phrase(
+        phrase, said_on=said_on, tense=tense, date_order=date_order, southern=southern
+    )
     span = reading.span if reading else Span()
     starts_on_a_day = bool(reading and span.days == 1)
     if reading and reading.ongoing:
