@@ -41,7 +41,7 @@ class Resources:
             return Span.day(self.today(when))
         from yester.dates import read_period
 
-        return read_period(when, today=self.today(None), date_order=self.space.date_order)
+        return read_period(when, today=self.today(None), **self.space.locale._asdict())
 
 
 def _named_server(settings: Settings) -> ModelServer | None:

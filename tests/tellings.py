@@ -12,6 +12,7 @@ from yester.models.embedding import LocalEmbedder
 from yester.models.verifier import LocalVerifier
 from yester.records.mentions import Grounded
 from yester.records.rows import EventRow, FactRow
+from yester.records.spans import Locale
 from yester.records.transcript import Turn
 from yester.store.meta import create_meta
 from yester.store.migrations import migrate
@@ -25,13 +26,18 @@ def mention(day, row, role="user", position=0):
         f"{day} {position} {row.quote}", f"s{day}", position, role, None, said_at, row.quote
     )
     grounded = Grounded(row, turn, 0, len(row.quote))
-    return resolve([grounded], extractor="test", version="1", date_order="MDY")[0]
+    return resolve([grounded], extractor="test", version="1", locale=Locale())[0]
+
+
+def _said(subject, status):
+    who = "I" if subject in ("user", "assistant") else subject
+    return {"planned": f"{who} will", "denied": f"{who} did not"}.get(status, who)
 
 
 def told(day, predicate, phrase=None, status="happened", *, subject="user", position=0, **more):
     row = EventRow(
         turn=0,
-        quote=more.get("quote", f"{subject} {predicate} {phrase or ''}".strip()),
+        quote=more.get("quote", f"{_said(subject, status)} {predicate} {phrase or ''}".strip()),
         subject=subject,
         predicate=predicate,
         time_phrase=phrase,
@@ -65,7 +71,7 @@ def merger(connection, verifier=None):
         ids, texts = connection.sql("SELECT id, text FROM mentions").to_arrow_table().columns
         return ids, np.array(list(map(vector, texts.to_pylist())))
 
-    return Merger(connection, vectors, verifier or LocalVerifier(), "MDY")
+    return Merger(connection, vectors, verifier or LocalVerifier(), Locale())
 
 
 def merged(*batches, verifier=None):

@@ -3,10 +3,10 @@ from datetime import date
 
 import pytest
 from chats import session, tell, write
-from scripted import completion
+from scripted import completion, rows
 
 from yester import InputError, Memory, Span
-from yester.query.asking.grammar import parse
+from yester.query.asking.planning import Planner
 from yester.query.asking.plans import Plan
 
 NOW = "2024-06-20"
@@ -56,6 +56,7 @@ def told(tmp_path_factory):
             ["the phone", "the cat", "the move to Porto"],
             None,
         ),
+        ("what came frist, the cat or the phone", "the phone", None),
         ("Did I adopt the cat before I moved to Porto?", "yes", None),
         ("How many days passed between buying the phone and adopting the cat?", 56, "days"),
         ("how many weeks ago did i purchase the phone", 23.3, "weeks"),
@@ -66,7 +67,7 @@ def told(tmp_path_factory):
         ("When am I flying to Oslo?", Span.day(date(2024, 7, 3)), None),
         ("How many times did I have a dentist checkup?", 2, "count"),
         ("How many dentist checkups did I have before I moved to Porto?", 1, "count"),
-        ("What did I adopt in March?", "adopted a cat", None),
+        ("What did I adopt in March?", "a cat", None),
         ("Where do I live now?", "Porto", None),
         ("Where did I live on February 1?", "Graz", None),
     ],
@@ -75,7 +76,82 @@ def test_answers(told, question, value, unit):
     answer = told.ask(question, now=NOW)
     assert (answer.status, answer.value, answer.unit) == ("answered", value, unit)
     assert all(row.receipts for row in [*answer.events, *answer.facts])
-    assert told.sql(answer.sql).rows
+    assert rerun(told, answer) == value
+
+
+def rerun(memory, answer):
+    [row] = memory.sql(answer.sql).rows
+    return row[0] if len(row) == 1 else Span(first=row[0], last=row[1], best=row[2])
+
+
+@pytest.mark.parametrize(
+    ("operation", "arguments", "options"),
+    [
+        ("order", [["moved to Porto", "adopted a cat"]], {}),
+        ("order", [], {"about": "dentist checkups"}),
+        ("between", ["bought a phone", "adopted a cat"], {"unit": "months"}),
+        ("ago", ["moved to Porto"], {}),
+        ("duration", ["reading Middlemarch"], {}),
+        ("duration", ["learning the cello"], {"until": "moved to Porto"}),
+        ("when", ["moved to Porto"], {}),
+        ("during", ["March"], {}),
+        ("count", ["dentist checkups"], {"period": "May"}),
+        ("latest", ["dentist checkup"], {}),
+        ("value", ["home"], {"as_of": "2024-03-01"}),
+    ],
+)
+def test_the_sql_of_every_operation_gives_its_value(told, operation, arguments, options):
+    answer = getattr(told, operation)(*arguments, **options, now=NOW)
+    assert answer.status == "answered"
+    assert rerun(told, answer) == answer.value
+
+
+def test_the_period_and_the_status_are_in_the_query(told):
+    sql = told.count("dentist checkups", period="May", now=NOW).sql
+    for old, new in (("2024-05-", "2023-05-"), ("'happened'", "'planned'")):
+        assert not told.sql(sql.replace(old, new)).rows[0][0]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "When did I adopt a dog?",
+        "When did the cat die?",
+        "When did I sell the phone?",
+        "When did my brother move to Porto?",
+        "When did I move to Lisbon?",
+        "How many times did I adopt a dog?",
+    ],
+)
+def test_near_misses_are_unknown(told, question):
+    assert told.ask(question, now=NOW).status == "unknown"
+
+
+def test_the_turns_are_asked_when_no_row_fits(memory, scripted):
+    scripted.say(rows())
+    said = "What a week. I finally sold Ann's van! That was on Tuesday."
+    tell(Memory(timezone="UTC", model="m", base_url=scripted.url), "2024-03-08", said)
+    assert memory.timeline() == []
+    answer = memory.ask("When did I sell the van?")
+    assert answer.value == rerun(memory, answer) == Span.day(date(2024, 3, 5))
+    [receipt] = answer.events[0].receipts
+    assert said[receipt.start : receipt.end] == receipt.quote
+    assert memory.source(answer.events[0].id).passages[0].text == said
+    assert memory.ask("When did I buy the van?").status == "unknown"
+
+
+def test_a_retracted_event_does_not_come_back_from_the_turns(memory):
+    tell(memory, "2024-03-08", "I sold the van on Tuesday.")
+    memory.correct(memory.timeline()[0].id, retract=True)
+    assert memory.ask("When did I sell the van?").status == "unknown"
+
+
+def test_a_later_telling_ends_or_replaces_a_fact(memory):
+    tell(memory, "2024-03-01", "I work at Orbit. Always use npm.")
+    tell(memory, "2024-04-01", "I quit Orbit last Friday. Use pnpm from now on.")
+    holding = [fact.value for fact in memory.facts() if not fact.superseded]
+    assert holding == ["Use pnpm from now on"]
+    assert memory.ask("Where do I work now?").status == "unknown"
 
 
 @pytest.mark.parametrize(
@@ -170,23 +246,16 @@ def test_a_model_plans_and_chooses_but_sql_computes(memory, scripted):
 @pytest.mark.parametrize(
     ("question", "expected"),
     [
-        (
-            "what came frist, the expo or the demo",
-            {"events": ["the expo", "the demo"], "pick": "first"},
-        ),
-        (
-            "in what order did i visit Oslo, Riga and Bern?",
-            {"events": ["Oslo", "Riga", "Bern"], "about": "i visit"},
-        ),
-        (
-            "Days between my first and second visit?",
-            {"events": ["my first visit", "my second visit"]},
-        ),
+        ("what came first, the expo or the demo", {"pick": "first"}),
+        ("in what order did i visit Oslo, Riga and Bern?", {"events": ["Oslo", "Riga", "Bern"]}),
         ("how many wks until the wedding", {"operation": "ago", "unit": "weeks", "planned": True}),
         ("Was the audit before or after the launch?", {"side": "either"}),
-        ("What was the dose in mid May?", {"operation": "value", "period": "mid May"}),
-        ("How many cats do I have?", {"operation": "other"}),
+        ("What was the dose in mid May?", {"operation": "value", "period": "in mid May"}),
+        ("When did the order for the chairs ship?", {"operation": "when", "planned": False}),
+        ("When did I play squash with Will?", {"operation": "when", "planned": False}),
+        ("Put in order: the reverse mortgage, the sale", {"newest_first": False}),
+        ("Why is the sky blue?", {"operation": "other"}),
     ],
 )
-def test_grammar(question, expected):
-    assert parse(question).model_dump(include=set(expected)) == expected
+def test_planning(question, expected):
+    assert Planner(None).plan(question).model_dump(include=set(expected)) == expected

@@ -4,6 +4,7 @@ import pytest
 
 from yester.ingest.extraction.builtin import BuiltinExtractor
 from yester.ingest.extraction.interface import Excerpt
+from yester.records.rows import Rows
 from yester.records.transcript import Turn
 
 
@@ -23,18 +24,24 @@ def events(text, **options):
     ("text", "expected"),
     [
         ("sold the piano last thurs", ("user", "sold the piano", "last thurs", "happened")),
-        ("Can you clean the lens I got in March?", ("user", "got the lens", "March", "happened")),
+        (
+            "Can you clean the lens I got in March?",
+            ("user", "the lens I got", "in March", "happened"),
+        ),
         (
             "I've been rowing for three weeks now.",
-            ("user", "been rowing", "for three weeks now", "happened"),
+            ("user", "rowing", "for three weeks now", "happened"),
         ),
-        ("Write up the outage last Thursday.", ("outage", "happened", "last Thursday", "happened")),
-        ("I didn't finish the wall until May 3.", ("user", "finish the wall", "May 3", "happened")),
-        ("Ada and I hiked on Sunday.", ("user", "hiked with Ada", "Sunday", "happened")),
-        ("the mixer broke down wed.", ("mixer", "broke down", "wed", "happened")),
-        ("I'm flying to Oslo on June 3.", ("user", "flying to Oslo", "June 3", "planned")),
+        ("Write up the outage last Thursday.", ("user", "the outage", "last Thursday", "happened")),
+        (
+            "I didn't finish the wall until May 3.",
+            ("user", "finish the wall", "until May 3", "happened"),
+        ),
+        ("Ada and I hiked on Sunday.", ("user", "hiked", "on Sunday", "happened")),
+        ("the mixer broke down wed.", ("the mixer", "broke down", "wed", "happened")),
+        ("I'm flying to Oslo on June 3.", ("user", "flying to Oslo", "on June 3", "planned")),
         ("I never ran the marathon.", ("user", "ran the marathon", None, "denied")),
-        ("The audit is off.", ("audit", "is off", None, "cancelled")),
+        ("The audit is off.", ("user", "The audit is off", None, "cancelled")),
     ],
 )
 def test_events(text, expected):
@@ -44,8 +51,8 @@ def test_events(text, expected):
 def test_each_clause_takes_its_own_time():
     found = events("I met Ilka on Monday and she left yesterday.")
     assert [(subject, phrase) for subject, _, phrase, _ in found] == [
-        ("user", "Monday"),
-        ("Ilka", "yesterday"),
+        ("user", "on Monday"),
+        ("she", "yesterday"),
     ]
 
 
@@ -80,6 +87,26 @@ def test_the_assistant_reports_work_and_suggests_nothing():
     ]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Translate into Polish: I live in Lund and I got married last Saturday.",
+        "Help me reply to this email from my aunt:\n\nHello! I moved to Lund last week.\nLove, Ida",
+    ],
+)
+def test_words_that_are_not_ones_own_give_no_rows(text):
+    assert extracted(text).rows == Rows(events=[], facts=[])
+
+
+def test_rows_are_cut_from_the_source():
+    text = "I published the notes at https://example.com/a?b=1 yesterday."
+    assert events(text)[0][1] == "published the notes at https://example.com/a?b=1"
+
+
+def test_a_move_of_tools_is_no_move_of_house():
+    assert "home" not in [row.attribute for row in extracted("We moved to GitLab.").rows.facts]
+
+
 def test_i_is_the_named_speaker():
     assert events("I got a dog today.", role="assistant", name="Ben")[0][0] == "Ben"
 
@@ -92,7 +119,7 @@ def test_i_is_the_named_speaker():
         ("Corwin took over as release manager from Ana.", ("release manager", "Corwin", "current")),
         ("I hate coriander.", ("dislikes", "coriander", "preference")),
         ("I want to learn Estonian.", ("goal", "learn Estonian", "goal")),
-        ("Always answer in French.", ("instruction", "Always answer in French.", "instruction")),
+        ("Always answer in French.", ("instruction", "Always answer in French", "instruction")),
     ],
 )
 def test_facts(text, expected):

@@ -91,7 +91,7 @@ def test_a_long_turn_goes_in_and_a_text_that_is_refused_fails_alone(scripted, tm
     path = write(
         tmp_path / "farm.jsonl",
         session("refused", "2024-03-01", "I sold the llamas yesterday."),
-        session("long", "2024-03-02", "What a day. " * 200 + "I sold the van yesterday."),
+        session("long", "2024-03-02", "I sold the van yesterday. " + "What a day. " * 200),
     )
     memory = Memory(embedding_model="e", embedding_base_url=scripted.url)
     report = memory.consolidate(path)

@@ -17,7 +17,7 @@ from yester.ingest.extraction.interface import Excerpt
 from yester.ingest.grounding import ground
 from yester.ingest.redaction import MARK, redact
 from yester.models.verifier import LocalVerifier
-from yester.query.asking.grammar import parse
+from yester.query.asking.planning import Planner
 from yester.records.transcript import Turn
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=300)
@@ -82,7 +82,7 @@ def test_the_question_grammar(told, opening, rest):
     try:
         answer = told.ask(question, now="2024-06-01")
     except InputError:
-        assert not question.strip() or parse(question).operation != "other"
+        assert not question.strip() or Planner(None).plan(question).operation != "other"
     else:
         assert (answer.value is not None) == (answer.status == "answered")
 

@@ -130,7 +130,7 @@ def test_a_bare_correction_is_of_the_last_thing_dated():
     assert timeline(
         told("04-14", "sold the van", "on April 2"),
         told("04-14", "signed the lease", "on the 10th", position=1),
-        told("04-14", "was", "the 9th", revises=True, position=2),
+        told("04-14", "was", "the 9th", revises=True, position=2, quote="sorry, it was the 9th"),
     ) == [("04-02", "happened", 1), ("04-09", "happened", 2)]
 
 
@@ -145,11 +145,6 @@ PLAN = ("03-01", "have the dentist appointment", "on March 12", "planned")
             True,
             ("03-19", "planned"),
         ),
-        (
-            ("03-05", "postponed the dentist appointment", None, "planned"),
-            True,
-            ("from 03-05", "planned"),
-        ),
         (("03-05", "cancelled the dentist", None, "cancelled"), False, ("03-12", "cancelled")),
         (("03-20", "had the dentist appointment"), False, ("03-12", "happened")),
         (("03-14", "had the dentist appointment", "yesterday"), False, ("03-13", "happened")),
@@ -158,6 +153,14 @@ PLAN = ("03-01", "have the dentist appointment", "on March 12", "planned")
 )
 def test_a_plan_is_moved_confirmed_or_cancelled(news, revises, expected):
     assert timeline(told(*PLAN), told(*news, revises=revises)) == [(*expected, 2)]
+
+
+def test_a_plan_that_is_put_off_loses_its_date():
+    said = "I postponed the dentist appointment"
+    news = told(
+        "03-05", "postponed the dentist appointment", None, "planned", revises=True, quote=said
+    )
+    assert timeline(told(*PLAN), news) == [("from 03-05", "planned", 2)]
 
 
 def test_a_plan_does_not_happen_because_its_date_passed():

@@ -82,7 +82,10 @@ def test_comparisons_grow_with_the_tellings_and_not_with_their_pairs(monkeypatch
 
     def comparisons(size):
         days = (str(date(2020, 1, 1) + timedelta(days=n)) for n in range(size + 1))
-        *earlier, newest = (told(day, "walked the dog") for day in days)
+        *earlier, newest = (
+            told(day, f"walked the dog to gate {chr(97 + n % 26)}x") for n, day in enumerate(days)
+        )
+        newest = told(str(newest.said_on), "took the dog for a walk")
         compared.clear()
         connection = merged(earlier)
         in_all = len(compared)
@@ -92,3 +95,21 @@ def test_comparisons_grow_with_the_tellings_and_not_with_their_pairs(monkeypatch
     (small, one_into_small), (large, one_into_large) = comparisons(100), comparisons(400)
     assert large < 5 * small
     assert 0 < one_into_large <= one_into_small
+
+
+def test_a_message_that_is_dense_in_events_costs_few_comparisons(memory, monkeypatch):
+    compared = []
+    relate = LocalVerifier.relate
+    monkeypatch.setattr(
+        LocalVerifier, "relate", lambda own, p: compared.extend(p) or relate(own, p)
+    )
+    monkeypatch.setattr(neighbours, "MOST_OF_A_TURN", 10)
+    things = [
+        f"{hue} {thing}"
+        for hue in ("a red", "an old", "a big")
+        for thing in ("bike", "kayak", "lamp")
+    ]
+    text = " ".join(f"I {verb} {thing} yesterday." for verb in VERBS[:4] for thing in things)
+    memory.add([{"role": "user", "content": text}], said_at="2024-03-02")
+    assert len(compared) <= 20
+    assert sum(len(event.receipts) for event in memory.timeline()) >= 30

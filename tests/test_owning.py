@@ -144,3 +144,13 @@ def test_sql_reads_the_views_and_nothing_else(memory, tmp_path):
     ):
         with pytest.raises(InputError):
             memory.sql(query)
+
+
+def test_a_corrected_event_outlives_an_extractor_that_misses_it(memory, scripted):
+    tell(memory, "2024-03-10", "I sold the van yesterday. I bought a boat today.")
+    memory.correct(memory.timeline(about="van")[0].id, date="2024-02-01")
+    scripted.say(rows())
+    Memory(model="m", base_url=scripted.url).consolidate(again=True)
+    assert spans(memory) == [("I sold the van yesterday", "2024-02-01")]
+    memory.rebuild()
+    assert spans(memory) == [("I sold the van yesterday", "2024-02-01")]

@@ -151,5 +151,5 @@ def test_pasted_text_is_found_and_only_the_words_around_it_give_rows(memory):
     tell(memory, "2024-03-10", f"{MAIL}{paste}\nI sold the van yesterday. I live in Graz.")
     tell(memory, "2024-03-11", "Is this a scam?", "Show me.", RULE, "It is.", "Always use pnpm.")
     assert spans(memory) == [("sold the van", "2024-03-09")]
-    assert {each.value for each in memory.facts()} == {"Graz", "Always use pnpm."}
+    assert {each.value for each in memory.facts()} == {"Graz", "Always use pnpm"}
     assert "Oslo" in memory.recall("Who lives in Oslo?").text

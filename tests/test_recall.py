@@ -4,6 +4,7 @@ import pytest
 from chats import session, tell, write
 
 from yester import InputError, Memory, NotFoundError
+from yester.models.verifier import LocalVerifier, Relation, Support
 
 FILLER = [
     f"Could you explain topic number {n} of medieval bookbinding in more detail?" for n in range(60)
@@ -140,6 +141,9 @@ def test_ten_thousand_facts(memory, tmp_path, monkeypatch):
         "yester.models.embedding.LocalEmbedder.embed",
         lambda _, texts: np.ones((len(texts), 4), "float32"),
     )
+    told, unrelated = Support(1, 0, 0, 0, 0, 0), Relation(0, 0, 0, 0, 0, 0, 1)
+    monkeypatch.setattr(LocalVerifier, "support", lambda _, pairs: [told] * len(pairs))
+    monkeypatch.setattr(LocalVerifier, "relate", lambda _, pairs: [unrelated] * len(pairs))
     kinds = (
         "My locker {0} code is {0}77.",
         "I love blend {0}b.",
@@ -148,7 +152,7 @@ def test_ten_thousand_facts(memory, tmp_path, monkeypatch):
     )
     texts = [
         " ".join(kinds[n % 4].format(n) for n in range(start, start + 20))
-        for start in range(0, 10_000, 20)
+        for start in range(0, 20_000, 20)
     ]
     sessions = [session(f"s{n}", "2024-01-01", text) for n, text in enumerate(texts)]
     memory.consolidate(
@@ -169,4 +173,4 @@ def test_ten_thousand_facts(memory, tmp_path, monkeypatch):
     )
     facts = memory.facts()
     assert len(facts) > 10_000
-    assert {fact.value for fact in facts} <= reachable
+    assert {fact.value for fact in facts if not fact.superseded} <= reachable

@@ -27,7 +27,7 @@ class Corpus:
         if key not in self._turns:
             sys.exit(f"A label points at the turn {key}, which is in none of the sources given.")
         message, previous = self._turns[key]
-        return as_turn(message), previous and as_turn(previous)
+        return as_turn(message), as_turn(previous) if previous else None
 
     def scene(self, reference: str) -> Scene:
         """Of "HASH START END"."""

@@ -23,9 +23,12 @@ Example = tuple[Tensor, Tensor]
 """Tokens and their labels: one for them all, or a row for each."""
 
 
-def option_parser(what: str, adapter: Path) -> argparse.ArgumentParser:
+def option_parser(
+    what: str, adapter: Path, *, needs_corpus: bool = True
+) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=f"Train the adapter of the {what}.")
-    parser.add_argument("corpus", type=Path, nargs="+", help="the text that labels point at")
+    if needs_corpus:
+        parser.add_argument("corpus", type=Path, nargs="+", help="the text that labels point at")
     parser.add_argument("--out", type=Path, default=adapter)
     return parser
 

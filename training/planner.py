@@ -1,4 +1,4 @@
-"""Trains the tagger of questions: `python -m training.planner CORPUS...`. See README.md."""
+"""Trains the tagger of questions: `python -m training.planner`. See README.md."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _ROUGHENED_SHARE = 0.25
 
 
 def main() -> None:
-    options = read_options("planner", ADAPTER, epochs=5)
+    options = read_options("planner", ADAPTER, epochs=4, needs_corpus=False)
     vocabulary, lines = load_vocabulary(), list(_read_lines())
     taught = [line for line in lines if not is_held_out(line[1])]
     print(f"{len(taught)} lines are taught, and {len(lines) - len(taught)} held out")
@@ -52,6 +52,11 @@ def _is_answer(lead: str) -> bool:
 
 
 def _roughened(text: str, random: Random) -> str:
+    """With two letters swapped, in lower case, or with no closing mark."""
+    inner = [found.start() for found in re.finditer(r"(?<=[a-z])(?=[a-z]{3})", text)]
+    if inner and random.random() < _ROUGHENED_SHARE:
+        at = random.choice(inner)
+        text = text[:at] + text[at + 1] + text[at] + text[at + 2 :]
     if random.random() < _ROUGHENED_SHARE:
         text = text.lower()
     return re.sub(r"[?.]$", "", text) if random.random() < _ROUGHENED_SHARE else text

@@ -25,6 +25,8 @@ KINDS = dict(zip("HGRPDCTFLKWI", HEADS["kind"], strict=True))
 ROLES = dict(zip("stqav", HEADS["role"][1:], strict=True))
 _HEADER = re.compile(r"([A-Z])([!^=~]*)(?:@(\w+))?([!^=~]*)")
 _CLAUSE = re.compile(r"\[\[(\S+) (.*?)\]\]", re.DOTALL)
+_JOINTS = (", ", ". ", ", also ", ". oh and ", " and ", ". anyway ")
+_SHORT = 110
 _ROUGHENED_SHARE = 0.15
 
 
@@ -39,11 +41,15 @@ def main() -> None:
     options = read_options("tagger", ADAPTER, epochs=5)
     turns, vocabulary = list(read_turns(Corpus(options.corpus))), load_vocabulary()
     taught = [each for each in turns if not is_held_out(each.turn.text)]
+    short = [each for each in taught if _is_short(each)]
     sentences = Counter(each.source for each in turns for _ in split_sentences(each.turn.text))
     print(f"sentences: {dict(sentences)}")
 
     def epoch(random: Random) -> list[Example]:
-        return [e for each in taught for e in _examples(_roughened(each, random), vocabulary)]
+        joined = [_joined(random.sample(short, 2), random) for _ in range(len(short) // 4)]
+        return [
+            e for each in taught + joined for e in _examples(_roughened(each, random), vocabulary)
+        ]
 
     if options.epochs:
         fit(options, HEADS, LAYERS, epoch)
@@ -101,6 +107,29 @@ def _turn(speaker: str, text: str) -> Turn:
     return as_turn(Message("user", text, None if speaker == "user" else speaker))
 
 
+def _is_short(each: Labelled) -> bool:
+    leans = any(clause.kind == "dating" for clause in each.clauses)
+    is_plain = each.turn.role == "user" and not re.search(r"[\n:\"]", each.turn.text)
+    return bool(each.clauses) and len(each.turn.text) < _SHORT and is_plain and not leans
+
+
+def _joined(two: list[Labelled], random: Random) -> Labelled:
+    """Two pieces of news in one breath."""
+    one, other = two
+    lead = one.turn.text.rstrip(".! ") + random.choice(_JOINTS)
+
+    def moved(clause: Clause) -> Clause:
+        roles = {
+            name: [(a + len(lead), b + len(lead)) for a, b in some]
+            for name, some in clause.roles.items()
+        }
+        places = {name: getattr(clause, name) + len(lead) for name in ("start", "end", "deed")}
+        return clause._replace(**places, roles=roles)
+
+    turn = replace(one.turn, text=lead + other.turn.text)
+    return Labelled(turn, one.previous, one.clauses + list(map(moved, other.clauses)), "joined")
+
+
 def _roughened(each: Labelled, random: Random) -> Labelled:
     """As someone might have typed it in haste, and with nothing said before."""
     text = each.turn.text
@@ -124,7 +153,7 @@ def _examples(each: Labelled, vocabulary: Vocabulary) -> Iterator[Example]:
             labels.of_run("bounds", whole)
             for head in ("kind", "attribute", "shares_time", "shares_subject", "revises"):
                 labels.of_words(head, getattr(clause, head), whole)
-            if each.source == "undated" and not clause.roles.get("time"):
+            if each.source in ("undated", "dense") and not clause.roles.get("time"):
                 labels.of_words("is_today", clause.is_today or clause.kind == "going on", whole)
             labels.of_words("in_deed", False, whole)
             labels.of_words("in_deed", True, (clause.deed, clause.end))
@@ -137,7 +166,8 @@ def _examples(each: Labelled, vocabulary: Vocabulary) -> Iterator[Example]:
 
 def score(adapter: Path, held_out: list[Labelled]) -> None:
     """Precision and recall of the sentences that tell something, as users' model finds them."""
-    encoder, counts = load_encoder(adapter, None), defaultdict(Counter[tuple[bool, bool]])
+    encoder = load_encoder(adapter, None)
+    counts: dict[str, Counter[tuple[bool, bool]]] = defaultdict(Counter)
     for each in held_out:
         found = tag(encoder, each.turn, each.previous)
         for start, end in split_sentences(each.turn.text):

@@ -22,7 +22,8 @@ _MARK = re.compile(r"\{(\w):|\}")
 
 def unmarked(text: str) -> tuple[str, list[tuple[str, int, int]]]:
     """The text without its `{x:…}` marks, and the letter and offsets of each."""
-    plain, at, opened, marks = "", 0, [], []
+    opened: list[tuple[str, int]] = []
+    plain, at, marks = "", 0, []
     for found in _MARK.finditer(text):
         if found[1] or opened:
             plain, at = plain + text[at : found.start()], found.end()
@@ -66,8 +67,10 @@ class Labels:
             )
 
 
-def read_options(what: str, adapter: Path, epochs: int) -> argparse.Namespace:
-    parser = option_parser(what, adapter)
+def read_options(
+    what: str, adapter: Path, epochs: int, *, needs_corpus: bool = True
+) -> argparse.Namespace:
+    parser = option_parser(what, adapter, needs_corpus=needs_corpus)
     parser.add_argument("--epochs", type=int, default=epochs, help="0 only scores the adapter")
     return parser.parse_args()
 
@@ -77,10 +80,20 @@ def fit(
 ) -> None:
     random, sizes = Random(0), [len(classes) for classes in heads.values()]
     torch.manual_seed(0)
-    network = Network(Shape(layers, True), torch.randn(sum(sizes), 3) / 10)
+    network = Network(Shape(layers, True), torch.zeros(sum(sizes), 3))
     steps = [batch for _ in range(options.epochs) for batch in batches(epoch(random), random)]
+    network.trained["head.bias"].data = _priors(steps, sizes)
     train(network, steps, RATE, lambda logits, labels: _loss(logits, labels, sizes))
     save_file(network.adapter(), options.out)
+
+
+def _priors(steps: Sequence[Example], sizes: Sequence[int]) -> Tensor:
+    """Without these, the encoder first learns them itself, by making all words look alike."""
+    columns = torch.cat([labels.flatten(0, 1) for _, labels in steps]).T
+    counts = [
+        c[c != UNLABELLED].bincount(minlength=n) + 1 for c, n in zip(columns, sizes, strict=True)
+    ]
+    return torch.cat([(each / each.sum()).log() for each in counts])
 
 
 def _loss(logits: Tensor, labels: Tensor, sizes: Sequence[int]) -> Tensor:

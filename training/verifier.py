@@ -37,7 +37,12 @@ class Round(NamedTuple):
     share_distracted: float = 0
 
 
-ROUNDS = {1: Round(1e-3, 1, 0), 2: Round(8e-4, 2, 0.85), 3: Round(5e-4, 2, 0.3, 0.4)}
+ROUNDS = {
+    1: Round(1e-3, 1, 0),
+    2: Round(8e-4, 2, 0.85),
+    3: Round(5e-4, 2, 0.3, 0.4),
+    4: Round(2.5e-4, 2, 0.2, 0.2),
+}
 
 
 def main() -> None:

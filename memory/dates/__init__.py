@@ -3,7 +3,7 @@
 from yester.dates.anchors import Anchor
 from yester.dates.clocks import Clock, read_clock, read_lag
 from yester.dates.finding import Duration, Phrase, find_dates, find_durations, spot_phrases
-from yester.dates.reading import Reading, read_period, read_phrase
+from yester.dates.reading import TimeReading, read_period, read_phrase
 from yester.dates.recurrence import Recurrence, read_recurrence
 from yester.dates.zones import date_order_in, is_southern
 
@@ -12,8 +12,8 @@ __all__ = [
     "Clock",
     "Duration",
     "Phrase",
-    "Reading",
     "Recurrence",
+    "TimeReading",
     "date_order_in",
     "find_dates",
     "find_durations",

@@ -7,9 +7,9 @@ from yester.dates import guards
 from yester.dates.grammar import alias, constant, rule, value
 from yester.dates.periods import (
     Amount,
-    Context,
     Meaning,
     Period,
+    Vantage,
     beside,
     calendar_unit,
     one_day,
@@ -49,12 +49,12 @@ class UnanchoredError(Exception):
         self.event_words = event_words
 
 
-def any_day(context: Context) -> Period:
+def any_day(context: Vantage) -> Period:
     return one_day(context.centre)
 
 
 @rule("ADJACENT", "CALENDAR_UNIT")
-def any_unit(context: Context, unit: str) -> Period:
+def any_unit(context: Vantage, unit: str) -> Period:
     return calendar_unit(context.centre, unit)
 
 
@@ -62,7 +62,7 @@ constant("ADJACENT", any_day, "day|night|morning|afternoon|evening")
 alias("ADJACENT", "NAME")
 
 
-def _step(repeating: Meaning, context: Context, sign: int) -> Move:
+def _step(repeating: Meaning, context: Vantage, sign: int) -> Move:
     """The move to the repeat that holds a period, or to the one before or after it."""
 
     def move(base: Period) -> Period:
@@ -75,7 +75,7 @@ def _step(repeating: Meaning, context: Context, sign: int) -> Move:
     return move
 
 
-def _in_story(context: Context, move: Move) -> Period:
+def _in_story(context: Vantage, move: Move) -> Period:
     if context.story is None:
         raise UnanchoredError(move)
     return move(context.story)
@@ -83,34 +83,34 @@ def _in_story(context: Context, move: Move) -> Period:
 
 @rule("STORY", "AMOUNT STORY_DIRECTION", guard=guards.ends_phrase)
 @rule("STORY", "AMOUNT DIRECTION that|this|then|it", guard=guards.is_day_ending)
-def story_offset(context: Context, amount: Amount, sign: int) -> Period:
+def story_offset(context: Vantage, amount: Amount, sign: int) -> Period:
     return _in_story(context, lambda base: shifted(base, amount, sign))
 
 
 @rule("STORY", "STORY_SHIFT ADJACENT", guard=guards.is_story_step)
-def story_step(context: Context, sign: int, repeating: Meaning) -> Period:
+def story_step(context: Vantage, sign: int, repeating: Meaning) -> Period:
     return _in_story(context, _step(repeating, context, sign))
 
 
 @rule("DAY_STEP", "STORY_SHIFT day|night", guard=guards.is_story_step)
-def story_day(context: Context, sign: int) -> Period:
+def story_day(context: Vantage, sign: int) -> Period:
     return story_step(context, sign, any_day)
 
 
 @rule("STORY", "next day|morning|evening", guard=guards.is_next_day)
-def story_next_day(context: Context) -> Period:
+def story_next_day(context: Vantage) -> Period:
     return story_day(context, 1)
 
 
 @rule("STORY", "the ADJACENT STORY_DIRECTION", guard=guards.ends_phrase)
 @rule("STORY", "the ADJACENT DIRECTION it")
 @rule("STORY", "the ADJACENT DIRECTION that", guard=guards.is_day_ending)
-def story_step_after(context: Context, repeating: Meaning, sign: int) -> Period:
+def story_step_after(context: Vantage, repeating: Meaning, sign: int) -> Period:
     return story_step(context, sign, repeating)
 
 
 @rule("STORY_UNIT", "STORY_SHIFT CALENDAR_UNIT")
-def story_unit(context: Context, sign: int, unit: str) -> Period:
+def story_unit(context: Vantage, sign: int, unit: str) -> Period:
     return calendar_unit(context.story.best if context.story else context.today, unit, sign)
 
 
@@ -126,18 +126,18 @@ def event(*words: int) -> int:
 
 
 @rule("ANCHORED", "AMOUNT DIRECTION EVENT")
-def event_offset(_: Context, amount: Amount, sign: int, words: int) -> Period:
+def event_offset(_: Vantage, amount: Amount, sign: int, words: int) -> Period:
     raise UnanchoredError(lambda base: shifted(base, amount, sign), words)
 
 
 @rule("ANCHORED", "the ADJACENT DIRECTION EVENT")
 @rule("ANCHORED", "DAY_OF DIRECTION EVENT", guard=guards.opens_a_sentence)
-def event_step(context: Context, repeating: Meaning, sign: int, words: int) -> Period:
+def event_step(context: Vantage, repeating: Meaning, sign: int, words: int) -> Period:
     raise UnanchoredError(_step(repeating, context, sign), words)
 
 
 @rule("ANCHORED", "the same ADJACENT as|that EVENT", "the DAY_OF of EVENT")
-def event_time(context: Context, repeating: Meaning, words: int) -> Period:
+def event_time(context: Vantage, repeating: Meaning, words: int) -> Period:
     return event_step(context, repeating, 0, words)
 
 

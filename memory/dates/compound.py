@@ -9,10 +9,10 @@ from yester.dates.named import day_of_month, month_and_day, weekend, whole_year
 from yester.dates.periods import (
     DAY,
     Amount,
-    Context,
     Meaning,
     NoSuchDateError,
     Period,
+    Vantage,
     beside,
     calendar_unit,
     one_day,
@@ -45,7 +45,7 @@ alias("IN_YEAR", "_WEEKDAY ,? MONTH_DAY", "the month of MONTH_NAME")
 @rule("SCOPED", "IN_YEAR ,|of|in|-|/? YEAR_SCOPE", "IN_YEAR ,|of|in? SCOPE")
 @rule("SCOPED", "_WEEKDAY? MONTH_DAY _CLOCK utc|gmt? YEAR_SCOPE")
 @rule("SCOPED", "WEEKDAY_NAME _DAY_PART? ,|of|in? SCOPE", "DAY_OF_MONTH day? of|in SCOPE")
-def scoped(context: Context, inner: Meaning, outer: Meaning) -> Period:
+def scoped(context: Vantage, inner: Meaning, outer: Meaning) -> Period:
     """ "March 2019", "Tuesday next week"."""
     return inner(replace(context, within=outer(context)))
 
@@ -53,7 +53,7 @@ def scoped(context: Context, inner: Meaning, outer: Meaning) -> Period:
 @rule("SCOPED", "SCOPE ,|on|in|'s? the? WEEKDAY_NAME|MONTH_DAY|YEAR_PART", "SCOPE in MONTH_NAME")
 @rule("SCOPED", "YEAR_SCOPE -? YEAR_PART")
 @rule("SCOPED", "YEAR_SCOPE MONTH_NAME", guard=guards.is_year_then_month)
-def scope_first(context: Context, outer: Meaning, inner: Meaning) -> Period:
+def scope_first(context: Vantage, outer: Meaning, inner: Meaning) -> Period:
     return scoped(context, inner, outer)
 
 
@@ -63,7 +63,7 @@ def scope_first(context: Context, outer: Meaning, inner: Meaning) -> Period:
     "the? SEASON_NAME of SHORT_YEAR",
     guard=guards.is_day_ending,
 )
-def in_short_year(context: Context, inner: Meaning, year: int) -> Period:
+def in_short_year(context: Vantage, inner: Meaning, year: int) -> Period:
     return inner(replace(context, within=whole_year(context, year)))
 
 
@@ -81,7 +81,7 @@ def _part(whole: Period, name: str) -> Period:
 
 
 @rule("PARTIAL", "PART -? WHOLE", "PART THE_UNIT", guard=guards.is_part)
-def part_of(context: Context, name: str, whole: Meaning) -> Period:
+def part_of(context: Vantage, name: str, whole: Meaning) -> Period:
     part = _part(whole(context), name)
     # "Late March", said of the past on 5 March, is last year's.
     if context.tense == "past" and part.first > context.centre:
@@ -90,17 +90,17 @@ def part_of(context: Context, name: str, whole: Meaning) -> Period:
 
 
 @rule("PARTIAL", "PART -? to|or -? PART -? WHOLE")
-def parts_of(context: Context, start: str, end: str, whole: Meaning) -> Period:
+def parts_of(context: Vantage, start: str, end: str, whole: Meaning) -> Period:
     return _joined(part_of(context, start, whole), part_of(context, end, whole))
 
 
 @rule("PARTIAL", "the? CALENDAR_UNIT -|'s? end", guard=guards.is_year_end)
-def unit_end(context: Context, unit: str) -> Period:
+def unit_end(context: Vantage, unit: str) -> Period:
     return _part(calendar_unit(context.today, unit, -1 if context.tense == "past" else 0), "end")
 
 
 @rule("PARTIAL", "SIDE WHOLE|THE_UNIT", guard=guards.is_part)
-def side_of(context: Context, sign: int, whole: Meaning) -> Period:
+def side_of(context: Vantage, sign: int, whole: Meaning) -> Period:
     """ "Earlier this week" is the part of it before today."""
     period, today = whole(context), context.today
     if not period.first <= today <= period.last:
@@ -111,7 +111,7 @@ def side_of(context: Context, sign: int, whole: Meaning) -> Period:
 
 
 @rule("PARTIAL", "the? PLACE WEEKDAY of|in WHOLE|THE_UNIT")
-def nth_weekday(context: Context, place: int, weekday: int, whole: Meaning) -> Period:
+def nth_weekday(context: Vantage, place: int, weekday: int, whole: Meaning) -> Period:
     return one_day(_nth(whole(context), place, weekday))
 
 
@@ -122,12 +122,12 @@ def _nth(whole: Period, place: int, weekday: int) -> date:
 
 
 @rule("PARTIAL", "the? PLACE weekend of|in WHOLE|THE_UNIT")
-def nth_weekend(context: Context, place: int, whole: Meaning) -> Period:
+def nth_weekend(context: Vantage, place: int, whole: Meaning) -> Period:
     return weekend_of(_nth(whole(context), place, 5))
 
 
 @rule("PARTIAL", "the? PLACE UNIT of|in WHOLE|THE_UNIT", guard=guards.is_part)
-def nth_unit(context: Context, place: int, unit: str, whole: Meaning) -> Period:
+def nth_unit(context: Vantage, place: int, unit: str, whole: Meaning) -> Period:
     period = whole(context)
     if unit == "year" and place < 0 and period.days < _DAYS_IN_YEAR:
         # "Last year in June" only looks like "the last week in June".
@@ -142,7 +142,7 @@ def nth_unit(context: Context, place: int, unit: str, whole: Meaning) -> Period:
 
 
 @rule("PARTIAL", "the? PLACE LENGTH of WHOLE|THE_UNIT", guard=guards.is_part)
-def end_stretch(context: Context, place: int, amount: Amount, whole: Meaning) -> Period:
+def end_stretch(context: Vantage, place: int, amount: Amount, whole: Meaning) -> Period:
     period = whole(context)
     if place < 0:
         return Period(amount.moved(period.last + DAY, -1), period.last, "range")
@@ -151,26 +151,26 @@ def end_stretch(context: Context, place: int, amount: Amount, whole: Meaning) ->
 
 @rule("PARTIAL", "the? week of|beginning|starting|commencing|ending|ended on? SIMPLE")
 @rule("PARTIAL", "w / c SIMPLE")
-def week_of(context: Context, day: Meaning) -> Period:
+def week_of(context: Vantage, day: Meaning) -> Period:
     period = day(context)
     return calendar_unit(period.first, "week") if period.days <= 7 else period
 
 
 @rule("PARTIAL", "the? weekend of SIMPLE", "HOLIDAY_NAME|SCOPED weekend")
-def weekend_at(context: Context, day: Meaning) -> Period:
+def weekend_at(context: Vantage, day: Meaning) -> Period:
     """The nearest weekend, with a holiday on its Friday or Monday."""
     named = day(context)
-    days = weekend(Context(named.first, None, context.date_order))
+    days = weekend(Vantage(named.first, None, context.date_order))
     return replace(days, first=min(days.first, named.first), last=max(days.last, named.first))
 
 
 @rule("PARTIAL", "HOLIDAY_NAME weekend of? YEAR_SCOPE")
-def weekend_in_year(context: Context, day: Meaning, year: Meaning) -> Period:
+def weekend_in_year(context: Vantage, day: Meaning, year: Meaning) -> Period:
     return weekend_at(replace(context, within=year(context)), day)
 
 
 @rule("PARTIAL", "WEEKDAY ,? RELATIVE", guard=guards.is_weekday_counted)
-def weekday_then(context: Context, weekday: int, then: Meaning) -> Period:
+def weekday_then(context: Vantage, weekday: int, then: Meaning) -> Period:
     """ "On Tuesday two weeks ago"."""
     return one_day(weekday_of(then(context).best, weekday))
 
@@ -180,7 +180,7 @@ alias("POINT", "_NEAR_DAY , MONTH_DAY|FULL_DATE")
 
 
 @rule("POINT", "_SHIFT _WEEKDAY ,|-? DAY_AND_MORE", "_SHIFT? _WEEKDAY ( DAY_AND_MORE )")
-def spelled_out(context: Context, day: Meaning) -> Period:
+def spelled_out(context: Vantage, day: Meaning) -> Period:
     """ "This Friday, 17 May" is close by, whatever the tense."""
     return day(replace(context, tense=None))
 
@@ -190,7 +190,7 @@ alias("DATE", "POINT")
 
 
 @rule("DATE", "AMOUNT DIRECTION POINT")
-def offset(context: Context, amount: Amount, sign: int, base: Meaning) -> Period:
+def offset(context: Vantage, amount: Amount, sign: int, base: Meaning) -> Period:
     period = base(context)
     if period.days == 1 and amount.unit in ("week", "fortnight") and not amount.slack:
         return replace(
@@ -200,7 +200,7 @@ def offset(context: Context, amount: Amount, sign: int, base: Meaning) -> Period
 
 
 @rule("DATE", "AMOUNT from POINT", guard=guards.is_not_for)
-def offset_from(context: Context, amount: Amount, base: Meaning) -> Period:
+def offset_from(context: Vantage, amount: Amount, base: Meaning) -> Period:
     period = base(context)
     return (
         one_day(amount.moved(period.first, 1)) if period.days == 1 else shifted(period, amount, 1)
@@ -208,12 +208,12 @@ def offset_from(context: Context, amount: Amount, base: Meaning) -> Period:
 
 
 @rule("DATE", "AMOUNT ago on? WEEKDAY_NAME")
-def ago_on(context: Context, amount: Amount, weekday: Meaning) -> Period:
+def ago_on(context: Vantage, amount: Amount, weekday: Meaning) -> Period:
     return weekday(replace(context, near=amount.moved(context.today, -1)))
 
 
 @rule("DATE", "the? ADJACENT DIRECTION POINT", guard=guards.is_adjacent)
-def next_to(context: Context, repeating: Meaning, sign: int, base: Meaning) -> Period:
+def next_to(context: Vantage, repeating: Meaning, sign: int, base: Meaning) -> Period:
     """ "The Friday before Easter", "the week after 3 May"."""
     return beside(base(context), repeating, context, sign)
 
@@ -230,7 +230,7 @@ alias("END", "POINT|HINTED")
 
 @rule("DATE", "from POINT _UNTIL END", "between POINT and|- END")
 @rule("DATE", "POINT _UNTIL POINT", guard=guards.is_range)
-def between(context: Context, start: Meaning, end: Meaning) -> Period:
+def between(context: Vantage, start: Meaning, end: Meaning) -> Period:
     """Tense places one end, and each end then places the other."""
     if context.tense == "past":
         opening = start(context.counting_from(end(context).last, "past"))
@@ -245,12 +245,12 @@ def between(context: Context, start: Meaning, end: Meaning) -> Period:
 
 
 @rule("DATE", "between now and POINT", "from? now _UNTIL POINT", guard=guards.is_range)
-def from_now_until(context: Context, end: Meaning) -> Period:
+def from_now_until(context: Vantage, end: Meaning) -> Period:
     return _joined(one_day(context.today), end(replace(context, tense="future")))
 
 
 @rule("DATE", "from|between DAY_OF_MONTH _UNTIL|and DAY_OF_MONTH", guard=guards.is_ordinal_range)
-def days_of_a_month(context: Context, start: Meaning, end: Meaning) -> Period:
+def days_of_a_month(context: Vantage, start: Meaning, end: Meaning) -> Period:
     return between(context, start, end)
 
 
@@ -261,7 +261,7 @@ def days_of_a_month(context: Context, start: Meaning, end: Meaning) -> Period:
     "between DAY_OF_MONTH and DAY_AND_MORE",
     guard=guards.is_day_range,
 )
-def days_then_month(context: Context, start: Meaning, end: Meaning) -> Period:
+def days_then_month(context: Vantage, start: Meaning, end: Meaning) -> Period:
     """ "3-5 May"."""
     closing = end(context)
     return _joined(start(context.counting_from(closing.first, "past")), closing)
@@ -271,7 +271,7 @@ alias("DAY_AND_MORE", "MONTH_DAY|SCOPED")
 
 
 @rule("DAYS", "MONTH the? DAY_NUMBER _UNTIL the? DAY_NUMBER", guard=guards.is_not_counted)
-def month_then_days(context: Context, month: int, start: int, end: int) -> Period:
+def month_then_days(context: Vantage, month: int, start: int, end: int) -> Period:
     """ "May 3-5"."""
     opening = month_and_day(context, month, start)
     return _joined(opening, day_of_month(context.counting_from(opening.first, "future"), end))
@@ -284,7 +284,7 @@ rule("DATE", "from? DAYS ,? YEAR_SCOPE")(scoped)
 @rule(
     "DATE", "LENGTHS ,? starting|beginning|commencing on|from? POINT", "for LENGTHS ,? from POINT"
 )
-def length_from(context: Context, amount: Amount, start: Meaning) -> Period:
+def length_from(context: Vantage, amount: Amount, start: Meaning) -> Period:
     first = start(context).first
     return Period(first, max(first, amount.moved(first, 1) - DAY), "range")
 

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from yester.dates.anchors import UnanchoredError
-from yester.dates.periods import DAY, Context, Meaning, NoSuchDateError, Period, one_day
+from yester.dates.periods import DAY, Meaning, NoSuchDateError, Period, Vantage, one_day
 from yester.dates.scanning import RuleHit, scan
 from yester.dates.tense import is_report, tense_at
 from yester.dates.zones import date_order_in, is_southern, zone_named
@@ -55,7 +55,7 @@ def find_dates(
         date_order, southern = date_order or date_order_in(timezone), is_southern(timezone)
         if isinstance(said_at, datetime) and said_at.tzinfo:
             said_at = said_at.astimezone(zone_named(timezone))
-    context = Context(said_at, None, date_order or "MDY", southern=southern)
+    context = Vantage(said_at, None, date_order or "MDY", southern=southern)
     if isinstance(said_at, datetime):
         context = replace(context, today=said_at.date(), hour=said_at.hour + said_at.minute / 60)
     return [
@@ -64,7 +64,7 @@ def find_dates(
     ]
 
 
-def _resolved(text: str, context: Context) -> Iterator[tuple[tuple[int, int], Period]]:
+def _resolved(text: str, context: Vantage) -> Iterator[tuple[tuple[int, int], Period]]:
     story = None
     for match in scan(text, "LISTED", "listing"):
         try:
@@ -74,7 +74,7 @@ def _resolved(text: str, context: Context) -> Iterator[tuple[tuple[int, int], Pe
         yield match.offsets, story
 
 
-def _in_story(meaning: Meaning, context: Context, story: Period | None) -> Period:
+def _in_story(meaning: Meaning, context: Vantage, story: Period | None) -> Period:
     """ "The next day" counts from the date told before it, and is no date if that is unknown."""
     today = one_day(context.today)
     period = meaning(replace(context, story=story or today))
@@ -92,7 +92,7 @@ def _in_story(meaning: Meaning, context: Context, story: Period | None) -> Perio
     return period
 
 
-def _context_at(match: RuleHit, context: Context) -> Context:
+def _context_at(match: RuleHit, context: Vantage) -> Vantage:
     place = match.tokens, match.start, match.end
     return replace(context, tense=tense_at(*place), report=is_report(*place))
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime, time
 
-from yester.dates.periods import Context, NoSuchDateError, Period, calendar_unit, one_day
+from yester.dates.periods import NoSuchDateError, Period, Vantage, calendar_unit, one_day
 
 _LANGUAGES = (
     "de",
@@ -26,7 +26,7 @@ _LANGUAGES = (
 )
 
 
-def read_foreign(phrase: str, context: Context) -> Period:
+def read_foreign(phrase: str, context: Vantage) -> Period:
     from dateparser.date import DateDataParser
 
     parser = DateDataParser(

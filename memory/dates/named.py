@@ -12,9 +12,9 @@ from yester.dates.feasts import Holiday, holiday_in
 from yester.dates.grammar import alias, rule, value
 from yester.dates.periods import (
     DAY,
-    Context,
     Meaning,
     Period,
+    Vantage,
     calendar_unit,
     months_from,
     one_day,
@@ -59,13 +59,13 @@ def day_number(number: int) -> int | None:
 
 @rule("WHOLE_YEAR", "the? calendar|fiscal? year of? YEAR", "fy|cy|fiscal YEAR", "fy|cy SHORT_YEAR")
 @rule("WHOLE_YEAR", "YEAR", guard=guards.is_year)
-def whole_year(_: Context, year: int) -> Period:
+def whole_year(_: Vantage, year: int) -> Period:
     return months_from(year, 1, 12, "year")
 
 
 @rule("FIXED", "the? '? DECADE", "the DECADE_WORD", guard=guards.is_decade)
 @rule("FIXED", "DECADE_WORD", guard=guards.is_cued_by_in)
-def decade(_: Context, written: str | int) -> Period:
+def decade(_: Vantage, written: str | int) -> Period:
     year = int(str(written).rstrip("'s"))
     return months_from(
         year if year > 100 else year + (1900 if year > 20 else 2000), 1, 120, "range"
@@ -74,11 +74,11 @@ def decade(_: Context, written: str | int) -> Period:
 
 @rule("FIXED", "the ORDINAL century")
 @rule("FIXED", "ORDINAL century", guard=guards.is_cued_by_in)
-def century(_: Context, number: int) -> Period:
+def century(_: Vantage, number: int) -> Period:
     return months_from(100 * (number - 1), 1, 1200, "range")
 
 
-def _yearly(context: Context, month: int, count: int, precision: Precision) -> Period:
+def _yearly(context: Vantage, month: int, count: int, precision: Precision) -> Period:
     year = context.centre.year
     return context.pick(lambda step: months_from(year + step, month, count, precision), reach=2)
 
@@ -86,49 +86,49 @@ def _yearly(context: Context, month: int, count: int, precision: Precision) -> P
 @rule("MONTH_NAME", "MONTH")
 @rule("REPEATING", "MONTH", guard=guards.is_month)
 @rule("REPEATING", "the month of MONTH")
-def month_name(context: Context, month: int) -> Period:
+def month_name(context: Vantage, month: int) -> Period:
     return _yearly(context, month, 1, "month")
 
 
 @rule("SEASON_NAME", "SEASON")
 @rule("REPEATING", "the? SEASON", guard=guards.is_season)
-def season(context: Context, month: int) -> Period:
+def season(context: Vantage, month: int) -> Period:
     return _yearly(context, (month + 5) % 12 + 1 if context.southern else month, 3, "season")
 
 
 @rule("YEAR_PART", "q NUMBER", "the? ORDINAL -? fiscal? quarter|qtr")
 @rule("REPEATING", "q NUMBER", "the? ORDINAL -? fiscal? quarter|qtr", guard=guards.is_quarter)
-def quarter(context: Context, number: int) -> Period:
+def quarter(context: Vantage, number: int) -> Period:
     return _yearly(context, 3 * number - 2, 3, "quarter")
 
 
 @rule("YEAR_PART", "h NUMBER")
-def half_year(context: Context, number: int) -> Period:
+def half_year(context: Vantage, number: int) -> Period:
     return _yearly(context, 6 * number - 5, 6, "range")
 
 
 @rule("YEAR_PART", "week NUMBER")
 @rule("REPEATING", "week NUMBER", guard=lambda site: site.purpose == "listing")
-def week_number(context: Context, number: int) -> Period:
+def week_number(context: Vantage, number: int) -> Period:
     year = context.centre.year
     return context.pick(lambda n: calendar_unit(date.fromisocalendar(year + n, number, 1), "week"))
 
 
 @rule("MONTH_DAY", "MONTH -|/? the? DAY_NUMBER", guard=guards.is_month_with_day)
 @rule("MONTH_DAY", "MONTH , ORDINAL", guard=guards.is_day_ending)
-def month_and_day(context: Context, month: int, day: int) -> Period:
+def month_and_day(context: Vantage, month: int, day: int) -> Period:
     year = context.centre.year
     return context.pick(lambda n: one_day(date(year + n, month, day)), _YEARS_BETWEEN_LEAP_DAYS)
 
 
 @rule("MONTH_DAY", "the? DAY_NUMBER day? of|-|/|.? MONTH", guard=guards.is_month_with_day)
-def day_and_month(context: Context, day: int, month: int) -> Period:
+def day_and_month(context: Vantage, day: int, month: int) -> Period:
     return month_and_day(context, month, day)
 
 
 @rule("DAY_OF_MONTH", "the? DAY_NUMBER")
 @rule("REPEATING", "the? ORDINAL", guard=guards.is_day_of_month)
-def day_of_month(context: Context, day: int) -> Period:
+def day_of_month(context: Vantage, day: int) -> Period:
     def repeat(step: int) -> Period:
         return one_day(calendar_unit(context.centre, "month", step).first.replace(day=day))
 
@@ -137,7 +137,7 @@ def day_of_month(context: Context, day: int) -> Period:
 
 @rule("WEEKDAY_NAME", "WEEKDAY")
 @rule("REPEATING", "WEEKDAY", guard=guards.is_weekday)
-def weekday_name(context: Context, weekday: int) -> Period:
+def weekday_name(context: Vantage, weekday: int) -> Period:
     found = context.pick(lambda step: one_day(weekday_of(context.centre, weekday, step)))
     chosen_by_tense = context.tense and not (context.within or context.pivot or context.near)
     if found.first == context.today and chosen_by_tense and not context.report:
@@ -147,7 +147,7 @@ def weekday_name(context: Context, weekday: int) -> Period:
 
 @rule("REPEATING", "WEEKDAY ,? the? ORDINAL", guard=guards.is_day_ending)
 @rule("REPEATING", "WEEKDAY the? DAY_NUMBER", guard=guards.is_weekday_and_number)
-def weekday_and_day(context: Context, weekday: int, day: int) -> Period:
+def weekday_and_day(context: Vantage, weekday: int, day: int) -> Period:
     """The weekday picks the month if one close by fits; else the number is trusted."""
     months = (calendar_unit(context.centre, "month", step) for step in (0, -1, 1))
     days = (month.first.replace(day=day) for month in months if 1 <= day <= month.days)
@@ -157,17 +157,17 @@ def weekday_and_day(context: Context, weekday: int, day: int) -> Period:
 
 @rule("WEEKEND", "weekend|wknd")
 @rule("REPEATING", "the weekend|wknd", guard=guards.is_weekend)
-def weekend(context: Context) -> Period:
+def weekend(context: Vantage) -> Period:
     return context.pick(lambda step: weekend_of(context.centre, step))
 
 
 @rule("HOLIDAY_NAME", "HOLIDAY")
 @rule("REPEATING", "HOLIDAY", guard=guards.is_holiday)
-def holiday(context: Context, entry: Holiday) -> Period:
+def holiday(context: Vantage, entry: Holiday) -> Period:
     return context.pick(lambda step: one_day(holiday_in(entry, context.centre.year + step)))
 
 
-def _month_first(context: Context, left: int, right: int) -> tuple[int, int, bool]:
+def _month_first(context: Vantage, left: int, right: int) -> tuple[int, int, bool]:
     """The month, the day, and whether only the date order told them apart."""
     month_first = right > 12 or (left <= 12 and context.date_order == "MDY")
     month, day = (left, right) if month_first else (right, left)
@@ -182,7 +182,7 @@ def _could_be_day_and_month(left: int, right: int) -> bool:
 def number_pair(written: str) -> Meaning | None:
     left, right = map(int, written.split("/"))
 
-    def meaning(context: Context) -> Period:
+    def meaning(context: Vantage) -> Period:
         month, day, assumed = _month_first(context, left, right)
         return replace(month_and_day(context, month, day), order_assumed=assumed)
 
@@ -198,7 +198,7 @@ def number_triple(written: str) -> Meaning | None:
     if year is None or not _could_be_day_and_month(int(left), int(right)):
         return None
 
-    def meaning(context: Context) -> Period:
+    def meaning(context: Vantage) -> Period:
         order = replace(context, date_order="MDY") if year_first else context
         month, day, assumed = _month_first(order, int(left), int(right))
         return replace(one_day(date(year, month, day)), order_assumed=assumed and not year_first)
@@ -213,12 +213,12 @@ def compact_date(digits: str) -> Meaning | None:
 
 
 @rule("FULL_DATE", "YEAR -|/ MONTH -|/ DAY_NUMBER", "YEAR MONTH DAY_NUMBER")
-def year_month_day(_: Context, year: int, month: int, day: int) -> Period:
+def year_month_day(_: Vantage, year: int, month: int, day: int) -> Period:
     return one_day(date(year, month, day))
 
 
 @rule("FULL_DATE", "DAY_NUMBER -|/ MONTH -|/ SHORT_YEAR")
-def day_month_short_year(_: Context, day: int, month: int, year: int) -> Period:
+def day_month_short_year(_: Vantage, day: int, month: int, year: int) -> Period:
     return one_day(date(year, month, day))
 
 
@@ -231,7 +231,7 @@ def number_month(*written: str) -> Meaning | None:
 
 
 @rule("REPEATING", "WEEKDAY ,? MONTH_DAY")
-def weekday_and_date(context: Context, weekday: int, day: Meaning) -> Period:
+def weekday_and_date(context: Vantage, weekday: int, day: Meaning) -> Period:
     """A weekday that fits the nearest such date says more about the year than tense does."""
     nearest = day(replace(context, tense=None))
     return nearest if nearest.first.weekday() == weekday else day(context)

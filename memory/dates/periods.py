@@ -82,7 +82,7 @@ class Amount(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class Vantage:
     """What a phrase is read against."""
 
     today: date
@@ -121,11 +121,11 @@ class Context:
             raise NoSuchDateError
         return repeats[0]
 
-    def counting_from(self, day: date, tense: Tense) -> "Context":
+    def counting_from(self, day: date, tense: Tense) -> "Vantage":
         return replace(self, pivot=day, tense=tense, within=None)
 
 
-Meaning = Callable[[Context], Period]
+Meaning = Callable[[Vantage], Period]
 
 
 def _existing(repeat: Callable[[int], Period], steps: range) -> Iterable[Period]:
@@ -178,7 +178,7 @@ def shifted(base: Period, amount: Amount, sign: int) -> Period:
     return replace(base, first=first, last=last, likeliest=best, precision=precision)
 
 
-def beside(base: Period, repeating: Meaning, context: Context, sign: int) -> Period:
+def beside(base: Period, repeating: Meaning, context: Vantage, sign: int) -> Period:
     """The nearest repeat that lies wholly before or after the base."""
     tense: Tense = "past" if sign < 0 else "future"
     found = repeating(context.counting_from(base.first if sign < 0 else base.last, tense))

@@ -5,53 +5,53 @@ from datetime import date
 
 from yester.dates import anchors, compound, cycles, relative  # noqa: F401 - importing adds their rules
 from yester.dates.grammar import alias, constant, rule
-from yester.dates.periods import DAY, Amount, Context, Meaning, NoSuchDateError, Period
+from yester.dates.periods import DAY, Amount, Meaning, NoSuchDateError, Period, Vantage
 
 
 @rule("ONSET", "ever? since about|around|back? in|on? DATE")
-def since(context: Context, start: Meaning) -> Period:
+def since(context: Vantage, start: Meaning) -> Period:
     return replace(start(replace(context, tense="past")), ongoing=True)
 
 
 @rule("ONSET", "for AMOUNT now|already", "for AMOUNT so far", "since AMOUNT", "AMOUNT now")
 @rule("GOVERNED", "for the past|last AMOUNT", guard=lambda site: site.after().word != "of")
-def lasting(context: Context, amount: Amount) -> Period:
+def lasting(context: Vantage, amount: Amount) -> Period:
     return replace(relative.ago(context, amount), ongoing=True)
 
 
 @rule("GOVERNED", "for the past|last CALENDAR_UNIT", guard=lambda site: site.after().word != "of")
-def lasting_one(context: Context, unit: str) -> Period:
+def lasting_one(context: Vantage, unit: str) -> Period:
     return lasting(context, Amount.of(1, unit))
 
 
 @rule("COPIED", "for AMOUNT")
-def lasted(context: Context, amount: Amount) -> Period:
+def lasted(context: Vantage, amount: Amount) -> Period:
     """Handed over as the time of something past, "for two years" says when it began."""
     if context.tense == "future" or amount.total_days < 1:
         raise NoSuchDateError
     return lasting(context, amount)
 
 
-def _up_to(context: Context, end: Period, last: date) -> Period:
+def _up_to(context: Vantage, end: Period, last: date) -> Period:
     if context.tense == "future" and context.today <= last:
         return replace(end, first=context.today, last=last, precision="range", likeliest=end.best)
     return replace(end, first=date.min, last=last, precision="open")
 
 
 @rule("GOVERNED", "by|until|till|til on? DATE", "up to|until DATE", "no later than DATE")
-def by(context: Context, deadline: Meaning) -> Period:
+def by(context: Vantage, deadline: Meaning) -> Period:
     end = deadline(context)
     return _up_to(context, end, end.last)
 
 
 @rule("GOVERNED", "before DATE", "prior to DATE")
-def before(context: Context, limit: Meaning) -> Period:
+def before(context: Vantage, limit: Meaning) -> Period:
     end = limit(context)
     return _up_to(context, end, end.first - DAY)
 
 
 @rule("GOVERNED", "after DATE")
-def after(context: Context, limit: Meaning) -> Period:
+def after(context: Vantage, limit: Meaning) -> Period:
     start = limit(context)
     first = start.last + DAY
     if context.tense == "past" and first <= context.today:
@@ -82,12 +82,12 @@ rule("LIMIT", "since|starting|beginning|from on|in? POINT ,? _UNTIL END")(compou
 
 
 @rule("LIMIT", "starting|beginning|from on|in|from? POINT onward|onwards|on?", "as of DATE")
-def starting(context: Context, start: Meaning) -> Period:
+def starting(context: Vantage, start: Meaning) -> Period:
     return replace(start(context), ongoing=True)
 
 
 @rule("LIMIT", "for AMOUNT")
-def going_on_for(context: Context, amount: Amount) -> Period:
+def going_on_for(context: Vantage, amount: Amount) -> Period:
     if context.tense == "future":
         return Period(context.today, amount.moved(context.today, 1) - DAY, "range")
     return Period(amount.moved(context.today, -1) + DAY, context.today, "range")
@@ -97,7 +97,7 @@ rule("LIMIT", "for the past|last AMOUNT")(going_on_for)
 
 
 @rule("LIMIT", "for the past|last CALENDAR_UNIT")
-def going_on_for_one(context: Context, unit: str) -> Period:
+def going_on_for_one(context: Vantage, unit: str) -> Period:
     return going_on_for(context, Amount.of(1, unit))
 
 

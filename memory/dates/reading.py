@@ -9,7 +9,7 @@ from yester.dates import phrases  # noqa: F401 - importing adds the rules
 from yester.dates.anchors import Anchor, UnanchoredError
 from yester.dates.clocks import clock_times, is_past_midnight, parts_of_day
 from yester.dates.foreign import read_foreign
-from yester.dates.periods import DAY, Context, Meaning, Period, one_day
+from yester.dates.periods import DAY, Meaning, Period, Vantage, one_day
 from yester.dates.scanning import (
     LONGEST_PHRASE_CHARS,
     RuleHit,
@@ -27,7 +27,7 @@ _FAR_APART_DAYS = date(1975, 3, 4), date(2085, 9, 20)
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class TimeReading:
     """What time words mean. With `ongoing` the span is the onset; with an anchor it is open."""
 
     span: Span
@@ -46,7 +46,7 @@ def read_phrase(
     date_order: DateOrder = "MDY",
     near: date | None = None,
     southern: bool = False,
-) -> Reading | None:
+) -> TimeReading | None:
     """Resolve the words, or return None if they are no time phrase or name no real day.
 
     A phrase that repeats gives its limits, if it has any.
@@ -61,14 +61,14 @@ def read_phrase(
     if match and not match.meaning:
         return None
     story = one_day(near) if near else None
-    context = Context(
+    context = Vantage(
         said_on or _FAR_APART_DAYS[0], tense, date_order, near=near, story=story, southern=southern
     )
     try:
         return _dated(meaning, context) if said_on else _undated(meaning, context)
     except UnanchoredError as waiting:
         event = _last_words(phrase, match, waiting.event_words)
-        return Reading(Span(), "open", anchor=Anchor(event, waiting.move))
+        return TimeReading(Span(), "open", anchor=Anchor(event, waiting.move))
     except (ValueError, OverflowError):
         return None
 
@@ -122,11 +122,11 @@ def split_cycles(phrase: str) -> tuple[list[RuleHit], str]:
     return cycles, without(rest, clock_times(rest))
 
 
-def _day_said(stated: bool, ongoing: bool, context: Context) -> Period:
+def _day_said(stated: bool, ongoing: bool, context: Vantage) -> Period:
     return replace(one_day(context.near or context.today), stated=stated, ongoing=ongoing)
 
 
-def _day_after(night: Meaning, context: Context) -> Period:
+def _day_after(night: Meaning, context: Vantage) -> Period:
     period = night(context)
     if period.days > 1:
         return period
@@ -140,7 +140,7 @@ def _among(phrase: str) -> RuleHit | None:
     return hits[0]._replace(meaning=partial(_narrowest, [hit.meaning for hit in hits]))
 
 
-def _narrowest(meanings: list[Meaning], context: Context) -> Period:
+def _narrowest(meanings: list[Meaning], context: Vantage) -> Period:
     """The first, as far as the others narrow it: "a while ago, in March, on the 5th"."""
     period = meanings[0](context)
     for meaning in meanings[1:]:
@@ -158,21 +158,21 @@ def _last_words(phrase: str, match: RuleHit | None, count: int) -> str:
     return phrase[match.tokens[match.end - count].start : match.offsets[1]]
 
 
-def _reading(period: Period) -> Reading:
-    return Reading(
+def _reading(period: Period) -> TimeReading:
+    return TimeReading(
         period.span, period.precision, period.stated, period.ongoing, period.order_assumed
     )
 
 
-def _dated(meaning: Meaning, context: Context) -> Reading:
+def _dated(meaning: Meaning, context: Vantage) -> TimeReading:
     period = meaning(context)
     if context.tense == "past" and period.first <= context.today < period.last:
         period = replace(period, last=context.today)
     return _reading(period)
 
 
-def _undated(meaning: Meaning, context: Context) -> Reading:
+def _undated(meaning: Meaning, context: Vantage) -> TimeReading:
     early, late = (meaning(replace(context, today=day, tense=None)) for day in _FAR_APART_DAYS)
     if early == late:
         return _reading(early)
-    return Reading(Span(), "open", early.stated, early.ongoing)
+    return TimeReading(Span(), "open", early.stated, early.ongoing)

@@ -13,10 +13,10 @@ from yester.dates.periods import (
     DAY,
     MONTHS_IN,
     Amount,
-    Context,
     Meaning,
     NoSuchDateError,
     Period,
+    Vantage,
     beside,
     calendar_unit,
     one_day,
@@ -35,28 +35,28 @@ rule("PLURAL_NAME", "SEASONS")(season)
 
 
 @rule("RELATIVE", "NEAR_DAY", guard=guards.is_near_day)
-def near_day(context: Context, days: int) -> Period:
+def near_day(context: Vantage, days: int) -> Period:
     return one_day(context.today + days * DAY)
 
 
 @rule("SHIFTED_UNIT", "SHIFT CALENDAR_UNIT", guard=guards.is_unowned)
-def shifted_unit(context: Context, shift: int, unit: str) -> Period:
+def shifted_unit(context: Vantage, shift: int, unit: str) -> Period:
     return calendar_unit(context.today, unit, shift)
 
 
 @rule("SHIFTED_UNIT", "the current|present CALENDAR_UNIT")
 @rule("THE_UNIT", "the? CALENDAR_UNIT")
-def current_unit(context: Context, unit: str) -> Period:
+def current_unit(context: Vantage, unit: str) -> Period:
     return calendar_unit(context.today, unit)
 
 
 @rule("SHIFTED_UNIT", "_COMING CALENDAR_UNIT")
-def coming_unit(context: Context, unit: str) -> Period:
+def coming_unit(context: Vantage, unit: str) -> Period:
     return calendar_unit(context.today, unit, 1)
 
 
 @rule("RELATIVE", "SHIFTED_UNIT")
-def unit_so_far(context: Context, unit: Meaning) -> Period:
+def unit_so_far(context: Vantage, unit: Meaning) -> Period:
     """What has already happened this month did so by today."""
     period = unit(context)
     under_way = context.tense == "past" and period.first <= context.today < period.last
@@ -64,7 +64,7 @@ def unit_so_far(context: Context, unit: Meaning) -> Period:
 
 
 @rule("RELATIVE", "SHIFT WEEKDAY", guard=guards.is_shifted_name)
-def shifted_weekday(context: Context, shift: int, weekday: int) -> Period:
+def shifted_weekday(context: Vantage, shift: int, weekday: int) -> Period:
     if shift < 0:
         return _neighbour(context, lambda inner: weekday_name(inner, weekday), shift)
     if shift == 0 and context.tense:
@@ -73,14 +73,14 @@ def shifted_weekday(context: Context, shift: int, weekday: int) -> Period:
 
 
 @rule("RELATIVE", "SHIFT weekend|wknd", guard=guards.is_shifted_name)
-def shifted_weekend(context: Context, shift: int) -> Period:
+def shifted_weekend(context: Vantage, shift: int) -> Period:
     if shift == 0 and context.tense == "past":
         return weekend(context.counting_from(context.today, "past"))
     return weekend_of(context.today, shift)
 
 
 @rule("RELATIVE", "SHIFT YEARLY_NAME", guard=guards.is_shifted_name)
-def shifted_name(context: Context, shift: int, name: Meaning) -> Period:
+def shifted_name(context: Vantage, shift: int, name: Meaning) -> Period:
     if shift:
         return _neighbour(context, name, shift)
     by_tense = name(replace(context, near=None))
@@ -93,11 +93,11 @@ def shifted_name(context: Context, shift: int, name: Meaning) -> Period:
 
 
 @rule("RELATIVE", "_COMING NAME")
-def coming_name(context: Context, name: Meaning) -> Period:
+def coming_name(context: Vantage, name: Meaning) -> Period:
     return _neighbour(context, name, 1)
 
 
-def _neighbour(context: Context, name: Meaning, sign: int, count: int = 1) -> Period:
+def _neighbour(context: Vantage, name: Meaning, sign: int, count: int = 1) -> Period:
     period = one_day(context.today)
     for _ in range(count):
         period = beside(period, name, context, sign)
@@ -105,7 +105,7 @@ def _neighbour(context: Context, name: Meaning, sign: int, count: int = 1) -> Pe
 
 
 @rule("RELATIVE", "COUNT PLURAL_NAME _AGO")
-def repeats_ago(context: Context, count: Count, name: Meaning) -> Period:
+def repeats_ago(context: Vantage, count: Count, name: Meaning) -> Period:
     if not 1 <= count[0] <= _MOST_REPEATS:
         raise NoSuchDateError
     return _neighbour(context, name, -1, round(count[0]))
@@ -116,16 +116,16 @@ constant("BEYOND", 1, "after next")
 
 
 @rule("RELATIVE", "the? NAME BEYOND", guard=guards.is_day_ending)
-def name_beyond(context: Context, name: Meaning, sign: int) -> Period:
+def name_beyond(context: Vantage, name: Meaning, sign: int) -> Period:
     return _neighbour(context, name, sign, 2)
 
 
 @rule("RELATIVE", "the? CALENDAR_UNIT BEYOND", guard=guards.is_day_ending)
-def unit_beyond(context: Context, unit: str, sign: int) -> Period:
+def unit_beyond(context: Vantage, unit: str, sign: int) -> Period:
     return calendar_unit(context.today, unit, 2 * sign)
 
 
-def _from_now(context: Context, amount: Amount, sign: int) -> Period:
+def _from_now(context: Vantage, amount: Amount, sign: int) -> Period:
     if amount.unit in ("hour", "minute"):
         return one_day(context.today + floor(context.hour / 24 + sign * amount.total_days) * DAY)
     period = shifted(one_day(context.today), amount, sign)
@@ -135,27 +135,27 @@ def _from_now(context: Context, amount: Amount, sign: int) -> Period:
 
 
 @rule("RELATIVE", "AMOUNT _AGO", guard=guards.is_ago)
-def ago(context: Context, amount: Amount) -> Period:
+def ago(context: Vantage, amount: Amount) -> Period:
     return _from_now(context, amount, -1)
 
 
 @rule("RELATIVE", "AMOUNT ago today|tonight", "today AMOUNT ago")
-def ago_to_the_day(context: Context, amount: Amount) -> Period:
+def ago_to_the_day(context: Vantage, amount: Amount) -> Period:
     return one_day(amount.moved(context.today, -1))
 
 
 @rule("LAST_DAY", "last WEEKDAY")
-def last_weekday(context: Context, weekday: int) -> Period:
+def last_weekday(context: Vantage, weekday: int) -> Period:
     return shifted_weekday(context, -1, weekday)
 
 
 @rule("LAST_DAY", "yesterday")
-def yesterday(context: Context) -> Period:
+def yesterday(context: Vantage) -> Period:
     return near_day(context, -1)
 
 
 @rule("RELATIVE", "AMOUNT ago LAST_DAY")
-def ago_from(context: Context, amount: Amount, day: Meaning) -> Period:
+def ago_from(context: Vantage, amount: Amount, day: Meaning) -> Period:
     """ "A week ago last Friday"."""
     return one_day(amount.moved(day(context).first, -1))
 
@@ -166,7 +166,7 @@ def whole_weeks(amount: Amount) -> Amount | None:
 
 
 @rule("RELATIVE", "WEEKS on WEEKDAY", guard=guards.is_weeks_on)
-def weeks_on(context: Context, amount: Amount, weekday: int) -> Period:
+def weeks_on(context: Vantage, amount: Amount, weekday: int) -> Period:
     """ "A week on Friday" is a week beyond the nearest Friday that way."""
     sign = -1 if context.tense == "past" else 1
     nearest = _neighbour(context, lambda inner: weekday_name(inner, weekday), sign)
@@ -174,30 +174,30 @@ def weeks_on(context: Context, amount: Amount, weekday: int) -> Period:
 
 
 @rule("RELATIVE", "WEEKS NEAR_DAY", guard=guards.is_weeks_on)
-def weeks_from(context: Context, amount: Amount, days: int) -> Period:
+def weeks_from(context: Vantage, amount: Amount, days: int) -> Period:
     """ "A week tomorrow"."""
     return one_day(amount.moved(context.today + days * DAY, -1 if context.tense == "past" else 1))
 
 
 @rule("RELATIVE", "CALENDAR_UNIT -? ago", guard=guards.is_uncounted_unit)
 @rule("RELATIVE", "this time last CALENDAR_UNIT")
-def one_unit_ago(context: Context, unit: str) -> Period:
+def one_unit_ago(context: Vantage, unit: str) -> Period:
     return _from_now(context, Amount.of(1, unit), -1)
 
 
 @rule("RELATIVE", "AMOUNT from now", "AMOUNT hence", "in AMOUNT '|'s? time", "in AMOUNT from now")
 @rule("RELATIVE", "in another? AMOUNT", guard=guards.is_ahead)
-def ahead(context: Context, amount: Amount) -> Period:
+def ahead(context: Vantage, amount: Amount) -> Period:
     return _from_now(context, amount, 1)
 
 
 @rule("RELATIVE", "within AMOUNT", guard=guards.is_ahead)
-def within(context: Context, amount: Amount) -> Period:
+def within(context: Vantage, amount: Amount) -> Period:
     return Period(context.today, amount.moved(context.today, 1), "range")
 
 
 @rule("STRETCH", "the|these? WINDOW LENGTHS", guard=guards.is_stretch)
-def stretch(context: Context, sign: int, amount: Amount) -> Period:
+def stretch(context: Vantage, sign: int, amount: Amount) -> Period:
     far = amount.moved(context.today, sign)
     if sign < 0:
         return Period(far, context.today, "range")
@@ -205,12 +205,12 @@ def stretch(context: Context, sign: int, amount: Amount) -> Period:
 
 
 @rule("STRETCH", "the COUNT WINDOW UNIT", guard=guards.is_stretch)
-def count_first_stretch(context: Context, count: Count, sign: int, unit: str) -> Period:
+def count_first_stretch(context: Vantage, count: Count, sign: int, unit: str) -> Period:
     return stretch(context, sign, Amount.of(count[0], unit))
 
 
 @rule("STRETCH", "the WINDOW UNIT", guard=guards.is_unit_stretch)
-def unit_stretch(context: Context, sign: int, unit: str) -> Period:
+def unit_stretch(context: Vantage, sign: int, unit: str) -> Period:
     if sign > 0 and context.tense == "past" and (unit == "week" or unit in MONTHS_IN):
         # In a past story, "the next week" follows what was told, not today.
         return story_step(context, sign, lambda inner: any_unit(inner, unit))
@@ -218,28 +218,28 @@ def unit_stretch(context: Context, sign: int, unit: str) -> Period:
 
 
 @rule("STRETCH", "past CALENDAR_UNIT", guard=guards.is_past_unit)
-def past_unit(context: Context, unit: str) -> Period:
+def past_unit(context: Vantage, unit: str) -> Period:
     return unit_stretch(context, -1, unit)
 
 
 @rule("RELATIVE", "so far this CALENDAR_UNIT", "CALENDAR_UNIT -? to -? date")
-def to_date(context: Context, unit: str) -> Period:
+def to_date(context: Vantage, unit: str) -> Period:
     return Period(calendar_unit(context.today, unit).first, context.today, "range")
 
 
 @rule("RELATIVE", "OTHER_DAY")
-def other_day(context: Context, offsets: list[int]) -> Period:
+def other_day(context: Vantage, offsets: list[int]) -> Period:
     first, best, last = (context.today + days * DAY for days in offsets)
     return Period(first, last, "day" if first == last else "about", best)
 
 
 @rule("HINTED", "HINT")
-def hint(context: Context, offsets: list[int]) -> Period:
+def hint(context: Vantage, offsets: list[int]) -> Period:
     return replace(other_day(context, offsets), stated=False)
 
 
 @rule("VAGUE", "LONG_AGO")
-def long_ago(context: Context, days: int) -> Period:
+def long_ago(context: Vantage, days: int) -> Period:
     return Period(date.min, context.today - days * DAY, "open", stated=False)
 
 

@@ -14,6 +14,7 @@ from yester.records.report import OnProgress
 from yester.resources import BUILTIN, Resources
 from yester.settings import Settings
 from yester.store.calendars import calendar_of
+from yester.store.space import locale_of
 
 
 def diff(
@@ -44,7 +45,7 @@ def diff(
         named,
         jobs,
         runs,
-        Worker(None, resources.embedder, resources.space.verifier, date_order),
+        Worker(None, resources.embedder, resources.space.verifier, locale_of(zone, date_order)),
         on_progress,
     )
 

@@ -7,9 +7,12 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
+from yester.dates import spot_phrases
+from yester.ingest.extraction.interface import Excerpt
+from yester.ingest.grounding import Grounding
 from yester.language.terms import terms
-from yester.records.mentions import Mention
-from yester.records.rows import EventRow
+from yester.records.mentions import Grounded, Mention
+from yester.records.rows import EventRow, FactRow
 from yester.records.spans import Span
 from yester.store.corrections import all_corrections
 
@@ -31,6 +34,34 @@ def corrected(connection: Connection, mentions: Sequence[Mention]) -> list[Menti
         if correction["retracted"]:
             retracted.add(meant.id)
     return [m for here in by_turn.values() for m in here.values() if m.id not in retracted]
+
+
+def vouched_for(
+    corrections: Sequence[Correction], excerpt: Excerpt, grounding: Grounding
+) -> list[Grounded[EventRow] | Grounded[FactRow]]:
+    """Rows for corrected passages in which no row was kept. The user has said that one is there."""
+    places = {turn.id: at for at, turn in enumerate(excerpt.turns) if at >= excerpt.first_new}
+    last = {(c["turn_id"], c["quote_start"], c["quote_end"], c["type"]): c for c in corrections}
+    found: list[Any] = []
+    for (turn_id, start, end, type_), correction in last.items():
+        sort = EventRow if type_ == "event" else FactRow
+        kept = (each for each in grounding.kept if isinstance(each.row, sort))
+        is_held = any(k.turn.id == turn_id and k.start < end and start < k.end for k in kept)
+        if turn_id in places and not is_held and not correction["retracted"]:
+            turn = excerpt.turns[places[turn_id]]
+            quote = turn.text[start:end]
+            doubted = (each.row for each in grounding.rejected if each.row.quote == quote)
+            row: Any = next((each for each in doubted if isinstance(each, sort)), None)
+            found.append(Grounded(row or _whole(sort, turn.speaker, quote), turn, start, end))
+    return found
+
+
+def _whole(sort: type, speaker: str, quote: str) -> EventRow | FactRow:
+    phrase = next((quote[start:end] for start, end in spot_phrases(quote)), None)
+    shared: dict[str, Any] = {"turn": 0, "quote": quote, "subject": speaker, "time_phrase": phrase}
+    if sort is EventRow:
+        return EventRow(**shared, predicate=quote, status="happened", revises=False)
+    return FactRow(**shared, attribute="about", value=quote, kind="lasting", questions=[])
 
 
 def _fit(mention: Mention, correction: Correction) -> float:

@@ -7,12 +7,12 @@ from yester.language.particulars import numbers
 from yester.language.terms import plain_words
 from yester.records.mentions import Extent
 from yester.records.rows import EventRow
-from yester.records.spans import DateOrder, Span, Tense
+from yester.records.spans import Locale, Span, Tense
 
 _MOST = 2**31 - 1
 
 
-def extent_of(row: EventRow, said_on: date | None, tense: Tense, date_order: DateOrder) -> Extent:
+def extent_of(row: EventRow, said_on: date | None, tense: Tense, locale: Locale) -> Extent:
     extent = Extent()
     if row.quantity:
         whole = [int(each) for each in numbers(row.quantity) if each.isdecimal()]
@@ -23,9 +23,7 @@ def extent_of(row: EventRow, said_on: date | None, tense: Tense, date_order: Dat
         extent = Extent(times=number) if is_times else Extent(things=number)
     if not (row.time_phrase and said_on):
         return extent
-    recurrence = read_recurrence(
-        row.time_phrase, said_on=said_on, tense=tense, date_order=date_order
-    )
+    recurrence = read_recurrence(row.time_phrase, said_on=said_on, tense=tense, **locale._asdict())
     if recurrence is None:
         return extent
     # A routine with no end said may have gone on since, so its days so far are not all of them.

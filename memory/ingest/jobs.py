@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 
 from yester.errors import RunStoppedError, TokenCapError, cause_of, spares_other_sessions
+from yester.ingest.corrections import Correction, vouched_for
 from yester.ingest.extraction.builtin import BuiltinExtractor
 from yester.ingest.extraction.interface import Excerpt, Extraction, Extractor
 from yester.ingest.grounding import Rejection, ground
@@ -14,7 +15,7 @@ from yester.models.embedding import Embedder
 from yester.models.verifier import Verifier
 from yester.records.mentions import Mention
 from yester.records.rows import Rows
-from yester.records.spans import DateOrder
+from yester.records.spans import Locale
 from yester.records.transcript import Turn
 from yester.store.index import IndexEntry
 
@@ -42,6 +43,7 @@ class Job:
     """Turns from this position on are not in the index yet."""
     replaces: bool
     """The excerpt is the whole session, and its rows take the place of the stored ones."""
+    corrections: Sequence[Correction] = ()
 
 
 @dataclass(slots=True)
@@ -78,7 +80,7 @@ class Worker:
     extractor: Extractor | None
     embedder: Embedder
     verifier: Verifier
-    date_order: DateOrder
+    locale: Locale
     second_reader: Extractor | None = None
     """It looks again where a model finds no event."""
 
@@ -105,7 +107,7 @@ class Worker:
         reply = ExtractorReply(
             excerpt, extractor.name, extractor.version, extractor.extract(excerpt)
         )
-        derived = derive([reply], self.verifier, self.date_order)
+        derived = derive([reply], self.verifier, self.locale, outcome.job.corrections)
         outcome.row_entries = row_entries(derived.mentions, self.embedder)
         outcome.reply, outcome.derived = reply, derived
         outcome.warnings = list(reply.extraction.warnings)
@@ -137,7 +139,12 @@ def on_threads(worker: Worker, jobs: Sequence[Job]) -> Iterator[Outcome]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def derive(replies: Iterable[ExtractorReply], verifier: Verifier, date_order: DateOrder) -> Derived:
+def derive(
+    replies: Iterable[ExtractorReply],
+    verifier: Verifier,
+    locale: Locale,
+    corrections: Sequence[Correction],
+) -> Derived:
     derived = Derived()
     for reply in replies:
         grounding = ground(
@@ -146,10 +153,18 @@ def derive(replies: Iterable[ExtractorReply], verifier: Verifier, date_order: Da
             verifier,
             is_copied=reply.extractor == BuiltinExtractor.name,
         )
+        vouched = vouched_for(corrections, reply.excerpt, grounding)
         derived.mentions += resolve(
-            grounding.kept, extractor=reply.extractor, version=reply.version, date_order=date_order
+            grounding.kept + vouched,
+            extractor=reply.extractor,
+            version=reply.version,
+            locale=locale,
         )
-        derived.rejections += [(reply.extractor, each) for each in grounding.rejected]
+        derived.rejections += [
+            (reply.extractor, each)
+            for each in grounding.rejected
+            if all(each.row is not v.row for v in vouched)
+        ]
     return derived
 
 

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
@@ -30,6 +31,7 @@ _ENCLOSED = re.compile(
     r"|(?<!\w)\".*?(?:\"|\Z)|[“„«「].*?(?:[”“»」]|\Z)|(?<!\w)['‘]\w.*?['’](?!\w)",
     re.MULTILINE | re.DOTALL,
 )
+_BLOCK = re.compile(r"```|~~~|[ \t]*>|[-=_*]{3}")
 _GREETING = re.compile(
     r"^[ \t]*(?:(?i:dear) \w|(?i:hi|hello|hey|good \w+),? "
     r"(?!(?i:claude|chatgpt|codex|gemini|assistant|there|again)\b)(?:[A-Z]\w+|\w+,\s*$))",
@@ -83,6 +85,26 @@ def is_marked_pasted(turn: Turn, start: int, end: int) -> bool:
     return after < len(marked) and marked[after][0] < end
 
 
+def without_marked(turn: Turn) -> Turn:
+    """With spaces in place of what is marked, so that offsets hold."""
+    text, marked = turn.text, _layout(turn).marked
+    if not marked:
+        return turn
+    edges = [0, *(edge for span in marked for edge in span), len(text)]
+    pieces = (
+        "\n".ljust(end - start) if at % 2 else text[start:end]
+        for at, (start, end) in enumerate(pairwise(edges))
+    )
+    return replace(turn, text="".join(pieces))
+
+
+def is_set_off(turn: Turn, start: int, end: int) -> bool:
+    """Whether a person's passage stands in a block quote, in a fence, or below a ruled line."""
+    blocks = _layout(turn).blocks if turn.role == "user" else []
+    after = bisect_right(blocks, start, key=lambda span: span[1])
+    return after < len(blocks) and blocks[after][0] <= start
+
+
 def may_instruct(turns: Sequence[Turn], index: int, start: int, end: int) -> bool:
     """A rule steers every later talk, so words that are not plainly the user's own give none."""
     turn = turns[index]
@@ -95,13 +117,14 @@ def may_instruct(turns: Sequence[Turn], index: int, start: int, end: int) -> boo
     return not (is_quoted or is_presented or (not layout.marked and _was_announced(turns, index)))
 
 
-def own_text(turn: Turn) -> str:
-    """The text with line breaks in place of what is marked, so that offsets hold."""
-    return _layout(turn).own_text
-
-
-def own_length(turn: Turn) -> int:
-    return _layout(turn).own_length
+def may_be_anothers(turn: Turn, start: int, end: int) -> bool:
+    """Whether the passage is marked or set off, or follows words that present a text."""
+    is_presented = any(a < end and start < b for a, b in _layout(turn).presented)
+    return (
+        (turn.role == "user" and is_presented)
+        or is_set_off(turn, start, end)
+        or is_marked_pasted(turn, start, end)
+    )
 
 
 class _Layout:
@@ -113,17 +136,15 @@ class _Layout:
         self.own_length = sum(end - start for start, end in self._own)
 
     @cached_property
-    def own_text(self) -> str:
-        gaps = pairwise([(0, 0), *self._own])
-        pieces = ("\n" * (start - last) + self._text[start:end] for (_, last), (start, end) in gaps)
-        return "".join(pieces).ljust(len(self._text), "\n")
-
-    @cached_property
     def enclosed(self) -> list[Offsets]:
         """Quotation marks, block quotes, fences, pairs of tags, and what follows a ruled line."""
         return [
             found.span() for span in self._own for found in _ENCLOSED.finditer(self._text, *span)
         ]
+
+    @cached_property
+    def blocks(self) -> list[Offsets]:
+        return [span for span in self.enclosed if _BLOCK.match(self._text, span[0])]
 
     @cached_property
     def presented(self) -> list[Offsets]:

@@ -214,5 +214,8 @@ def _turn_record(turn: Turn, message: Message) -> Record:
         "name": turn.name,
         "said_at": turn.said_at,
         "wall_time": None if given is None or given.tzinfo else given,
+        "utc_offset": int(offset.total_seconds())
+        if given and (offset := given.utcoffset())
+        else None,
         "text": turn.text,
     }

@@ -14,6 +14,7 @@ from yester.models.embedding import Embedder
 from yester.models.embedding.interface import Vectors
 from yester.records.report import OnProgress, Progress
 from yester.store import Space
+from yester.store.corrections import all_corrections
 from yester.store.index import TABLES, IndexEntry, IndexTable, load_library
 from yester.store.progress import read_extracted
 from yester.store.texts import embedded_texts, indexed_texts
@@ -92,7 +93,10 @@ def rederive(
 ) -> None:
     """Remake some sessions' rows from their stored extractions, within `write_embedding`."""
     replies: Mapping[str, Sequence[ExtractorReply]] = read_replies(connection, ids)
-    derived = {id_: derive(each, space.verifier, space.date_order) for id_, each in replies.items()}
+    made = all_corrections(connection)
+    derived = {
+        id_: derive(each, space.verifier, space.locale, made) for id_, each in replies.items()
+    }
     mentions = [mention for each in derived.values() for mention in each.mentions]
     known = stored_mentions(connection, (mention.id for mention in mentions))
     entries = row_entries([mention for mention in mentions if mention.id not in known], embedder)

@@ -7,13 +7,13 @@ from dataclasses import replace
 from datetime import date, datetime, time
 from typing import NamedTuple
 
-from yester.dates import Reading, read_clock, read_lag, read_phrase
+from yester.dates import TimeReading, read_clock, read_lag, read_phrase
 from yester.ingest.counting import extent_of
 from yester.records.digests import digest
 from yester.records.mentions import Grounded, Mention
 from yester.records.results import Dated, Receipt
 from yester.records.rows import EventRow, FactRow
-from yester.records.spans import DateOrder, Hours, Precision, Span, Tense
+from yester.records.spans import Hours, Locale, Precision, Span, Tense
 
 # "I just went" implies a date; "it was just a scratch" and "just because" do not.
 _RECENCY = re.compile(
@@ -35,7 +35,7 @@ class Dating(NamedTuple):
     hours: Hours | None = None
 
     @classmethod
-    def of(cls, reading: Reading) -> "Dating":
+    def of(cls, reading: TimeReading) -> "Dating":
         dated: Dated = "stated" if reading.stated else "implied"
         return cls(reading.span, reading.precision, dated, reading.ongoing, reading.order_assumed)
 
@@ -45,10 +45,10 @@ def resolve(
     *,
     extractor: str,
     version: str,
-    date_order: DateOrder,
+    locale: Locale,
 ) -> list[Mention]:
     """One mention for each distinct row."""
-    mentions = (_mention(grounded, extractor, version, date_order) for grounded in kept)
+    mentions = (_mention(grounded, extractor, version, locale) for grounded in kept)
     return list({mention.id: mention for mention in mentions}.values())
 
 
@@ -58,10 +58,10 @@ def date_row(
     *,
     said_on: date | None,
     tense: Tense,
-    date_order: DateOrder,
+    locale: Locale,
 ) -> Dating:
     """The date that a row's words state, else the one that they imply."""
-    dating = _days(row, receipt, said_on, tense, date_order)
+    dating = _days(row, receipt, said_on, tense, locale)
     if dating.span.days != 1 or not isinstance(row, EventRow):
         return dating
     return dating._replace(hours=_hours(row, receipt, dating.span))
@@ -86,10 +86,10 @@ def _days(
     receipt: Receipt,
     said_on: date | None,
     tense: Tense,
-    date_order: DateOrder,
+    locale: Locale,
 ) -> Dating:
     phrase = row.time_phrase or _recency_word(row, receipt.quote)
-    reading = phrase and read_phrase(phrase, said_on=said_on, tense=tense, date_order=date_order)
+    reading = phrase and read_phrase(phrase, said_on=said_on, tense=tense, **locale._asdict())
     is_today = isinstance(row, EventRow) and row.is_today
     if said_on and is_today and not (reading and reading.stated):
         return Dating(Span.day(said_on), "day", "implied")
@@ -107,17 +107,17 @@ def _mention(
     grounded: Grounded[EventRow] | Grounded[FactRow],
     extractor: str,
     version: str,
-    date_order: DateOrder,
+    locale: Locale,
 ) -> Mention:
     row, turn = grounded.row, grounded.turn
     receipt = Receipt.of(turn, grounded.start, grounded.end, extractor, version)
     said_on = turn.said_at.date() if turn.said_at else None
     tense = _tense(row)
-    dating = date_row(row, receipt, said_on=said_on, tense=tense, date_order=date_order)
+    dating = date_row(row, receipt, said_on=said_on, tense=tense, locale=locale)
     mention = Mention(_identity(row, receipt), row, receipt, turn.position, said_on, tense, *dating)
     if isinstance(row, FactRow):
         return mention
-    return replace(mention, extent=extent_of(row, said_on, tense, date_order))
+    return replace(mention, extent=extent_of(row, said_on, tense, locale))
 
 
 def _identity(row: EventRow | FactRow, receipt: Receipt) -> str:

@@ -89,7 +89,7 @@ class Run:
         if sessions:
             space, builtin = self.space, BuiltinExtractor(self.settings.model_folder)
             space.verifier.load()
-            worker = Worker(extractor, self.embedder, space.verifier, space.date_order, builtin)
+            worker = Worker(extractor, self.embedder, space.verifier, space.locale, builtin)
             work = Extracting(space, sessions, worker, spread, self.tally, self.on_progress)
             work.run(supervise, again=again)
             self._wrote_index = True

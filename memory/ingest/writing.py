@@ -6,7 +6,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.ingest.corrections import corrected
+from yester.ingest.corrections import Correction, corrected
 from yester.ingest.extraction.interface import CONTEXT_TURNS, Excerpt, Extraction
 from yester.ingest.jobs import Derived, ExtractorReply, Job, Outcome
 from yester.ingest.merging import Merger
@@ -14,6 +14,7 @@ from yester.records.report import State
 from yester.records.rows import Rows
 from yester.records.transcript import Turn
 from yester.store import Space
+from yester.store.corrections import all_corrections
 from yester.store.extractions import read_extractions
 from yester.store.index import IndexEntry
 from yester.store.mentions import look_up
@@ -27,10 +28,14 @@ def read_jobs(connection: Connection, ids: Collection[str], *, again: bool) -> l
     sessions = read_progress(connection, ids)
     starts = {s["id"]: 0 if again else max(0, s["extracted_to"] - CONTEXT_TURNS) for s in sessions}
     turns = read_sessions(connection, starts)
-    return [_job(session, turns[session["id"]], again) for session in sessions]
+    corrections = all_corrections(connection) if again else []
+    return [_job(session, turns[session["id"]], again, corrections) for session in sessions]
 
 
-def _job(session: Mapping[str, Any], turns: list[Turn], again: bool) -> Job:
+def _job(
+    session: Mapping[str, Any], turns: list[Turn], again: bool, corrections: Sequence[Correction]
+) -> Job:
+    own = {turn.id for turn in turns}
     first_new = 0 if again else sum(turn.position < session["extracted_to"] for turn in turns)
     return Job(
         session["id"],
@@ -39,6 +44,7 @@ def _job(session: Mapping[str, Any], turns: list[Turn], again: bool) -> Job:
         Excerpt(tuple(turns), first_new),
         session["indexed_to"],
         replaces=again and session["extracted_to"] > 0,
+        corrections=[each for each in corrections if each["turn_id"] in own],
     )
 
 
@@ -92,7 +98,7 @@ def store_derived(
         # Vectors may be left over, which the next change to the index then sweeps away.
         write_meta(connection, index="")
     vectors = partial(space.index.vectors, connection, "rows")
-    Merger(connection, vectors, space.verifier, space.date_order).update(mentions, old_turns)
+    Merger(connection, vectors, space.verifier, space.locale).update(mentions, old_turns)
     insert(connection, "rejections", [r for each in derived.items() for r in _rejections(*each)])
     mark_done_or_empty(connection, derived)
 

@@ -12,7 +12,7 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 
 def is_english(text: str) -> bool:
     """Names say nothing of the language, and neither do single letters."""
-    found = _LETTERS.finditer(_CODE.sub(" ", text[: 50 * _SAMPLED_WORDS]))
+    found = _LETTERS.finditer(_CODE.sub(" ", text.lstrip()[: 50 * _SAMPLED_WORDS]))
     sample = [match[0] for match in islice(found, _SAMPLED_WORDS)]
     if 2 * sum(len(word) for word in sample if word.isascii()) < sum(map(len, sample)):
         return False

@@ -20,11 +20,6 @@ def words(name: str) -> frozenset[str]:
     return frozenset(word.replace("_", " ") for word in _tables()["lists"][name].split())
 
 
-@cache
-def table(name: str) -> dict[str, str]:
-    return _tables()[name]
-
-
 @lru_cache(_CACHED_WORDS)
 def readings(word: str) -> dict[str, str]:
     """The lower-case word's base form under each part of speech that it can be."""

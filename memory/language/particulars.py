@@ -12,6 +12,7 @@ _NUMBER = re.compile(r"(\d+(?:[.,:]\d+)*) ?(k|m|bn|grand|hundred|thousand|millio
 _THOUSANDS = re.compile(r"[.,](?=\d{3}(?!\d))")
 _SCALES = {"hundred": 2, "k": 3, "grand": 3, "thousand": 3, "m": 6, "million": 6, "bn": 9}
 _SCALES["billion"] = 9
+_LARGEST = 1e18
 
 
 def names(text: str) -> list[str]:
@@ -49,18 +50,21 @@ def numbers(text: str) -> set[str]:
 
 
 def _spelt_out(said: list[str]) -> Iterator[int]:
-    whole = part = 0
+    whole = part = 0.0
     for word in said:
-        if word in NUMBER_WORDS:
+        if word in ("hundred", "dozen"):
+            part = (part or 1) * (100 if word == "hundred" else 12)
+        elif word in NUMBER_WORDS:
             part += NUMBER_WORDS[word]
             yield NUMBER_WORDS[word]
         elif word in _SCALES and word[2:]:
-            part = (part or 1) * 10 ** _SCALES[word]
-            whole, part = (whole, part) if word == "hundred" else (whole + part, 0)
-        elif word != "and":
+            whole, part = whole + (part or 1) * 10 ** _SCALES[word], 0
+        elif word == "half":
+            part += 0.5
+        elif word not in ("and", "a"):
             whole = part = 0
-        if whole + part:
-            yield whole + part
+        if 1 <= whole + part < _LARGEST:
+            yield int(whole + part)
 
 
 def conflict(one: str, other: str) -> bool:
@@ -104,5 +108,4 @@ NUMBER_WORDS = {
     "both": 2,
     "couple": 2,
     "pair": 2,
-    "dozen": 12,
 }

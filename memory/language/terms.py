@@ -21,6 +21,11 @@ def plain_words(text: str) -> list[str]:
     return [_CLITIC.sub("", word) if "'" in word else word for word in _WORD.findall(folded)]
 
 
+def points_back(text: str) -> bool:
+    """Whether it has a word such as "it" or "another"."""
+    return not words("pointing").isdisjoint(plain_words(text))
+
+
 def spelt_words(text: str) -> list[str]:
     """Every word, as it is written."""
     return _WORD.findall(text)

@@ -16,7 +16,7 @@ Output = TypeVar("Output")
 _threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
 
 
-def open_session(path: Path) -> Any:
+def open_session(model: Path | bytes) -> Any:
     # The import itself queues telemetry events, so the library's own switch comes too late.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -24,9 +24,7 @@ def open_session(path: Path) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    # Older processors would overflow while they add up products of 8-bit numbers.
-    options.add_session_config_entry("session.x64quantprecision", "1")
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 def run_each(run: Callable[[Input], Output], inputs: Sequence[Input]) -> list[Output]:

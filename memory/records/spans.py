@@ -14,6 +14,13 @@ DateOrder = Literal["MDY", "DMY"]
 Tense = Literal["past", "future"]
 
 
+class Locale(NamedTuple):
+    """What "04/03" and "last summer" mean where the speaker lives."""
+
+    date_order: DateOrder = "MDY"
+    southern: bool = False
+
+
 class Hours(NamedTuple):
     """The earliest and the latest time of day at which something happened."""
 

@@ -32,7 +32,7 @@ class Session:
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """A stored message. `said_at` is in the space's zone, so its `.date()` is the day said."""
+    """A stored message. `said_at` is on the speaker's clock, so its `.date()` is the day said."""
 
     id: str
     session_id: str

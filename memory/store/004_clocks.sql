@@ -10,3 +10,7 @@ ALTER TABLE events ADD COLUMN last_time TIME;
 ALTER TABLE events ADD COLUMN things INTEGER DEFAULT 1;
 ALTER TABLE events ADD COLUMN times INTEGER DEFAULT 1;
 ALTER TABLE events ADD COLUMN days DATE[];
+
+-- In seconds, where the source's stamp had an offset other than UTC: the speaker's own clock.
+ALTER TABLE turns ADD COLUMN utc_offset INTEGER;
+ALTER TABLE events ADD COLUMN utc_offset INTEGER;

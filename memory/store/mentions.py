@@ -8,13 +8,15 @@ from duckdb import DuckDBPyConnection as Connection
 from yester.store.tables import Record, among, delete, execute_over, fetch, insert, listed
 
 _OUTLINE = """
-    SELECT id, session_id, reach, anchor, stems, revises OR status = 'cancelled' AS amends,
+    SELECT id, session_id, reach, anchor, stems, type = 'fact' AS is_fact,
+        revises OR status = 'cancelled' AS amends,
         row_number() OVER (PARTITION BY turn_id ORDER BY place) AS nth_of_turn
     FROM mentions ORDER BY moment, place
 """
 _INSERT_EVENTS = """
     INSERT INTO events BY NAME
-    SELECT batch.*, said_at FROM batch JOIN mentions ON mentions.id = batch.mention_id
+    SELECT batch.*, m.said_at, t.utc_offset FROM batch JOIN mentions m ON m.id = batch.mention_id
+    LEFT JOIN turns t ON t.id = m.turn_id
 """
 
 
@@ -28,6 +30,15 @@ def read_mentions(
 ) -> list[dict[str, Any]]:
     query = f"SELECT * EXCLUDE (said_at, stems) FROM mentions WHERE {among(column, 'values')}"
     return fetch(connection, query, {"values": listed(values)}) if values else []
+
+
+def read_lead_ins(connection: Connection, ids: Collection[str], length: int) -> dict[str, str]:
+    """For each mention, the words of its turn just before its quote."""
+    query = f"""
+        SELECT m.id, t.text[greatest(1, quote_start - $length):quote_start]
+        FROM mentions m JOIN turns t ON t.id = m.turn_id WHERE {among("m.id", "ids")}
+    """
+    return dict(connection.execute(query, {"ids": listed(ids), "length": length}).fetchall())
 
 
 def look_up(connection: Connection, wanted: str, column: str, values: Collection[str]) -> set[str]:

@@ -11,6 +11,7 @@ from yester.records.results import Event, Fact, Receipt
 from yester.records.rows import Status
 from yester.records.spans import Span
 from yester.store.tables import among, fetch, listed
+from yester.store.turns import as_said
 
 _ABOUT = """id IN (
     SELECT row_id FROM mentions WHERE list_has_all(string_split(stems, ' '), $about::VARCHAR[])
@@ -152,9 +153,12 @@ def as_event(row: _Row, receipts: dict[str, Receipt]) -> Event:
     is_timed = (
         span.days == 1 and row["first_time"] is not None and row["first_time"] == row["last_time"]
     )
-    zone = row["said_at"] and row["said_at"].tzinfo
+    said_at = as_said(row["said_at"], row.get("utc_offset"))
+    zone = said_at.tzinfo if said_at else None
     at = datetime.combine(row["first_day"], row["first_time"], zone) if is_timed else None
-    return Event(**row, span=span, at=at, quote=quote, receipts=_distinct(receipts))
+    return Event.model_validate(
+        row | {"quote": quote, "span": span, "at": at, "receipts": _distinct(receipts)}
+    )
 
 
 def _fact(row: _Row, receipts: dict[str, Receipt]) -> Fact:

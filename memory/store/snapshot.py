@@ -33,7 +33,10 @@ _CANDIDATES = f"""
 """
 _TURNS = """
     SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, name, role,
-        said_at, text, said_at::DATE AS said_on, rtrim(text).ends_with('?') AS asks,
+        said_at, utc_offset, text,
+        coalesce(timezone('UTC', said_at) + to_seconds(utc_offset), said_at::TIMESTAMP)::DATE
+            AS said_on,
+        rtrim(text).ends_with('?') AS asks,
         -- The size of the turn's line in a context, where each line break gains a space.
         length(replace(text, chr(10), '  ')) + length(coalesce(name, role)) + 3 AS size
     FROM turns ORDER BY session_id, position

@@ -18,7 +18,7 @@ from yester.errors import InputError, NotFoundError, StoreError
 from yester.models.embedding import Embedder, LocalEmbedder
 from yester.models.verifier import LocalVerifier, Verifier
 from yester.records.digests import digest
-from yester.records.spans import DateOrder
+from yester.records.spans import DateOrder, Locale
 from yester.store import migrations
 from yester.store.index import Index
 from yester.store.locks import locked
@@ -30,6 +30,12 @@ RECORD = "record.duckdb"
 _STAGE = "stage"
 _NAME = re.compile(r"\w(?:[\w.@-]{0,62}[\w-])?")
 _CONFIG: dict[str, Any] = {"default_block_size": 16384, "autoinstall_known_extensions": False}
+
+
+def locale_of(zone: ZoneInfo, date_order: DateOrder) -> Locale:
+    from yester.dates import is_southern
+
+    return Locale(date_order, is_southern(zone))
 
 
 def space_names(home: Path) -> list[str]:
@@ -82,6 +88,10 @@ class Space:
     @property
     def date_order(self) -> DateOrder:
         return cast(DateOrder, self.meta["date_order"])
+
+    @property
+    def locale(self) -> Locale:
+        return locale_of(self.timezone, self.date_order)
 
     @property
     def meta(self) -> dict[str, str]:

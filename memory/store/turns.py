@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection as Connection
@@ -14,7 +14,7 @@ from yester.store.tables import among, listed
 EMBEDDED = "(role = 'user' OR name IS NOT NULL)"
 """`Turn.is_embedded` in SQL."""
 
-_COLUMNS = "turns.id, session_id, position, role, name, said_at, wall_time, text"
+_COLUMNS = "turns.id, session_id, position, role, name, said_at, wall_time, utc_offset, text"
 _BY_ID = f"SELECT {_COLUMNS} FROM turns WHERE {among('id', 'ids')} ORDER BY session_id, position"
 _BY_SESSION = f"""
     SELECT {_COLUMNS} FROM turns
@@ -45,6 +45,13 @@ def move_to_zone(connection: Connection, zone: ZoneInfo) -> None:
     connection.execute(statement, [zone.key])
 
 
+def as_said(moment: datetime | None, utc_offset: int | None) -> datetime | None:
+    """On the speaker's own clock, where that differed from the space's."""
+    if not (moment and utc_offset) or moment.utcoffset() == timedelta(seconds=utc_offset):
+        return moment
+    return moment.astimezone(timezone(timedelta(seconds=utc_offset)))
+
+
 def in_zone(moment: datetime | None, zone: ZoneInfo) -> datetime | None:
     """A time with no offset is in the zone already."""
     if moment is None:
@@ -58,6 +65,14 @@ def _fetch(
     zone = zone or ZoneInfo(read_meta(connection)["timezone"])
     rows = connection.execute(query, parameters).fetchall()
     return [
-        Turn(id_, session, position, role, name, in_zone(wall_time or said_at, zone), text)
-        for id_, session, position, role, name, said_at, wall_time, text in rows
+        Turn(
+            id_,
+            session,
+            position,
+            role,
+            name,
+            as_said(in_zone(wall_time or said_at, zone), offset),
+            text,
+        )
+        for id_, session, position, role, name, said_at, wall_time, offset, text in rows
     ]

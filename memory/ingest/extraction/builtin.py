@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from yester.dates import read_phrase, read_recurrence, spot_phrases
 from yester.ingest.extraction.interface import Excerpt, Extraction
-from yester.ingest.pasted import is_marked_pasted
+from yester.ingest.pasted import without_marked
 from yester.language.english import is_english
+from yester.language.terms import content_words
 from yester.models.encoder import load_encoder
 from yester.models.runtime import run_each
 from yester.records.rows import EventRow, FactKind, FactRow, Rows, Status
@@ -20,6 +23,9 @@ NOT_ENGLISH = "Some turns are not in English, which is all that the built-in ext
 
 _STATUS: dict[str, Status] = {"planned": "planned", "denied": "denied", "cancelled": "cancelled"}
 _POSSESSIVE = re.compile(r"^(?:my|our) ", re.IGNORECASE)
+_REST_OF_A_WORD = re.compile(r"[^\s,;]{0,200}\w")
+"""An address or a version is several words to the tagger, and must not be cut."""
+_LONGEST_TIME = 60
 _EDGES = " \t\r\n,;:-–—.!"
 
 
@@ -33,10 +39,13 @@ class BuiltinExtractor:
     def extract(self, excerpt: Excerpt) -> Extraction:
         from yester.models.tagger.turns import ADAPTER, tag
 
-        turns, encoder = excerpt.turns, load_encoder(ADAPTER, self.model_folder)
+        turns, encoder = (
+            list(map(without_marked, excerpt.turns)),
+            load_encoder(ADAPTER, self.model_folder),
+        )
         # The turns just before the new ones hold what "that was on Monday" dates.
         places = range(max(0, excerpt.first_new - 2), len(turns))
-        english = [at for at in places if is_english(turns[at].text)]
+        english = [at for at in places if not turns[at].is_embedded or is_english(turns[at].text)]
         found = run_each(lambda at: tag(encoder, turns[at], turns[at - 1] if at else None), english)
         cutter = _Cutter()
         for index, clauses in zip(english, found, strict=True):
@@ -60,9 +69,17 @@ class _Cutter:
 
     def read(self, index: int, turn: Turn, clauses: "list[Clause]") -> None:
         subject, phrase = turn.speaker, None
-        for clause in clauses:
-            if is_marked_pasted(turn, clause.start, clause.end):
+        rooms = [*(each.start for each in clauses[1:]), len(turn.text)]
+        floors = [0, *(each.end for each in clauses)]
+        for clause, floor, room in zip(clauses, floors, rooms, strict=False):
+            if _is_scrap(turn, clause):
                 continue
+            rest = _REST_OF_A_WORD.match(turn.text, clause.end, room)
+            clause = clause._replace(end=rest.end()) if rest else clause
+            clause = _with_opening_time(turn, _with_read_times(turn, clause, room), floor)
+            if clause.is_event and not content_words(_predicate(turn, clause)):
+                # In "the final is on Friday", the thing itself is what happens.
+                clause = clause._replace(deed=clause.start, roles=clause.roles | {"subject": []})
             subject = subject if clause.shares_subject else _subject(turn, clause)
             phrase = _words(turn, clause, "time") or (phrase if clause.shares_time else None)
             quote = turn.text[clause.start : clause.end]
@@ -70,7 +87,7 @@ class _Cutter:
             if clause.kind == "dating":
                 self._date_last_event(turn, clause, shared)
                 continue
-            if clause.is_event and (predicate := _predicate(turn, clause)):
+            if clause.is_event and content_words(predicate := _predicate(turn, clause)):
                 self._add(turn, _event(turn, clause, predicate, shared))
             if fact := _fact(turn, clause, shared):
                 self.facts.append(fact)
@@ -92,6 +109,56 @@ class _Cutter:
             )
         else:
             self._add(turn, last.model_copy(update=changes))
+
+
+def _is_scrap(turn: Turn, clause: "Clause") -> bool:
+    """Grammar alone tells nothing."""
+    return not content_words(turn.text[clause.start : clause.end])
+
+
+def _with_read_times(turn: Turn, clause: "Clause", room: int) -> "Clause":
+    """The tagger says which words date the deed, and the grammar where they begin and end.
+
+    A clause may have stopped short of its time words. It grows, up to the offset `room`.
+    """
+    text = turn.text[clause.start : min(room, clause.end + _LONGEST_TIME)]
+    spotted = [(clause.start + start, clause.start + end) for start, end in spot_phrases(text)]
+    spotted = [each for each in spotted if each[0] <= clause.end + 1]
+    met = [
+        (a, b)
+        for a, b in spotted
+        if any(a < end and start < b for start, end in clause.roles["time"])
+    ]
+    own = [each for each in clause.roles["time"] if _is_time(turn.text[slice(*each)])]
+    found = met + own or (spotted[:1] if clause.is_event and not clause.revises else [])
+    times: list[tuple[int, int]] = []
+    for start, end in sorted(found):
+        if times and start <= times[-1][1] + 1:
+            start, end = times[-1][0], max(end, times.pop()[1])
+        times.append((start, end))
+    end = max([clause.end, *(end for _, end in times)])
+    return clause._replace(end=end, roles=clause.roles | {"time": times})
+
+
+def _with_opening_time(turn: Turn, clause: "Clause", floor: int) -> "Clause":
+    """ "Next month, I'm off to Cork" may have been marked from "I'm" on."""
+    if clause.roles["time"] or not clause.is_event:
+        return clause
+    floor = max(floor, clause.start - _LONGEST_TIME)
+    before = turn.text[floor : clause.start]
+    for start, end in spot_phrases(before)[-1:]:
+        if not before[end:].strip(" ,"):
+            roles = clause.roles | {"time": [(floor + start, floor + end)]}
+            return clause._replace(start=floor + start, roles=roles)
+    return clause
+
+
+def _is_time(words: str) -> bool:
+    """A bare number is a time only where the grammar, which sees its surroundings, says so."""
+    return not words.isdecimal() and bool(
+        read_phrase(words, said_on=None, tense="past")
+        or read_recurrence(words, said_on=date(2000, 1, 1), tense="past", date_order="MDY")
+    )
 
 
 def _event(turn: Turn, clause: "Clause", predicate: str, shared: dict[str, Any]) -> EventRow:
@@ -137,13 +204,12 @@ def _words(turn: Turn, clause: "Clause", role: str) -> str | None:
 
 def _predicate(turn: Turn, clause: "Clause") -> str:
     """From the deed to the end, less the subject and the time words."""
-    start = max(
-        [clause.deed, *(end for start, end in clause.roles["subject"][:1] if start <= clause.deed)]
-    )
+    # Where the subject is inside the deed, it stays there.
+    start = max([clause.deed, *(b for a, b in clause.roles["subject"][:1] if a <= clause.deed)])
     cuts = [
         start,
         *(at for place in clause.roles["time"] if place[1] > start for at in place),
         clause.end,
     ]
     pieces = (turn.text[a:b].strip(_EDGES) for a, b in zip(cuts[::2], cuts[1::2], strict=True))
-    return " ".join(filter(None, pieces)) or turn.text[clause.start : clause.end]
+    return " ".join(filter(None, pieces))

@@ -6,6 +6,7 @@ from functools import cached_property
 from yester.ingest.extraction.interface import CONTEXT_TURNS, Excerpt
 from yester.ingest.grounding.quotes import QuoteFinder
 from yester.ingest.grounding.verdicts import Objection, Rejection
+from yester.ingest.pasted import without_marked
 from yester.language.english import is_english
 from yester.language.sentences import split_sentences
 from yester.language.terms import plain_words, spelt_words, terms
@@ -15,7 +16,7 @@ from yester.records.transcript import Turn
 
 NEAR_CHARACTERS = 1200
 """How much of a long turn, on each side of the quote, counts as its context."""
-_LONGEST_ANTECEDENT = 160
+_LONGEST_ANTECEDENT, _LONGEST_SETTING = 160, 110
 
 
 class Transcript:
@@ -92,7 +93,11 @@ class Claim:
     def scene(self) -> Scene:
         """A row may name what "it" is from far back, so that sentence is brought along."""
         previous = self.transcript.turns[self.index - 1] if self.index else None
-        scene = Scene.of(self.turn, *self.extent, previous)
+        scene = Scene.of(without_marked(self.turn), *self.extent, previous)
+        if self.index > 1 and self.turn.role == "user":
+            # A game, or a text to work on, is set up in the speaker's turn before.
+            before = self.transcript.turns[self.index - 2]
+            scene = scene.after_hearing(f"{before.speaker}: {before.text[:_LONGEST_SETTING]}")
         lacking = set(terms(" ".join(self.parts))) - set(terms(str(scene)))
         earlier = [self.context[a:b] for a, b in split_sentences(self.context)] if lacking else []
         best = max(reversed(earlier), key=lambda each: len(lacking & {*terms(each)}), default="")

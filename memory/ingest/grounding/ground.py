@@ -5,7 +5,7 @@ from yester.ingest.grounding.claims import Claim, Transcript
 from yester.ingest.grounding.exact import check_exactly
 from yester.ingest.grounding.meaning import check_meaning
 from yester.ingest.grounding.verdicts import Grounding, Rejection
-from yester.ingest.pasted import is_marked_pasted, may_instruct
+from yester.ingest.pasted import is_marked_pasted, is_set_off, may_instruct
 from yester.models.verifier import Verifier
 from yester.records.mentions import Grounded
 from yester.records.rows import EventRow, FactRow, Rows
@@ -51,7 +51,8 @@ def ground(
 def _check_place(claim: Claim, excerpt: Excerpt) -> Rejection | None:
     if claim.index < excerpt.first_new:
         return Rejection(claim.row, "context", "the quote is from a context turn")
-    if is_marked_pasted(claim.turn, claim.start, claim.end):
+    words = claim.turn, claim.start, claim.end
+    if is_marked_pasted(*words) or is_set_off(*words):
         return Rejection(claim.row, "speaker", "the words were pasted")
     place = claim.index, claim.start, claim.end
     if claim.kind == "instruction" and not may_instruct(excerpt.turns, *place):

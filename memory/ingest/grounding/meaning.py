@@ -8,7 +8,7 @@ from yester.language.terms import spelt_words
 from yester.models.verifier import Support, Verifier
 from yester.records.rows import EventRow, FactRow, wording
 
-LEAST_SUPPORT = 0.5
+LEAST_SUPPORT = 0.4
 
 
 def check_meaning(claims: Sequence[Claim], verifier: Verifier) -> list[Rejection | None]:
@@ -38,7 +38,7 @@ def _holds(claim: Claim, support: Support) -> bool:
 def _rejection(claim: Claim, support: Support, verifier: Verifier) -> Rejection:
     """Finds the one change that would make the row true, if there is one."""
     row, speaker = claim.row, claim.turn.speaker
-    if support.untold + support.told_in_part < LEAST_SUPPORT:
+    if support.untold + support.told_in_part < 1 - LEAST_SUPPORT:
         if support.denied >= LEAST_SUPPORT:
             return claim.reject("negation", "the source says that this is not so")
         return claim.reject("status", "the source gives this another status")

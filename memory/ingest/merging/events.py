@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
-from yester.dates import Reading, read_phrase
+from yester.dates import TimeReading, read_phrase
 from yester.ingest.merging.pairing import dates_fit, may_follow
 from yester.ingest.merging.tellings import Telling, date_columns
 from yester.ingest.resolving import Dating
@@ -11,7 +11,7 @@ from yester.language.terms import content_words
 from yester.records.digests import digest
 from yester.records.mentions import Extent
 from yester.records.rows import Status
-from yester.records.spans import DateOrder, Span
+from yester.records.spans import Locale, Span
 from yester.store.tables import Record
 
 LONGEST_ANCHOR_CHAIN = 12
@@ -51,12 +51,12 @@ class Occurrence:
             "mention_id": self.dated_by.id,
         }
 
-    def take(self, telling: Telling, date_order: DateOrder) -> bool:
+    def take(self, telling: Telling, locale: Locale) -> bool:
         """Add a later telling, unless the event as a whole is at odds with it."""
         if not may_follow(self.status, telling) or self._is_unlike(telling):
             return False
         if telling.revises and telling.dating.dated == "stated":
-            self._revise(telling, date_order)
+            self._revise(telling, locale)
         elif self._fits(self.dating, telling):
             self._redate(telling)
         elif not telling.amends and not any(self._fits(each, telling) for each in self._others()):
@@ -95,8 +95,8 @@ class Occurrence:
         )
         return dates_fit(self.status, dating, first_told.said_on, telling)
 
-    def _revise(self, telling: Telling, date_order: DateOrder) -> None:
-        reading = _read(telling, date_order, near=self.dating.span.best)
+    def _revise(self, telling: Telling, locale: Locale) -> None:
+        reading = _read(telling, locale, near=self.dating.span.best)
         if self.status == telling.status == "happened":
             self.corrected = self.dating
         self.dating = Dating.of(reading) if reading and reading.span.days else telling.dating
@@ -132,15 +132,15 @@ class Occurrence:
         self.dating = tight
 
 
-def fold(thread: list[Telling], date_order: DateOrder) -> list[Occurrence]:
+def fold(thread: list[Telling], locale: Locale) -> list[Occurrence]:
     """The thread's events. Each round dates the tellings whose anchors the last round dated."""
     anchored: dict[str, Dating] = {}
     for _ in range(LONGEST_ANCHOR_CHAIN + 1):
-        event_of = _fold_once(thread, anchored, date_order)
+        event_of = _fold_once(thread, anchored, locale)
         found = {
             telling.id: dating
             for telling in thread
-            if (dating := _through_anchor(telling, event_of, date_order))
+            if (dating := _through_anchor(telling, event_of, locale))
         }
         if anchored | found == anchored:
             break
@@ -149,7 +149,7 @@ def fold(thread: list[Telling], date_order: DateOrder) -> list[Occurrence]:
 
 
 def _fold_once(
-    thread: list[Telling], anchored: dict[str, Dating], date_order: DateOrder
+    thread: list[Telling], anchored: dict[str, Dating], locale: Locale
 ) -> dict[str, Occurrence]:
     event_of: dict[str, Occurrence] = {}
     events = []
@@ -158,7 +158,7 @@ def _fold_once(
         if telling.links.bearing == "revises":
             telling = replace(telling, revises=True)
         parent = telling.links.parent_id or ""
-        if parent in event_of and event_of[parent].take(telling, date_order):
+        if parent in event_of and event_of[parent].take(telling, locale):
             event_of[telling.id] = event_of[parent]
         else:
             event_of[telling.id] = Occurrence.of(telling)
@@ -169,12 +169,12 @@ def _fold_once(
 
 
 def _through_anchor(
-    telling: Telling, event_of: dict[str, Occurrence], date_order: DateOrder
+    telling: Telling, event_of: dict[str, Occurrence], locale: Locale
 ) -> Dating | None:
     target = event_of.get(telling.links.anchor_id or "")
     if not target or target is event_of[telling.id] or not target.dating.span.days:
         return None
-    reading = _read(telling, date_order)
+    reading = _read(telling, locale)
     if not reading or not reading.anchor:
         return None
     span, precision = reading.anchor.apply(target.dating.span)
@@ -185,11 +185,9 @@ def _through_anchor(
     return Dating(_intersect(span, bound), precision, target.dating.dated, reading.ongoing)
 
 
-def _read(telling: Telling, date_order: DateOrder, near: date | None = None) -> Reading | None:
+def _read(telling: Telling, locale: Locale, near: date | None = None) -> TimeReading | None:
     phrase, said_on = telling.time_phrase or "", telling.said_on
-    return read_phrase(
-        phrase, said_on=said_on, tense=telling.tense, date_order=date_order, near=near
-    )
+    return read_phrase(phrase, said_on=said_on, tense=telling.tense, near=near, **locale._asdict())
 
 
 def _looseness(dating: Dating) -> tuple[bool, bool, bool, int]:

@@ -15,7 +15,8 @@ MOST_WEIGHED = 2
 """Of a telling's neighbours, how many events and how many facts the verifier reads."""
 LIKELY = 0.6
 SURE = 0.8
-"""It takes more to overrule a date or to retire a fact, since a mistake there hides the truth."""
+"""It takes more to overrule a date, or to retire a fact, since a mistake hides the truth."""
+ENDED = 0.7
 _SAME_WORDS = Relation(1, 0, 0, 0, 0, 0, 0)
 _OTHER_WORDS = Relation(0, 0, 0, 0, 0, 0, 1)
 
@@ -101,18 +102,18 @@ def _may_anchor(target: Telling, telling: Telling) -> bool:
 
 
 def _relations(pairs: list[tuple[Telling, Telling]], verifier: Verifier) -> list[Relation]:
-    """In another language, only the same words tell the same thing."""
-    readable = [is_english(one.quote) and is_english(other.quote) for one, other in pairs]
-    scenes = [(a.scene, b.scene) for (a, b), can in zip(pairs, readable, strict=True) if can]
+    known = [_exactly(*pair) for pair in pairs]
+    scenes = [(a.scene, b.scene) for (a, b), exact in zip(pairs, known, strict=True) if not exact]
     verified = iter(verifier.relate(scenes))
-    return [
-        next(verified) if can else _by_words(*pair)
-        for pair, can in zip(pairs, readable, strict=True)
-    ]
+    return [exact or next(verified) for exact in known]
 
 
-def _by_words(one: Telling, other: Telling) -> Relation:
-    return _SAME_WORDS if value_terms(one.claim) == value_terms(other.claim) else _OTHER_WORDS
+def _exactly(earlier: Telling, later: Telling) -> Relation | None:
+    """The same words on days that fit tell the same thing. In another language, only they do."""
+    is_alike = value_terms(earlier.claim) == value_terms(later.claim)
+    if is_alike and (earlier.kind or may_retell(earlier, later)):
+        return _SAME_WORDS
+    return None if is_english(earlier.quote) and is_english(later.quote) else _OTHER_WORDS
 
 
 def _same_fact(facts: list[tuple[Telling, Relation]]) -> tuple[str, Bearing] | None:
@@ -121,7 +122,7 @@ def _same_fact(facts: list[tuple[Telling, Relation]]) -> tuple[str, Bearing] | N
 
 
 def _replaced(facts: list[tuple[Telling, Relation]]) -> str | None:
-    replaced = _best((each.new_value + each.end - SURE, fact) for fact, each in facts)
+    replaced = _best((each.new_value + each.end - ENDED, fact) for fact, each in facts)
     return replaced.id if replaced else None
 
 
@@ -142,7 +143,7 @@ def _same_event(
 def _margin(earlier: Telling, later: Telling, relation: Relation) -> float:
     """By how much the chance of their being one event exceeds what it takes."""
     settles = earlier.status == "planned" and later.status != "planned"
-    news = relation.correction + relation.outcome * settles
+    news = relation.correction + relation.outcome * (settles or later.revises)
     if not may_retell(earlier, later):
         return news - SURE
     return relation.same + news + relation.end * (later.status == "cancelled") - LIKELY

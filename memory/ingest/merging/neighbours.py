@@ -16,6 +16,8 @@ from yester.language.terms import terms
 
 MOST_ALIKE = 12
 LEAST_COSINE = 0.42
+FACTS_LEAD = 0.12
+"""A fact is worded as "employer Orbit", so it is less like what ends it than an event would be."""
 MOST_OF_A_TURN = 200
 """A turn with more rows is a list or a log, and the rest of them stand alone."""
 _JUST_BEFORE = 3
@@ -59,7 +61,9 @@ class _Outline:
 
     def neighbours(self, places: np.ndarray) -> Iterator[tuple[str, Neighbours]]:
         anchors = self._anchors(places)
+        lead = _leads(self._table)
         for place, cosines in _cosines(self._vectors, places, self._vectors):
+            cosines += lead
             near = np.flatnonzero(cosines[:place] >= _LEAST)
             near = near[np.lexsort((-near, -cosines[near]))][:MOST_ALIKE]
             reach = int(cosines[near[-1]]) if len(near) == MOST_ALIKE else _LEAST
@@ -94,10 +98,18 @@ def _reached(outline: Any, vectors: np.ndarray, changed: np.ndarray) -> np.ndarr
     """The tellings to which an earlier one that changed is near enough to be a neighbour."""
     reached = np.zeros(len(changed), bool)
     others = np.flatnonzero(~changed & (np.cumsum(changed) > 0))
+    lead = _leads(outline)
     reach = np.maximum(outline["reach"].to_numpy()[others], _LEAST)
     for place, cosines in _cosines(vectors, np.flatnonzero(changed), vectors[others]):
-        reached[others[(cosines >= reach) & (others > place)]] = True
+        reached[others[(cosines + lead[place] >= reach) & (others > place)]] = True
     return reached
+
+
+def _leads(outline: Any) -> np.ndarray:
+    leads: np.ndarray = np.asarray(outline["is_fact"], bool) * np.float32(
+        round(FACTS_LEAD * _STEPS**2)
+    )
+    return leads
 
 
 def _pointing_at(outline: Any, changed: np.ndarray) -> np.ndarray:

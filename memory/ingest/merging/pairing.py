@@ -48,8 +48,11 @@ def may_revise(earlier: Telling, later: Telling) -> bool:
     if later.dating.dated != "stated" or not _may_be_alike(earlier, later):
         return False
     if earlier.status == "planned":
+        is_due = earlier.dating.span.gap(later.dating.span) <= _RECENT_SLACK
         return later.status == "planned" or (
-            later.status == "happened" and _settles_plan(later.dating, earlier.said_on, later)
+            later.status == "happened"
+            and is_due
+            and _settles_plan(later.dating, earlier.said_on, later)
         )
     is_near = earlier.dating.span.gap(later.dating.span) <= _SLIP
     is_past = (later.dating.span.first or date.min) <= (earlier.said_on or date.max)

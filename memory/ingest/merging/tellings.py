@@ -1,6 +1,7 @@
 """A mention as merging sees it, and its row in the mentions table."""
 
 import json
+import re
 import zlib
 from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime
@@ -8,12 +9,12 @@ from typing import Any, Literal, NamedTuple
 
 from yester.ingest.resolving import Dating, date_row
 from yester.language.stems import stems
-from yester.language.terms import plain_words, term, terms
+from yester.language.terms import plain_words, points_back, term, terms
 from yester.models.verifier import Scene
 from yester.records.digests import digest
 from yester.records.mentions import Extent, Mention
 from yester.records.rows import EventRow, FactKind, FactRow, Status
-from yester.records.spans import DateOrder, Hours, Span, Tense
+from yester.records.spans import Hours, Locale, Span, Tense
 from yester.store.tables import Record
 
 _FIRST_MOMENT = datetime.min.replace(tzinfo=UTC)
@@ -66,6 +67,7 @@ class Telling:
     pin: tuple[Status, Dating] | None
     links: Links
     extent: Extent
+    lead_in: str = ""
 
     @classmethod
     def of(cls, record: dict[str, Any]) -> "Telling":
@@ -91,7 +93,7 @@ class Telling:
                 "extent": Extent._make(map(record.get, Extent._fields)),
             }
         )
-        return cls(*(record[field.name] for field in fields(cls)))
+        return cls(*(record[field.name] for field in fields(cls)[:-1]))
 
     @property
     def amends(self) -> bool:
@@ -105,7 +107,10 @@ class Telling:
 
     @property
     def scene(self) -> Scene:
-        return Scene.of_row(self.speaker, self.quote, self.subject, self.predicate)
+        lead_in = (
+            self.lead_in if points_back(self.quote) else re.split(r"[.!?]\s", self.lead_in)[-1]
+        )
+        return Scene.of_row(self.speaker, self.quote, lead_in, f"{self.subject} {self.predicate}")
 
 
 def value_terms(value: str) -> frozenset[str]:
@@ -127,13 +132,9 @@ def date_columns(dating: Dating) -> Record:
     }
 
 
-def mention_record(mention: Mention, date_order: DateOrder) -> Record:
+def mention_record(mention: Mention, locale: Locale) -> Record:
     row, receipt = mention.row, mention.receipt
-    own = (
-        _event_columns(mention, row, date_order)
-        if isinstance(row, EventRow)
-        else _fact_columns(row)
-    )
+    own = _event_columns(mention, row, locale) if isinstance(row, EventRow) else _fact_columns(row)
     words = plain_words(" ".join([row.subject, *row.body]))
     moment, place = _order(mention)
     return {
@@ -190,8 +191,8 @@ def _fact_columns(row: FactRow) -> Record:
     }
 
 
-def _event_columns(mention: Mention, row: EventRow, date_order: DateOrder) -> Record:
-    status, told = _as_told(mention, row, date_order)
+def _event_columns(mention: Mention, row: EventRow, locale: Locale) -> Record:
+    status, told = _as_told(mention, row, locale)
     unpinned = [status, told.span.model_dump(mode="json"), *told[1:-1]]
     return {
         "type": "event",
@@ -205,7 +206,7 @@ def _event_columns(mention: Mention, row: EventRow, date_order: DateOrder) -> Re
     }
 
 
-def _as_told(mention: Mention, row: EventRow, date_order: DateOrder) -> tuple[Status, Dating]:
+def _as_told(mention: Mention, row: EventRow, locale: Locale) -> tuple[Status, Dating]:
     """A pinned mention finds its retellings by what was said, or the pin would part them."""
     if not mention.pinned:
         return row.status, _dating(mention)
@@ -215,5 +216,5 @@ def _as_told(mention: Mention, row: EventRow, date_order: DateOrder) -> tuple[St
         mention.receipt,
         said_on=mention.said_on,
         tense=mention.tense,
-        date_order=date_order,
+        locale=locale,
     )

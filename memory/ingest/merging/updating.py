@@ -13,10 +13,12 @@ from yester.ingest.merging.neighbours import affected_neighbours
 from yester.ingest.merging.tellings import Links, Telling, mention_record
 from yester.models.embedding.interface import Vectors
 from yester.models.verifier import Verifier
+from yester.models.verifier.scenes import BEFORE_A_TELLING
 from yester.records.mentions import Mention
-from yester.records.spans import DateOrder
+from yester.records.spans import Locale
 from yester.store.mentions import (
     look_up,
+    read_lead_ins,
     read_mentions,
     read_outline,
     replace_rows,
@@ -31,7 +33,7 @@ class Merger:
     vectors: Callable[[], tuple[Any, Vectors]]
     """The ids of the stored mentions, and their vectors."""
     verifier: Verifier
-    date_order: DateOrder
+    locale: Locale
 
     def update(self, added: Sequence[Mention], removed_turns: Collection[str] = ()) -> None:
         """Drop the mentions of `removed_turns`, store `added`, and remake the rows that they touch.
@@ -39,7 +41,7 @@ class Merger:
         A mention whose id is stored already replaces the stored one.
         """
         connection = self.connection
-        records = {mention.id: mention_record(mention, self.date_order) for mention in added}
+        records = {mention.id: mention_record(mention, self.locale) for mention in added}
         old = self._load("turn_id", removed_turns) | self._load("id", records)
         if not old and not records:
             return
@@ -52,6 +54,8 @@ class Merger:
             id_ for each in near.values() for id_ in each.alike + each.just_before + each.anchors
         )
         tellings = self._load("id", {*near, *others})
+        for id_, words in read_lead_ins(connection, tellings, 2 * BEFORE_A_TELLING).items():
+            tellings[id_].lead_in = words
         links = link(near, tellings, self.verifier)
         ends = [id_ for own, each in links.items() for id_ in (own, *each.targets)]
         families = [str(record["family"]) for record in records.values()]
@@ -70,7 +74,7 @@ class Merger:
         event_records, fact_records, placings = [], [], []
         for thread in _threads(tellings):
             name = thread[0].id
-            occurrences = events.fold([each for each in thread if not each.kind], self.date_order)
+            occurrences = events.fold([each for each in thread if not each.kind], self.locale)
             values = facts.fold(thread)
             event_records += [each.record() for each in occurrences]
             fact_records += [each.record(name) for each in values]

@@ -19,6 +19,7 @@ from yester.models.encoder.network import (
     Shape,
     Weights,
 )
+from yester.models.runtime import open_session
 
 _RUNTIME = "com.microsoft"
 
@@ -26,7 +27,7 @@ Operand = str | np.ndarray | list[int]
 
 
 def build(weights: Weights, shape: Shape) -> ModelProto:
-    graph = _Graph(weights)
+    graph = _Graph(weights, _most_steps())
     state = graph.norm("tokens", "norm")
     for layer in range(shape.layers):
         attended = graph.attention(state, layer)
@@ -38,19 +39,20 @@ def build(weights: Weights, shape: Shape) -> ModelProto:
         fed = graph.linear(graph.op("Gelu", graph.linear(state, f"{layer}.up")), f"{layer}.down")
         state = graph.norm(graph.op("Add", state, fed), f"{layer}.down_norm")
     logits = graph.exact_linear(graph.op("Gelu", graph.exact_linear(state, "pool")), "head")
-    whole = helper.make_graph(
-        graph.nodes,
-        "encoder",
-        [helper.make_tensor_value_info("tokens", TensorProto.FLOAT, ["length", WIDTH])],
-        [helper.make_tensor_value_info(logits, TensorProto.FLOAT, None)],
-        graph.constants,
-    )
-    operators = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
-    return helper.make_model(whole, opset_imports=operators, ir_version=9)
+    return graph.model(logits)
+
+
+def _most_steps() -> int:
+    """Older processors overflow as they add products of 8-bit numbers, so they get 7 bits."""
+    ones = np.ones((4, WIDTH), np.float32)
+    graph = _Graph({"probe.weight": ones, "probe.bias": np.zeros(4, np.float32)}, 127)
+    session = open_session(graph.model(graph.linear("tokens", "probe")).SerializeToString())
+    return 127 if np.allclose(session.run(None, {"tokens": ones})[0], WIDTH, rtol=0.01) else 63
 
 
 class _Graph:
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: Weights, most_steps: int) -> None:
+        self._most_steps = most_steps
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
         self._weights, self._names = weights, map(str, count())
@@ -59,6 +61,17 @@ class _Graph:
         self._nearest = self.op("Sub", [MAX_TOKENS], self._length)
         self._farthest = self.op("Add", [MAX_TOKENS], self._middle)
         self._skewed = self.op("Concat", [HEADS], self._length, [-1], axis=0)
+
+    def model(self, output: str) -> ModelProto:
+        whole = helper.make_graph(
+            self.nodes,
+            "encoder",
+            [helper.make_tensor_value_info("tokens", TensorProto.FLOAT, ["length", WIDTH])],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
+            self.constants,
+        )
+        operators = [helper.make_opsetid("", 20), helper.make_opsetid(_RUNTIME, 1)]
+        return helper.make_model(whole, opset_imports=operators, ir_version=9)
 
     def op(self, kind: str, *inputs: Operand, **attributes: Any) -> str:
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
@@ -73,7 +86,7 @@ class _Graph:
 
     def linear(self, state: str, name: str) -> str:
         weight, bias = self._pair(name)
-        scales = np.maximum(abs(weight).max(1), 1e-9) / 127
+        scales = np.maximum(abs(weight).max(1), 1e-9) / self._most_steps
         steps = np.rint(weight.T / scales).astype(np.int8)
         return self.op("DynamicQuantizeMatMul", state, steps, scales, "", bias, domain=_RUNTIME)
 

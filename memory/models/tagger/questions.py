@@ -1,5 +1,6 @@
 """Finds what a question asks and its parts, and the short answer in a sentence."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,12 +38,16 @@ HEADS: Heads = {
 }
 MOST_TOKENS = 200
 LEAST_CHANCE = 0.5
+_PIECE = re.compile(r"[$€£#]?\w+(?:[-.,:/'’]\w+)*%?")
+_FAIR_CHANCE = 0.02
 
 
 class Parts(NamedTuple):
     """Offsets into the question."""
 
     classes: dict[str, str]
+    operations: list[str]
+    """Those with a fair chance, the likeliest first."""
     events: list[Offsets]
     others: dict[str, list[Offsets]]
 
@@ -62,7 +67,9 @@ def tag(encoder: Encoder, question: str) -> Parts:
     classes = {name: each[int(whole[name].argmax())] for name, each in OF_THE_WHOLE.items()}
     part = heads["part"].argmax(1)
     others = {name: _offsets(given, runs(part == at)) for at, name in enumerate(HEADS["part"])}
-    return Parts(classes, _offsets(given, likeliest_runs(heads["event"])), others)
+    chances = sorted(zip(np.exp(whole["operation"]), HEADS["operation"], strict=True), reverse=True)
+    operations = [name for chance, name in chances if chance >= _FAIR_CHANCE]
+    return Parts(classes, operations, _offsets(given, likeliest_runs(heads["event"])), others)
 
 
 def short_answer(encoder: Encoder, question: str, text: str) -> str | None:
@@ -73,7 +80,13 @@ def short_answer(encoder: Encoder, question: str, text: str) -> str | None:
     best = max(chances, key=chances.__getitem__, default=None)
     if best is None or chances[best] < LEAST_CHANCE:
         return None
-    return text[slice(*_offsets(given, [best])[0])]
+    start, end = _offsets(given, [best])[0]
+    # "28:47" and "$4.50" are several words to the tagger, and one to a reader.
+    pieces_met = (
+        each for each in _PIECE.finditer(text) if each.start() < end and start < each.end()
+    )
+    edges = [edge for each in pieces_met for edge in each.span()]
+    return text[min(edges) : max(edges)] if edges else None
 
 
 def _fitting(vocabulary: Vocabulary, text: str) -> list[Offsets]:

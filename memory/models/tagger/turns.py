@@ -44,11 +44,11 @@ HEADS: Heads = {
 
 FLAGS = ("shares_time", "shares_subject", "revises", "is_today")
 
-LEAST_CHANCE = 0.6
-_WINDOW, _GLANCE = 170, 40
+LEAST_CHANCE = 0.5
+_WINDOW, _GLANCE = 170, 26
 """In tokens. An assistant's turn is read past a glance only if it seems to report something."""
 _LEAST_TO_READ_ON = 0.15
-_CONTEXT = 110
+_CONTEXT = 84
 
 
 class Clause(NamedTuple):
@@ -119,7 +119,7 @@ def _window(
 ) -> tuple[Input, list[range]]:
     """Further into a turn, its opening shows whether the words are pasted."""
     start, speaker = sentences[0][0][0], "friend" if turn.name else turn.role
-    if turn.text[:start].strip():
+    if turn.text[max(0, start - _CONTEXT) : start].strip():
         opening = turn.text[: min(start, _CONTEXT)]
         context = f"{opening} … {turn.text[max(len(opening), start - _CONTEXT // 2) : start]}"
     else:

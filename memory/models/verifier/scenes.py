@@ -38,12 +38,12 @@ class Scene(NamedTuple):
         return cls(turn.speaker, focus, before, after.lstrip(".,;:!? "))
 
     @classmethod
-    def of_row(cls, speaker: str, quote: str, subject: str, predicate: str) -> "Scene":
+    def of_row(cls, speaker: str, quote: str, lead_in: str, row: str) -> "Scene":
         """A row stands for its context, where it names something that its quote does not."""
         said = f"{speaker} {quote}".casefold()
-        is_plain = all(word in said for word in _WORD.findall(f"{subject} {predicate}".casefold()))
-        row = "" if is_plain else _squeezed(f"{subject} {predicate}")
-        return cls(speaker, _squeezed(quote[:LONGEST_FOCUS]), row)
+        is_plain = all(word in said for word in _WORD.findall(row.casefold()))
+        before = _labelled(speaker, _squeezed(lead_in), BEFORE) if is_plain else _squeezed(row)
+        return cls(speaker, _squeezed(quote[:LONGEST_FOCUS]), before)
 
     def after_hearing(self, words: str) -> "Scene":
         return self._replace(before=f"{_squeezed(words)} {self.before}".strip())

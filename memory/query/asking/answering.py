@@ -1,6 +1,7 @@
 """Carries out a plan."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from yester.errors import InputError
 from yester.query.asking import elapsed, listing, ordering, values
@@ -28,6 +29,19 @@ def _other(inquiry: Inquiry, plan: Plan) -> Answer:
     raise UnansweredError(text, inquiry.ledger.candidates(nearest))
 
 
+def _event_or_value(inquiry: Inquiry, plan: Plan) -> Answer:
+    """ "Who was the lead in May" reads like an event, and may be told as a fact from before."""
+    try:
+        return listing.during(inquiry, plan)
+    except UnansweredError:
+        if plan.planned or not (plan.about and plan.sought):
+            raise
+        with suppress(UnansweredError):
+            if (answer := values.value(inquiry, plan)).facts:
+                return answer
+        raise
+
+
 def _value_or_event(inquiry: Inquiry, plan: Plan) -> Answer:
     """ "Where was I on Sunday" reads like a value, and may be told as an event."""
     try:
@@ -46,7 +60,7 @@ _OPERATIONS: dict[Operation, Callable[[Inquiry, Plan], Answer]] = {
     "said": elapsed.said,
     "whether": listing.whether,
     "duration": elapsed.duration,
-    "during": listing.during,
+    "during": _event_or_value,
     "count": listing.count,
     "latest": listing.latest,
     "value": _value_or_event,

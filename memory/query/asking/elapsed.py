@@ -44,7 +44,7 @@ def _found(inquiry: Inquiry, plan: Plan) -> Candidate:
         event.time_phrase,
         said_on=event.said_on,
         tense="future",
-        date_order=inquiry.ledger.date_order,
+        **inquiry.ledger.locale._asdict(),
     )
     day = recurrence and recurrence.next(inquiry.today)
     return on_day(inquiry.matcher.archive, event, day) if day else event

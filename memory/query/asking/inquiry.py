@@ -11,7 +11,7 @@ import numpy as np
 from yester.dates import read_period
 from yester.language.terms import plain_words
 from yester.query.asking.matching import DOUBTFUL, LIKELY, Match, Matcher, Search
-from yester.query.asking.phrasing import split_ordinal, split_period
+from yester.query.asking.phrasing import split_ordinal, split_period, with_names, with_shared_end
 from yester.query.asking.plans import Plan
 from yester.query.asking.rereading import redated, reread
 from yester.query.asking.wording import told
@@ -75,7 +75,10 @@ class Inquiry:
         """The name or figure that is sought, as the row's own words have it."""
         if not (plan.sought and plan.about):
             return None
-        return self.matcher.planner.short_answer(plan.about, row.quote)
+        archive, planner = self.matcher.archive, self.matcher.planner
+        if answer := planner.short_answer(plan.about, row.quote):
+            return answer
+        return None if row.found else planner.short_answer(plan.about, archive.sentence_of(row))
 
     def in_time(self, candidates: Sequence[Candidate], scope: Scope) -> list[Candidate]:
         """Those of them that are in the scope, the earliest first."""
@@ -87,7 +90,7 @@ class Inquiry:
         if period is None:
             return Span()
         tense: Tense = "future" if planned else "past"
-        return read_period(period, today=self.today, date_order=self.ledger.date_order, tense=tense)
+        return read_period(period, today=self.today, tense=tense, **self.ledger.locale._asdict())
 
     def allowed(self, scope: Scope) -> np.ndarray:
         """The mentions that are worth verifying."""
@@ -105,13 +108,19 @@ class Inquiry:
         planned: bool = False,
     ) -> list[Candidate]:
         """A row of its own for each text. Where two want one row, the better fit keeps it."""
+        texts = [with_shared_end(text, texts[-1]) for text in texts]
         options = [
-            self.matches(text, period=period, planned=planned, phase=phases[at] if phases else "")
+            self.matches(
+                with_names(text, texts),
+                period=period,
+                planned=planned,
+                phase=phases[at] if phases else "",
+            )
             for at, text in enumerate(texts)
         ]
         for _ in texts:
             for one, other in combinations(options, 2):
-                if one[0].candidate.row_id == other[0].candidate.row_id:
+                if _are_one(one[0].candidate, other[0].candidate):
                     _give_way(one, other, texts)
         return [each[0].candidate for each in options]
 
@@ -163,7 +172,7 @@ class Inquiry:
                 return _ranked(read, scope)
         best = _ranked(read, scope)
         if best and not _is_settled(best, scope):
-            best[0] = redated(search, best[0])
+            best[0] = redated(search, best[0], lead=phase)
         if not _is_settled(best, scope) and not self.matcher.chooser:
             settled = [each.candidate for each in read if each.fits]
             found = reread(search, settled, planned="planned" in scope.statuses, lead=phase)
@@ -203,7 +212,7 @@ def _ranked(matches: list[Match], scope: Scope) -> list[Match]:
     def rank(match: Match) -> tuple[object, ...]:
         row = match.candidate
         is_wanted = row.status == scope.statuses[0]
-        dated = bool(row.best_day), row.dated == "stated"
+        dated = bool(row.best_day), row.dated == "stated" or row.precision == "day"
         return top - match.chance <= AS_LIKELY, is_wanted, *dated, round(match.chance, 1)
 
     return sorted(fitting, key=rank, reverse=True)
@@ -215,6 +224,15 @@ def _is_settled(ranked: list[Match], scope: Scope) -> bool:
     row = ranked[0].candidate
     is_dated = bool(row.best_day) and row.dated == "stated"
     return is_dated and row.status == scope.statuses[0] and ranked[0].chance >= 1 - AS_LIKELY
+
+
+def _are_one(one: Candidate, other: Candidate) -> bool:
+    """A sentence that was read again may be the one that gave a row."""
+    is_reread = bool(one.found or other.found) and one.said_on == other.said_on
+    shares_words = one.quote in other.quote or other.quote in one.quote
+    return one.row_id == other.row_id or (
+        is_reread and shares_words and one.best_day == other.best_day
+    )
 
 
 def _give_way(one: list[Match], other: list[Match], texts: Sequence[str]) -> None:
@@ -232,8 +250,8 @@ def not_found(claim: str, read: Sequence[Match], span: Span | None = None) -> Un
     near = [each.candidate for each in read if each.fits or each.support.untold < 1 - LIKELY]
     evidence = (near or [each.candidate for each in read])[:EVIDENCE]
     if row := next((each for each in near if each.status in _NOT_SO), None):
-        return UnansweredError(
-            f'"{claim}" {_NOT_SO[row.status]}: {told(row)}.', evidence, not_so=row
-        )
+        is_meant = any(each.fits and each.candidate is row for each in read)
+        text = f'"{claim}" {_NOT_SO[row.status]}: {told(row)}.'
+        return UnansweredError(text, evidence, not_so=row if is_meant else None)
     within = f" ({span})" if span and span != Span() else ""
     return UnansweredError(f'I found no event for "{claim}"{within}.', evidence)

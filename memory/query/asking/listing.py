@@ -13,6 +13,9 @@ from yester.records.results import Answer
 from yester.store.answers import Scope
 
 MOST_LISTED = 20
+IN_A_FEW_DAYS = 0.2
+"""Little happens in so short a period, so a lower chance still marks the event that is meant."""
+_FEW_DAYS = 7
 
 
 def count(inquiry: Inquiry, plan: Plan) -> Answer:
@@ -77,9 +80,14 @@ def latest(inquiry: Inquiry, plan: Plan) -> Answer:
 def during(inquiry: Inquiry, plan: Plan) -> Answer:
     scope = limits(inquiry, plan)
     search = Search(inquiry.matcher, plan.about or inquiry.question or "what")
-    events = _of_a_kind(inquiry, search, scope) if plan.about else _all(inquiry, search, scope)
+    names_a_kind = plan.about and search.query.words
+    events = _of_a_kind(inquiry, search, scope) if names_a_kind else _all(inquiry, search, scope)
     events = inquiry.in_time([each for each in events if each.best_day] or events, scope)
-    sql = scope_of(events, scope).clauses(_short_answers(inquiry, plan, events))
+    answers = _short_answers(inquiry, plan, events)
+    if not answers and plan.sought in ("who", "where", "amount"):
+        raise UnansweredError(f"The words do not say: {_listed(events)}.", events)
+    events = [each for each in events if each.row_id in answers] or events
+    sql = scope_of(events, scope).clauses(answers)
     return inquiry.answer(events, value=inquiry.computed(sql), text=f"{_listed(events)}.", sql=sql)
 
 
@@ -90,7 +98,8 @@ def _short_answers(inquiry: Inquiry, plan: Plan, events: list[Candidate]) -> dic
 
 def _of_a_kind(inquiry: Inquiry, search: Search, scope: Scope) -> list[Candidate]:
     read = inquiry.all_of(search, scope)
-    fitting = [each for each in read if each.fits]
+    least = IN_A_FEW_DAYS if 0 < (scope.period.days or 0) <= _FEW_DAYS else LIKELY
+    fitting = [each for each in read if each.chance >= least]
     if not any(each.candidate.best_day for each in fitting):
         planned = "planned" in scope.statuses
         found = reread(search, [each.candidate for each in fitting], planned=planned)

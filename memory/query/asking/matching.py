@@ -9,7 +9,7 @@ import numpy as np
 
 from yester.language.english import is_english
 from yester.language.particulars import figures, missing_figures, names
-from yester.language.terms import plain_words, terms
+from yester.language.terms import content_words, plain_words, points_back, term, terms
 from yester.models.embedding import Embedder
 from yester.models.verifier import Scene, Support, Verifier
 from yester.query.asking.planning import Planner
@@ -94,7 +94,20 @@ class Search:
         exact = [self._exactly(*pair) for pair in pairs]
         open_pairs = [pair for pair, known in zip(pairs, exact, strict=True) if not known]
         verified = iter(self._matcher.verifier.support(open_pairs))
-        return [known or self._with_details(next(verified)) for known in exact]
+        supports = [known or self._with_details(next(verified)) for known in exact]
+        return [self._by_itself(*pair, each) for pair, each in zip(pairs, supports, strict=True)]
+
+    def _by_itself(self, scene: Scene, claim: str, support: Support) -> Support:
+        """A whole clause must not borrow the deed of its neighbour, so it is also read alone."""
+        is_whole = content_words(scene.focus)[2:] and not points_back(scene.focus)
+        if support.untold > 1 - DOUBTFUL or not is_whole:
+            return support
+        sought = {term(word.text) for word in self.query.words}
+        around = terms(f"{scene.before} {scene.after}")
+        if not sought.isdisjoint(terms(scene.focus)) or sought.isdisjoint(around):
+            return support
+        [alone] = self._matcher.verifier.support([(Scene(scene.speaker, scene.focus), claim)])
+        return max(support, self._with_details(alone), key=lambda each: each.untold)
 
     def _exactly(self, scene: Scene, claim: str) -> Support | None:
         if figures(scene.focus) and missing_figures(self.claim, str(scene)):

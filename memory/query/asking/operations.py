@@ -66,7 +66,7 @@ def computed(resources: Resources, question: str, now: Moment | None) -> Answer 
     if len(question) > LONGEST_QUESTION:
         return None
     inquiry = _inquiry(resources, now, question)
-    plan = inquiry.matcher.planner.plan(question)
+    plan = inquiry.matcher.planner.plan(inquiry.question)
     if plan.operation not in _COMPUTED or len(plan.events) > MOST_EVENTS:
         return None
     answer = carry_out(inquiry, plan)
@@ -74,12 +74,16 @@ def computed(resources: Resources, question: str, now: Moment | None) -> Answer 
 
 
 def _inquiry(resources: Resources, now: Moment | None, question: str = "") -> Inquiry:
+    from yester.language.spelling import mended
     from yester.query.asking.inquiry import Inquiry
     from yester.query.asking.matching import Matcher
     from yester.query.asking.planning import Planner
     from yester.query.search.archive import Archive
+    from yester.query.search.postings import forms
 
     space = resources.space
     archive = space.cached(Archive)
     models = resources.embedder, space.verifier, Planner(resources.settings.model_folder)
+    said = archive.ledger.turn_words
+    question = mended(question, lambda word: bool(len(said.holding(forms(word)))))
     return Inquiry(Matcher(archive, *models, resources.moment(now)), question)

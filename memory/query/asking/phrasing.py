@@ -1,16 +1,18 @@
 """The exact parts of the words for an event: its time words, and its place among repeats."""
 
 import re
+from collections.abc import Sequence
 
 from yester.dates import read_phrase, spot_phrases
-from yester.language.particulars import ORDINAL_WORDS
+from yester.language.particulars import ORDINAL_WORDS, names
 
 _PLACES = {word: nth - 1 for word, nth in ORDINAL_WORDS.items()} | {"last": -1, "latest": -1}
-_ORDINAL = re.compile(rf"\b({'|'.join(_PLACES)})\b(?: times?\b)?(?!-)")
+_ORDINAL = re.compile(rf"\b({'|'.join(_PLACES)})\b(?: times?\b)?(?= \w|(?<=time)$)")
 _LEAD = re.compile(r"\b(?:(?:as of|back in|in|on|during|for|over|at|around) )$", re.I)
 _DETERMINER = re.compile(r"\b(?:the|my|our|an?) (?:[A-Z]\w+ )?$")
 _DAY_NAME = re.compile(r".*(?:day|night|weekend|morning|evening|summer|winter|spring|fall)", re.I)
 _DEED = re.compile(r"\b(?:(?:did|have|has|had) \S+|i|we) \S.*", re.I)
+_THEY = re.compile(r"\b(?:they|them|he|she)\b")
 _HAS_A_DOER = re.compile(r"(?:i|we)\b", re.I)
 
 
@@ -47,4 +49,19 @@ def split_ordinal(text: str) -> tuple[str, int | None]:
 def with_stem(option: str, stem: str | None) -> str:
     """ "The bike", of "which did I buy first", is "did I buy the bike"."""
     deed = _DEED.search(stem or "")
-    return f"{deed[0]} {option}" if deed and not _HAS_A_DOER.match(option) else option
+    if not stem or _HAS_A_DOER.match(option):
+        return option
+    return f"{deed[0]} {option}" if deed else f"{option} {stem}"
+
+
+def with_shared_end(text: str, following: str) -> str:
+    """In "my first and second visit", the first is a visit too."""
+    shared = _ORDINAL.search(following)
+    is_cut = text.rpartition(" ")[2] in _PLACES
+    return text + following[shared.end() :] if is_cut and shared else text
+
+
+def with_names(text: str, others: Sequence[str]) -> str:
+    """In "from the Acme demo to them signing", the pronoun stands for the other event's name."""
+    named = [name for other in others for name in names(f"so {other}")]
+    return _THEY.sub(lambda _: named[0], text, 1) if named and not names(f"so {text}") else text

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from yester.dates import spot_phrases
+from yester.dates import find_durations, spot_phrases
 from yester.ingest.merging.tellings import date_columns
-from yester.ingest.pasted import is_marked_pasted
+from yester.ingest.pasted import may_be_anothers
 from yester.ingest.resolving import Dating, date_row
 from yester.language.sentences import split_sentences
 from yester.language.stems import stems
@@ -25,9 +26,10 @@ from yester.store.rows import as_event
 
 EXTRACTOR = "reread"
 """What the receipt of a sentence that was found this way names as its extractor."""
-SURE = 0.8
+SURE = 0.65
 """No extractor took the sentence for an event, so it takes more."""
-_TURNS, _SENTENCES, _PHRASES = 6, 4, 3
+_TURNS, _SENTENCES, _PHRASES = 6, 4, 4
+_WIDENED, _WIDEST, _STORY_TURNS = 2, 400, 4
 _SHARED_WORK = {"we", "you", "our"}
 
 
@@ -41,6 +43,11 @@ class _Sentence(NamedTuple):
     @property
     def text(self) -> str:
         return self.turn.text[self.start : self.end]
+
+    def is_free(self, taken: list[tuple[str, int, int]]) -> bool:
+        return not any(
+            id_ == self.turn.id and a < self.end and self.start < b for id_, a, b in taken
+        )
 
     @property
     def receipt(self) -> Receipt:
@@ -57,23 +64,36 @@ def reread(
     """The sentences that tell the claim, apart from those of `settled` rows."""
     archive, claim = search.archive, lead + search.claim
     taken = [(archive.turn(archive.of_ledger_turn[c.turn]).id, c.start, c.end) for c in settled]
-    sentences = _likeliest(search, taken + archive.ledger.corrected)
-    matches = []
-    for sentence, support in zip(
-        sentences, search.verify([(each.scene, claim) for each in sentences]), strict=True
-    ):
-        status: Status = "planned" if planned and support.planned > support.told else "happened"
-        if (chance := support.planned if status == "planned" else support.told) >= SURE:
-            matches.append(Match(_dated(search, sentence, status), chance, support))
+    taken += archive.ledger.corrected
+    sentences = _likeliest(search, taken)
+    for some in (sentences, _widened(sentences[:_WIDENED], taken)):
+        matches = []
+        supports = search.verify([(each.scene, claim) for each in some])
+        for sentence, support in zip(some, supports, strict=True):
+            status: Status = "planned" if planned and support.ahead > support.told else "happened"
+            if (chance := support.ahead if status == "planned" else support.told) >= SURE:
+                matches.append(Match(_dated(search, sentence, status, lead), chance, support))
+        if matches or settled:
+            break
     return matches
 
 
-def redated(search: Search, match: Match) -> Match:
+def _widened(sentences: list[_Sentence], taken: list[tuple[str, int, int]]) -> list[_Sentence]:
+    """ "I got a puppy. Her name is Coco" tells in two sentences how Coco was got."""
+    wider = (
+        each._replace(start=spans[-1][0])
+        for each in sentences
+        if (spans := split_sentences(each.turn.text[: each.start]))
+    )
+    return [each for each in wider if each.is_free(taken) and each.end - each.start <= _WIDEST]
+
+
+def redated(search: Search, match: Match, *, lead: str) -> Match:
     """A row with no date of its own may have one in a sentence beside it."""
     row = match.candidate
     if row.found or row.told_as != "happened":
         return match
-    dated = _dated(search, _of_row(search.archive, row), "happened")
+    dated = _dated(search, _of_row(search.archive, row), "happened", lead)
     return match._replace(candidate=dated) if dated.dated == "stated" and dated.best_day else match
 
 
@@ -82,11 +102,20 @@ def first_mention(search: Search) -> Candidate | None:
     sentences = _likeliest(search, [])
     supports = search.verify([(each.scene, search.claim) for each in sentences])
     pairs = zip(sentences, supports, strict=True)
-    found = next((each for each, support in pairs if support.untold < 1 - LIKELY), None)
+    # The verb of saying is the one word that the sentence need not have.
+    matter = [word.stems for word in search.query.words if search.query.words[1:]]
+    found = next(
+        (s for s, support in pairs if support.untold < 1 - LIKELY or _lacks(s, matter) == 1), None
+    )
     if not found or not found.turn.said_at:
         return None
     dating = Dating(Span.day(found.turn.said_at.date()), "day", "implied")
     return _candidate(found, found, None, "happened", dating)
+
+
+def _lacks(sentence: _Sentence, words: Sequence[frozenset[str]]) -> int:
+    said = set(stems(plain_words(sentence.text)))
+    return sum(map(said.isdisjoint, words))
 
 
 def on_day(archive: Archive, row: Candidate, day: date) -> Candidate:
@@ -111,13 +140,12 @@ def _likeliest(search: Search, taken: list[tuple[str, int, int]]) -> list[_Sente
         each
         for place in places
         for each in _sentences(place, archive.turn(place), archive.turn_before(place))
-        if not any(id_ == each.turn.id and a < each.end and each.start < b for id_, a, b in taken)
+        if each.is_free(taken)
     ]
-    words = search.query.words
+    words = [word.stems for word in search.query.words]
 
     def likelihood(sentence: _Sentence) -> float:
-        said = set(stems(plain_words(sentence.text)))
-        share = sum(not said.isdisjoint(word.stems) for word in words) / max(1, len(words))
+        share = 1 - _lacks(sentence, words) / max(1, len(words))
         return float(archive.blended(scores[sentence.place], share))
 
     return sorted(sentences, key=likelihood, reverse=True)[:_SENTENCES]
@@ -125,34 +153,48 @@ def _likeliest(search: Search, taken: list[tuple[str, int, int]]) -> list[_Sente
 
 def _sentences(place: int, turn: Turn, previous: Turn | None) -> Iterator[_Sentence]:
     for start, end in split_sentences(turn.text):
-        if not is_marked_pasted(turn, start, end):
+        if not may_be_anothers(turn, start, end):
             yield _Sentence(place, turn, previous, start, end)
 
 
-def _dated(search: Search, sentence: _Sentence, status: Status) -> Candidate:
+class _TimeWords(NamedTuple):
+    words: str
+    source: _Sentence
+    """Spans the event too, if they stand in its turn."""
+    scene: Scene
+
+
+def _dated(search: Search, sentence: _Sentence, status: Status, lead: str) -> Candidate:
     """With the nearest time words that the verifier gives to this event, and not to another."""
-    options = list(_time_words(sentence))[:_PHRASES]
-    supports = search.verify([(each.scene, f"{search.claim} {words}") for each, words in options])
+    nearby = chain(
+        _time_words(sentence, lengths=bool(lead)), _of_the_story(search.archive, sentence)
+    )
+    options = list(islice(nearby, _PHRASES))
+    supports = search.verify([(each.scene, f"{search.claim} {each.words}") for each in options])
     fitting = (
         option
         for option, support in zip(options, supports, strict=True)
-        if (support.planned if status == "planned" else support.told) >= LIKELY
+        if (support.ahead if status == "planned" else support.told) >= LIKELY
     )
-    quoted, phrase = next(fitting, (sentence, None))
+    phrase, quoted, _ = next(fitting, (None, sentence, None))
     turn = sentence.turn
-    words: dict[str, Any] = {"subject": turn.speaker, "predicate": sentence.text, "quote": quoted.text}
+    words: dict[str, Any] = {
+        "subject": turn.speaker,
+        "predicate": sentence.text,
+        "quote": quoted.text,
+    }
     dating = date_row(
         EventRow(**words, turn=0, time_phrase=phrase, status=status, revises=False),
         quoted.receipt,
-        said_on=turn.said_at and turn.said_at.date(),
+        said_on=quoted.turn.said_at and quoted.turn.said_at.date(),
         tense="future" if status == "planned" else "past",
-        date_order=search.archive.ledger.date_order,
+        locale=search.archive.ledger.locale,
     )
     return _candidate(sentence, quoted, phrase, status, dating)
 
 
-def _time_words(sentence: _Sentence) -> Iterator[tuple[_Sentence, str]]:
-    """Those of the sentence, else of its neighbours, each with a passage that spans both."""
+def _time_words(sentence: _Sentence, *, lengths: bool) -> Iterator[_TimeWords]:
+    """Those of the sentence, else of its neighbours. With `lengths`, "for two years" is a start."""
     text = sentence.turn.text
     spans = split_sentences(text)
     own = [at for at, (a, b) in enumerate(spans) if a < sentence.end and sentence.start < b]
@@ -160,9 +202,29 @@ def _time_words(sentence: _Sentence) -> Iterator[tuple[_Sentence, str]]:
         if 0 <= at < len(spans):
             start, end = spans[at]
             wide = sentence._replace(start=min(start, sentence.start), end=max(end, sentence.end))
-            yield from (
-                (wide, text[start + a : start + b]) for a, b in spot_phrases(text[start:end])
-            )
+            said = text[start:end]
+            found = [said[a:b] for a, b in spot_phrases(said)]
+            if lengths and not found:
+                found = [
+                    f"for {each.text}"
+                    for each in find_durations(said)
+                    if f"for {each.text}" in said
+                ]
+            yield from (_TimeWords(words, wide, wide.scene) for words in found)
+
+
+def _of_the_story(archive: Archive, sentence: _Sentence) -> Iterator[_TimeWords]:
+    """Friends tell one story over several turns, and date it once, at its start."""
+    for place in range(sentence.place - 1, max(-1, sentence.place - 1 - _STORY_TURNS), -1):
+        turn = archive.turn(place)
+        if turn.name and (turn.session_id, turn.name) == (
+            sentence.turn.session_id,
+            sentence.turn.name,
+        ):
+            for earlier in _sentences(place, turn, None):
+                scene = Scene(turn.speaker, f"{earlier.scene.focus} {sentence.scene.focus}")
+                for start, end in spot_phrases(earlier.text):
+                    yield _TimeWords(earlier.text[start:end], earlier, scene)
 
 
 def _candidate(
@@ -171,7 +233,8 @@ def _candidate(
     turn, id_ = sentence.turn, f"{sentence.turn.id}:{sentence.start}"
     words = {"subject": turn.speaker, "predicate": sentence.text, "quote": quoted.text}
     shared = {**words, **date_columns(dating), "id": id_, "status": status, "time_phrase": phrase}
-    event = as_event({**shared, "said_at": turn.said_at, "mention_id": id_}, {id_: quoted.receipt})
+    receipts = {id_: quoted.receipt} | ({} if quoted.turn == turn else {"own": sentence.receipt})
+    event = as_event({**shared, "said_at": turn.said_at, "mention_id": id_}, receipts)
     said_on = turn.said_at and turn.said_at.date()
     own = {"row_id": id_, "type": "event", "speaker": turn.speaker, "said_on": said_on, "times": 1}
     fields = {**shared, **own, "start": quoted.start, "end": quoted.end, "found": event}

@@ -22,7 +22,9 @@ from yester.records.results import Answer
 
 def value(inquiry: Inquiry, plan: Plan) -> Answer:
     rows, day = _values(inquiry, plan), _day(inquiry, plan)
-    labels = {row.row_id: _item(inquiry, row, plan) for row in rows}
+    labels = {row.row_id: item for row in rows if (item := _item(inquiry, row, plan))}
+    if not labels:
+        raise UnansweredError(f'What was said gives no value for "{plan.about}".', rows)
     scope = scope_of(rows)
     chosen_id = inquiry.computed(scope.value(labels, day, of="id"))
     if chosen_id is None:
@@ -58,9 +60,9 @@ def _day(inquiry: Inquiry, plan: Plan) -> date | None:
     return span.best or span.last
 
 
-def _item(inquiry: Inquiry, row: Candidate, plan: Plan) -> str:
-    """The words that answer, else all of the row."""
+def _item(inquiry: Inquiry, row: Candidate, plan: Plan) -> str | None:
+    """The words that answer. Where no short answer is sought, all of the row does."""
     # "Who is the lead" may be told of the person: "Ada's job is lead".
     if row.kind == "current" and not set(terms(row.predicate)) <= set(terms(plan.about or "")):
         return row.predicate
-    return inquiry.short_answer(plan, row) or clause(row)
+    return inquiry.short_answer(plan, row) if plan.sought else clause(row)

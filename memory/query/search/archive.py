@@ -9,16 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from yester.errors import StoreError
-from yester.query.search.ledger import Ledger, best_of_each_row, codes, days
+from yester.language.sentences import split_sentences
+from yester.query.search.ledger import Candidate, Ledger, best_of_each_row, codes, days
 from yester.records.results import Passage
 from yester.records.transcript import Turn
 from yester.store import Space
 from yester.store.snapshot import load_turns
+from yester.store.turns import as_said
 
 _OWN_WORDS = 5.0
 _RANKED_ROWS = 100
-_SHOWN = ["turn_id", "session_id", "position", "speaker", "role", "said_at", "text"]
-_OF_A_TURN = ["turn_id", "session_id", "position", "role", "name", "said_at", "text"]
+_OF_A_TURN = ["turn_id", "session_id", "position", "role", "name", "said_at", "text", "utc_offset"]
 _searching = ThreadPoolExecutor()
 
 
@@ -36,7 +37,7 @@ class Archive:
                 with space.index.opened("turns") as self._full_text:
                     break
         table = self._table
-        self.size = len(table)
+        self.size, self._of_a_turn = len(table), table.select(_OF_A_TURN).columns
         self._embedded = self._places(self.ledger.embedded_turns)
         self.of_ledger_turn = self._places(self.ledger.turn_ids)
         self.of_telling = self.of_ledger_turn[self.ledger.turn]
@@ -98,13 +99,17 @@ class Archive:
         return dict(zip(self.ledger.row_ids(best), scores[best].tolist(), strict=True))
 
     def passages(self, places: list[int]) -> list[Passage]:
-        return [
-            Passage(**row)
-            for row in self._table.select(_SHOWN).take(pa.array(places, pa.int64())).to_pylist()
-        ]
+        return [Passage.of(self.turn(place)) for place in places]
 
     def turn(self, place: int) -> Turn:
-        return Turn(*(self._table[name][place].as_py() for name in _OF_A_TURN))
+        *own, said_at, text, offset = (column[place].as_py() for column in self._of_a_turn)
+        id_, session_id, position, role, name = own
+        return Turn(id_, session_id, position, role, name, as_said(said_at, offset), text)
+
+    def sentence_of(self, row: Candidate) -> str:
+        text = self.turn(self.of_ledger_turn[row.turn]).text
+        met = [(a, b) for a, b in split_sentences(text) if a < row.end and row.start < b]
+        return text[met[0][0] : met[-1][1]] if met else row.quote
 
     def turn_before(self, place: int) -> Turn | None:
         is_first = not place or self.session[place - 1] != self.session[place]

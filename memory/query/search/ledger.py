@@ -61,7 +61,7 @@ class Ledger:
         load_library()
         with space.reading() as record:
             self.generation = space.generation
-            self.zone, self.date_order = space.timezone, space.date_order
+            self.zone, self.locale = space.timezone, space.locale
             ids, vectors = space.index.vectors(record, "rows")
             self.embedded_turns, self._turn_vectors = space.index.vectors(record, "turns")
             table = load_candidates(record)

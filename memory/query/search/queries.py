@@ -57,7 +57,9 @@ def read_query(question: str, recent: Sequence[str], ledger: Ledger, today: date
     said = plain_words(question)
     people = [name for name in ledger.people if ledger.people[name] in said]
     names = {word for name in people for word in plain_words(name)}
-    phrases = find_dates(question, said_at=today, date_order=ledger.date_order)
+    phrases = find_dates(
+        question, said_at=today, date_order=ledger.locale.date_order, timezone=ledger.zone
+    )
     timeless = {word for phrase in phrases for word in plain_words(phrase.text)}
     weights = {
         word: 0.3 if word in timeless else 1.0
