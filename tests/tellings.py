@@ -67,7 +67,7 @@ def vector(text):
 
 
 def merger(connection, verifier=None):
-    def vectors():
+    def vectors(_):
         ids, texts = connection.sql("SELECT id, text FROM mentions").to_arrow_table().columns
         return ids, np.array(list(map(vector, texts.to_pylist())))
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from yester.errors import RunStoppedError, TokenCapError, cause_of, spares_other_sessions
 from yester.ingest.corrections import Correction, vouched_for
@@ -17,7 +18,7 @@ from yester.records.mentions import Mention
 from yester.records.rows import Rows
 from yester.records.spans import Locale
 from yester.records.transcript import Turn
-from yester.store.index import IndexEntry
+from yester.store.index import FRAGMENT_ROWS, IndexEntry
 
 MISSED = "The model found no event where the built-in extractor finds a dated one."
 UNDATED = "Some turns have no time, so their events are undated."
@@ -175,10 +176,13 @@ def turn_entries(turns: Sequence[Turn], embedder: Embedder) -> list[IndexEntry]:
 
 
 def row_entries(mentions: Sequence[Mention], embedder: Embedder) -> list[IndexEntry]:
-    vectors = embedder.embed([mention.text for mention in mentions])
-    return [
-        IndexEntry(mention.id, vector) for mention, vector in zip(mentions, vectors, strict=True)
-    ]
+    """Halved as the index stores them, a few at a time, since one message may give very many."""
+    entries: list[IndexEntry] = []
+    for start in range(0, len(mentions), FRAGMENT_ROWS):
+        some = mentions[start : start + FRAGMENT_ROWS]
+        vectors: Any = embedder.embed([mention.text for mention in some]).astype("float16")
+        entries += map(IndexEntry, (mention.id for mention in some), vectors)
+    return entries
 
 
 def _misses_events(derived: Derived, excerpt: Excerpt, second_reader: Extractor) -> bool:

@@ -68,12 +68,14 @@ class Index:
     def exists(self) -> bool:
         return all((self.folder / f"{name}.lance").is_dir() for name in TABLES)
 
-    def vectors(self, connection: Connection, name: IndexTable) -> tuple[Any, Vectors]:
+    def vectors(
+        self, connection: Connection, name: IndexTable, only: Any = None
+    ) -> tuple[Any, Vectors]:
         """The recorded ids that have a vector, as an Arrow column, and their float32 matrix."""
         import numpy as np
         import pyarrow.compute as pc
 
-        recorded = connection.sql(RECORDED[name]).to_arrow_table()["id"]
+        recorded = connection.sql(RECORDED[name]).to_arrow_table()["id"] if only is None else only
         with self.opened(name) as table:
             entries = table.search().select(["id", "vector"]).limit(None).to_arrow()
         entries = entries.filter(pc.is_in(entries["id"], recorded))
@@ -139,7 +141,8 @@ class Index:
     def add(self, name: IndexTable, entries: Sequence[IndexEntry]) -> None:
         if entries:
             with self.opened(name) as table:
-                table.add(_as_arrow(entries, table.schema))
+                for start in range(0, len(entries), FRAGMENT_ROWS):
+                    table.add(_as_arrow(entries[start : start + FRAGMENT_ROWS], table.schema))
 
     def compact(self) -> None:
         """Merge the small files and index the text that has piled up, if there is enough."""

@@ -34,11 +34,12 @@ def read_mentions(
 
 def read_lead_ins(connection: Connection, ids: Collection[str], length: int) -> dict[str, str]:
     """For each mention, the words of its turn just before its quote."""
-    query = f"""
-        SELECT m.id, t.text[greatest(1, quote_start - $length):quote_start]
-        FROM mentions m JOIN turns t ON t.id = m.turn_id WHERE {among("m.id", "ids")}
-    """
-    return dict(connection.execute(query, {"ids": listed(ids), "length": length}).fetchall())
+    query = f"SELECT id, turn_id, quote_start FROM mentions WHERE {among('id', 'ids')}"
+    places = connection.execute(query, {"ids": listed(ids)}).fetchall()
+    # A join would copy a long turn once for each of its mentions.
+    query = f"SELECT id, text FROM turns WHERE {among('id', 'ids')}"
+    texts = dict(connection.execute(query, {"ids": listed({p[1] for p in places})}).fetchall())
+    return {id_: texts.get(turn, "")[max(0, at - length) : at] for id_, turn, at in places}
 
 
 def look_up(connection: Connection, wanted: str, column: str, values: Collection[str]) -> set[str]:

@@ -59,7 +59,9 @@ class Claim:
     ) -> None:
         self.transcript, self.index, self.start, self.end = transcript, index, start, end
         self.turn: Turn = transcript.turns[index]
-        self.row = row.model_copy(update={"turn": index, "quote": self.turn.text[start:end]})
+        quote = self.turn.text[start:end]
+        is_exact = (row.turn, row.quote) == (index, quote)
+        self.row = row if is_exact else row.model_copy(update={"turn": index, "quote": quote})
         self.parts = [row.subject, *row.body]
 
     @property

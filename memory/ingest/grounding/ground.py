@@ -7,6 +7,7 @@ from yester.ingest.grounding.meaning import check_meaning
 from yester.ingest.grounding.verdicts import Grounding, Rejection
 from yester.ingest.pasted import is_marked_pasted, is_set_off, may_instruct
 from yester.models.verifier import Verifier
+from yester.records.digests import digest
 from yester.records.mentions import Grounded
 from yester.records.rows import EventRow, FactRow, Rows
 
@@ -26,7 +27,10 @@ def ground(
         claim = transcript.locate(row)
         if claim is None:
             result.rejected.append(Rejection(row, "quote", "the quote is not in the source"))
-        elif claims.setdefault(claim.row.model_dump_json(exclude={"questions"}), claim) != claim:
+        elif (
+            claims.setdefault(digest(claim.row.model_dump_json(exclude={"questions"})), claim)
+            != claim
+        ):
             result.rejected.append(
                 Rejection(claim.row, "duplicate", "the row repeats an earlier one")
             )

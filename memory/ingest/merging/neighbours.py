@@ -5,7 +5,7 @@ They are chosen by what is stored and not by when it was, so the order of import
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,14 +39,19 @@ class Neighbours(NamedTuple):
 
 
 def affected_neighbours(
-    outline: Any, vectors: tuple[Any, np.ndarray], added: set[str], outgoing: set[str]
+    outline: Any,
+    vectors: Callable[[Any], tuple[Any, np.ndarray]],
+    added: set[str],
+    outgoing: set[str],
 ) -> dict[str, Neighbours]:
     """The new neighbours of each telling that is added, or that may gain or lose one."""
     outline = outline.filter(pc.less_equal(outline["nth_of_turn"], MOST_OF_A_TURN))
-    ids, matrix = vectors
-    rounded = np.rint(matrix[pc.index_in(outline["id"], ids).to_numpy()] * _STEPS)
     is_added, is_gone = (_among(outline["id"], each) for each in (added, outgoing))
     changed = is_added | is_gone
+    if not changed.any():
+        return {}
+    ids, matrix = vectors(outline["id"])
+    rounded = np.rint(matrix[pc.index_in(outline["id"], ids).to_numpy()] * _STEPS)
     affected = is_added | _reached(outline, rounded, changed) | _pointing_at(outline, changed)
     staying = _Outline(outline.filter(~is_gone), rounded[~is_gone])
     return dict(staying.neighbours(np.flatnonzero(affected[~is_gone])))

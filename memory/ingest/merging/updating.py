@@ -26,12 +26,15 @@ from yester.store.mentions import (
 )
 from yester.store.tables import Record, delete, insert
 
+_AT_ONCE = 2048
+"""Mentions merged in one step, which bounds the memory that a huge message takes."""
+
 
 @dataclass(frozen=True, slots=True)
 class Merger:
     connection: Connection
-    vectors: Callable[[], tuple[Any, Vectors]]
-    """The ids of the stored mentions, and their vectors."""
+    vectors: Callable[[Any], tuple[Any, Vectors]]
+    """For an Arrow column of mentions' ids: those ids in any order, and their vectors."""
     verifier: Verifier
     locale: Locale
 
@@ -40,6 +43,10 @@ class Merger:
 
         A mention whose id is stored already replaces the stored one.
         """
+        for start in range(0, max(1, len(added)), _AT_ONCE):
+            self._apply(added[start : start + _AT_ONCE], () if start else removed_turns)
+
+    def _apply(self, added: Sequence[Mention], removed_turns: Collection[str]) -> None:
         connection = self.connection
         records = {mention.id: mention_record(mention, self.locale) for mention in added}
         old = self._load("turn_id", removed_turns) | self._load("id", records)
@@ -48,7 +55,7 @@ class Merger:
         delete(connection, "mentions", "id", set(old) & set(records))
         insert(connection, "mentions", list(records.values()))
         outgoing = set(old) - set(records)
-        near = affected_neighbours(read_outline(connection), self.vectors(), set(records), outgoing)
+        near = affected_neighbours(read_outline(connection), self.vectors, set(records), outgoing)
         delete(connection, "mentions", "id", outgoing)
         others = (
             id_ for each in near.values() for id_ in each.alike + each.just_before + each.anchors
