@@ -259,3 +259,10 @@ def test_a_model_plans_and_chooses_but_sql_computes(memory, scripted):
 )
 def test_planning(question, expected):
     assert Planner(None).plan(question).model_dump(include=set(expected)) == expected
+
+
+def test_a_question_that_is_too_long_to_read_whole_is_not_planned():
+    items = [f"the day I painted the old wooden fence behind house {n}" for n in range(25)]
+    planner = Planner(None)
+    assert planner.plan(f"Put in order: {', '.join(items[:3])}").operation == "order"
+    assert planner.plan(f"Put in order: {', '.join(items)}").operation == "other"
