@@ -59,6 +59,10 @@ class Case(BaseModel):
                     + "\n"
                 )
 
+    @property
+    def characters(self) -> int:
+        return sum(len(m["content"]) for session in self.sessions for m in session["messages"])
+
     def evidence_of(self, question: Question) -> list[str]:
         return [self.sessions[s]["messages"][m]["content"] for s, m in question.evidence or ()]
 

@@ -4,8 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
 
 from yester.errors import InputError
+from yester.upkeep.models import Table
+
+REJECTIONS = "rejections.jsonl"
 
 
 class Setup(BaseModel):
@@ -54,6 +58,18 @@ def begin(folder: Path, setup: Setup) -> None:
             f"{folder} holds a run with another file or other models. Give a new --out."
         )
     path.write_text(setup.model_dump_json(), encoding="utf-8")
+
+
+def clear(folder: Path) -> None:
+    for path in [folder / "results.jsonl", folder / REJECTIONS, *folder.glob("hypotheses-*.jsonl")]:
+        path.unlink(missing_ok=True)
+
+
+def append_rejections(folder: Path, history: str, table: Table) -> None:
+    with (folder / REJECTIONS).open("a", encoding="utf-8") as out:
+        for row in table.rows:
+            fields = {"history": history, **dict(zip(table.columns, row, strict=True))}
+            out.write(to_json(fields).decode() + "\n")
 
 
 def append(folder: Path, records: Iterable[QuestionRecord]) -> None:

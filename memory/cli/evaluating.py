@@ -1,12 +1,17 @@
 """`yester eval`: benchmarks, comparisons and timings."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from yester.cli.app import MODEL, GivenSettings, Json, app, command, new_app
+from yester.cli.outputs import refuse_unwritable
 from yester.cli.terminal import progress, show, table, warn
+
+if TYPE_CHECKING:
+    from yester.eval.replaying import Replay
+    from yester.eval.summary import Figures
 
 group = new_app("Measure a memory: benchmarks, paired comparisons and timings.")
 app.add_typer(group, name="eval")
@@ -35,53 +40,77 @@ def benchmark(
     judge: Named = None,
     repeats: Annotated[int, typer.Option(min=1, help="Ask each question this often.")] = 1,
     limit: Annotated[int | None, typer.Option(min=1, help="Only the first histories.")] = None,
+    requests: Annotated[
+        Path | None,
+        typer.Option(
+            dir_okay=False,
+            help="Call no model; save here its requests that lack a reply. "
+            "[default with --replies: OUT/requests.jsonl]",
+        ),
+    ] = None,
+    replies: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, help="Call no model; replay this file or folder. Repeatable."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Score strategies on a LongMemEval, LoCoMo or case file."""
     from yester.eval.benchmark import Benchmark
-    from yester.eval.summary import MEASURES, summarise, write_files
+    from yester.eval.replaying import Replay
+    from yester.eval.summary import summarise, write_files
     from yester.models.chat import Chat
     from yester.settings import load_settings
 
     loaded, folder = load_settings(**settings), out or Path("runs") / file.name.partition(".")[0]
-    chats = [Chat(loaded.server(name)) if name else None for name in (reader, judge)]
+    reading, judging = (Chat(loaded.server(name)) if name else None for name in (reader, judge))
+    replay = Replay(replies or ()) if requests or replies else None
+    if requests:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        refuse_unwritable(requests, inputs=[file, *(replies or ())])
+    strategies, budgets = strategy or USUAL_STRATEGIES, budget or [2200]
+    run = Benchmark(
+        file, folder, loaded, strategies, budgets, repeats, limit, reading, judging, replay
+    )
     with progress() as on_progress:
-        run = Benchmark(
-            file,
-            folder,
-            loaded,
-            strategy or USUAL_STRATEGIES,
-            budget or [2200],
-            repeats,
-            limit,
-            *chats,
-        )
         records = run.run(on_progress)
     figures = summarise(records)
     write_files(folder, records, figures)
+    (folder / "costs.json").write_text(run.costs.model_dump_json(), encoding="utf-8")
+    show(figures, as_json, lambda _: [*_table_of(figures), *run.costs.lines()])
+    warn(f"Results, hypotheses and plots are in {folder}.")
+    if replay:
+        _save_requests(replay, requests or folder / "requests.jsonl")
+    if failures := [record.failure for record in records if record.failure]:
+        warn(
+            f"Not scored, for want of a model's reply: {len(failures)}. Run again to "
+            f"retry them. The first: {failures[0]}"
+        )
+        raise typer.Exit(1)
+
+
+def _table_of(figures: "list[Figures]") -> list[str]:
+    from yester.eval.summary import MEASURES
+
     measures = [name for name in MEASURES if any(name in each.rates for each in figures)]
+    counts = ["questions", *["failed"] * any(each.failed for each in figures), "tokens"]
     rows = [
         (
             f.type,
             f.arm,
-            f.questions,
-            f.tokens,
+            *(getattr(f, count) for count in counts),
             *(f.rates[m].as_percent() if m in f.rates else "-" for m in measures),
         )
         for f in figures
     ]
-    show(
-        figures,
-        as_json,
-        lambda _: table([("type", "strategy", "questions", "tokens", *measures), *rows]),
-    )
-    warn(f"Results, hypotheses and plots are in {folder}.")
-    if failures := [record.failure for record in records if record.failure]:
-        warn(
-            f"Model calls that failed: {len(failures)}. Run again to "
-            f"retry them. The first: {failures[0]}"
-        )
-        raise typer.Exit(1)
+    return table([("type", "strategy", *counts, *measures), *rows]) if measures else []
+
+
+def _save_requests(replay: "Replay", path: Path) -> None:
+    replay.save_requests(path)
+    if replay.unfit:
+        warn(f"Replies that do not fit their schema, and are asked for again: {len(replay.unfit)}.")
+    where = f" They are in {path}." * bool(replay.lacking)
+    warn(f"Requests that lack a reply: {len(replay.lacking):,}.{where}")
 
 
 @command(of=group)

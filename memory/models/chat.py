@@ -9,9 +9,10 @@ from typing import Generic, NoReturn
 from pydantic import BaseModel
 
 from yester.errors import RunStoppedError
-from yester.models.completion import Completion, Parsed
-from yester.models.dialect import Dialect, Messages
+from yester.models.completion import Completion
+from yester.models.dialect import Dialect
 from yester.models.faults import Fault, TooLargeError
+from yester.models.requests import Messages, Parsed, Reply, Request, text_of
 from yester.models.schema import strict_schema
 from yester.models.server import ModelServer
 from yester.models.tokens import TokenBudget, estimate_tokens
@@ -19,15 +20,6 @@ from yester.models.tokens import TokenBudget, estimate_tokens
 DEFAULT_MAX_OUTPUT = 2048
 # Replies seldom come near their limit.
 _USUAL_SHARE_OF_LIMIT = 0.25
-
-
-@dataclass(frozen=True, slots=True)
-class Reply(Generic[Parsed]):
-    """The token counts cover every try."""
-
-    parsed: Parsed
-    prompt_tokens: int
-    completion_tokens: int
 
 
 @dataclass(slots=True)
@@ -45,7 +37,7 @@ class _Call(Generic[Parsed]):
 
 def estimate_call(messages: Messages, response_model: type[BaseModel], max_output: int) -> int:
     """About how many tokens one call takes, prompt and reply together."""
-    prompt = _text_of(messages) + str(strict_schema(response_model))
+    prompt = text_of(messages) + str(strict_schema(response_model))
     return estimate_tokens(prompt) + int(max_output * _USUAL_SHARE_OF_LIMIT)
 
 
@@ -75,6 +67,11 @@ class Chat:
         at the first cut-off reply in place of retries.
         """
         call = _Call(messages, response_model, max_output, divisible)
+        if relay := self.server.relay:
+            return relay(Request(messages, response_model, max_output), lambda: self._ask(call))
+        return self._ask(call)
+
+    def _ask(self, call: _Call[Parsed]) -> Reply[Parsed]:
         earlier_stop = self._last_stop
         with self._slots:
             while True:
@@ -111,7 +108,7 @@ class Chat:
         if not call.is_limited:
             del request[dialect.limit_name]
         body = post(self.server, "chat", request)
-        return Completion.read(body, _text_of(request["messages"]))
+        return Completion.read(body, text_of(request["messages"]))
 
     def _recover(self, call: _Call[Parsed], dialect: Dialect, fault: Fault) -> None:
         """Return if the call is worth another try."""
@@ -158,7 +155,3 @@ class Chat:
             if self._dialect == used:
                 self._dialect = adapted
         return adapted != used
-
-
-def _text_of(messages: Messages) -> str:
-    return "\n".join(message["content"] for message in messages)

@@ -2,14 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from yester.models.faults import Fault
+from yester.models.requests import Parsed
 from yester.models.tokens import estimate_tokens, was_shortened
-
-Parsed = TypeVar("Parsed", bound=BaseModel)
 
 _THINKING = re.compile(r"\A\s*<(think|thought)>.*?</\1>", re.DOTALL)
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)

@@ -2,18 +2,16 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
+from yester.models.requests import Messages
 from yester.models.schema import strict_schema
 from yester.models.server import ModelServer
 from yester.prompts import load_prompt
-
-Messages = Sequence[Mapping[str, str]]
 
 REASONING_TOKENS = 24_000
 # At zero, a second try would repeat the first.

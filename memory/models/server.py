@@ -4,11 +4,15 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
 
+from yester.models.requests import Relay
+
 
 class ModelServer(BaseModel):
     """Nothing here comes from the environment: the key goes to `base_url` and nowhere else."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, hide_input_in_errors=True, arbitrary_types_allowed=True
+    )
 
     model: str = Field(min_length=1)
     base_url: str
@@ -17,6 +21,8 @@ class ModelServer(BaseModel):
     """How many calls may be in flight at once."""
     timeout: float = Field(default=300, gt=0)
     """Seconds to wait for one reply."""
+    relay: Relay | None = Field(default=None, exclude=True)
+    """Is given every chat request in the server's place."""
 
     @field_validator("base_url")
     @classmethod
