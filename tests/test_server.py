@@ -104,7 +104,7 @@ def test_errors_are_json_and_make_nothing(served):
                 True,
             )
         assert not (served[0] / "spaces/absent").exists()
-        assert client.get("/v1/spaces/.hidden/status").status_code == 422
+        assert client.get("/v1/spaces/a%0Ab/status").status_code == 422
         assert "question" in client.post("/v1/spaces/ada/ask", json={}).json()["error"]
         chunks = (b"x" * 2**20 for _ in range(9))
         assert client.post("/v1/spaces/ada/ask", content=chunks).status_code == 413

@@ -1,6 +1,6 @@
 """One user's or one project's memory: a folder that many threads and processes share."""
 
-import re
+import os
 import secrets
 import shutil
 import threading
@@ -19,7 +19,7 @@ from yester.models.embedding import Embedder, LocalEmbedder
 from yester.models.verifier import LocalVerifier, Verifier
 from yester.records.digests import digest
 from yester.records.spans import DateOrder, Locale
-from yester.store import migrations
+from yester.store import migrations, naming
 from yester.store.index import Index
 from yester.store.locks import locked
 from yester.store.meta import create_meta, read_meta, write_meta
@@ -28,7 +28,6 @@ T = TypeVar("T")
 
 RECORD = "record.duckdb"
 _STAGE = "stage"
-_NAME = re.compile(r"\w(?:[\w.@-]{0,62}[\w-])?")
 _CONFIG: dict[str, Any] = {"default_block_size": 16384, "autoinstall_known_extensions": False}
 
 
@@ -39,7 +38,7 @@ def locale_of(zone: ZoneInfo, date_order: DateOrder) -> Locale:
 
 
 def space_names(home: Path) -> list[str]:
-    return sorted(path.parent.name for path in home.glob(f"spaces/*/{RECORD}"))
+    return sorted(naming.name_of(path.parent) for path in home.glob(f"spaces/*/{RECORD}"))
 
 
 class _Held(threading.local):
@@ -60,13 +59,11 @@ class Space:
         embedder: Embedder | None = None,
         verifier: Verifier | None = None,
     ) -> None:
-        if not _NAME.fullmatch(name):
-            raise InputError(
-                f"{name[:80]!r} cannot name a space. Use up to 64 letters, digits and _ . @ -, "
-                "starting with a letter or digit."
-            )
-        self.name = name
-        self.folder = home / "spaces" / name
+        self.name = naming.checked_name(name)
+        self.label = naming.label_of(name)
+        """The name as one word that is safe in a stamp."""
+        self.folder = naming.folder_of(home, name)
+        self._home = home
         self.index = Index(self.folder, (embedder or LocalEmbedder()).name)
         self._remains = home / "erased" / f"{digest(name)}.duckdb"
         self.verifier = verifier or LocalVerifier()
@@ -80,6 +77,11 @@ class Space:
     @property
     def exists(self) -> bool:
         return (self.folder / RECORD).is_file()
+
+    @property
+    def is_unused(self) -> bool:
+        """Nothing was ever stored, or all was forgotten. A space that is damaged is not unused."""
+        return not (self.exists or self._damage())
 
     @property
     def timezone(self) -> ZoneInfo:
@@ -111,11 +113,13 @@ class Space:
             return ""
 
     def require(self) -> None:
-        if not self.exists:
-            raise NotFoundError(
-                f"There is no space {self.name!r} in {self.folder.parent.parent}. "
-                "`yester consolidate PATH` makes one."
-            )
+        if self.exists:
+            return
+        if damage := self._damage():
+            raise StoreError(f"Cannot use the space {self.name!r}: {damage}.")
+        raise NotFoundError(
+            f"There is no space {self.name!r}. `yester consolidate PATH` makes one."
+        )
 
     def require_new(self) -> None:
         if self.exists:
@@ -139,6 +143,7 @@ class Space:
             with locked(self.folder, exclusive=True):
                 if self.exists:
                     return
+                naming.keep_name(self.folder, self.name)
                 shutil.rmtree(self.folder / _STAGE, ignore_errors=True)
                 if self._remains.exists():
                     self._revive(meta)
@@ -158,6 +163,7 @@ class Space:
                 yield draft
                 with self._explained(), locked(self.folder, exclusive=True):
                     self.require_new()
+                    naming.keep_name(self.folder, self.name)
                     shutil.rmtree(self.index.folder.parent, ignore_errors=True)
                     draft.index.folder.parent.replace(self.index.folder.parent)
                     self._new_generation()
@@ -260,7 +266,19 @@ class Space:
         try:
             yield
         except (OSError, duckdb.IOException, duckdb.TransactionException) as error:
-            raise StoreError(f"Cannot use the space in {self.folder}: {error}") from error
+            # Paths count from the home folder, since a service's users may see this.
+            cause = str(error).replace(f"{self._home}{os.sep}", "")
+            raise StoreError(f"Cannot use the space {self.name!r}: {cause}") from error
+
+    def _damage(self) -> str | None:
+        """Why a space with no record is not just a new one."""
+        if naming.is_nameless(self._home, self.name):
+            return "its folder has lost the file `name`, which held the space's true name"
+        # An import and an erasure each pass through a moment with an index and no record.
+        is_changing = (self.folder / _STAGE).exists() or self._remains.exists()
+        if self.index.folder.parent.exists() and not is_changing and not self.exists:
+            return f"its {RECORD} is missing. Restore it from a backup"
+        return None
 
     def _connect(self, *, read_only: bool) -> Connection:
         # The space may have been erased while its lock was awaited.
