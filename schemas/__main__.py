@@ -6,10 +6,11 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from yester.ingest.extraction.model.verifying import RowVerdicts
 from yester.models.schema import strict_schema
 from yester.records.rows import Rows
 
-MODELS: dict[str, type[BaseModel]] = {"extraction.json": Rows}
+MODELS: dict[str, type[BaseModel]] = {"extraction.json": Rows, "row_verdicts.json": RowVerdicts}
 
 
 def write_schemas(folder: Path) -> None:

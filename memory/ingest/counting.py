@@ -3,6 +3,7 @@
 from datetime import date
 
 from yester.dates import read_recurrence
+from yester.ingest.time_words import time_words
 from yester.language.particulars import numbers
 from yester.language.terms import plain_words
 from yester.records.mentions import Extent
@@ -21,9 +22,10 @@ def extent_of(row: EventRow, said_on: date | None, tense: Tense, locale: Locale)
         said = plain_words(row.quantity) + plain_words(following)[:1]
         is_times = not {"once", "twice", "times", "x"}.isdisjoint(said)
         extent = Extent(times=number) if is_times else Extent(things=number)
-    if not (row.time_phrase and said_on):
+    phrase = time_words(row)
+    if not (phrase and said_on):
         return extent
-    recurrence = read_recurrence(row.time_phrase, said_on=said_on, tense=tense, **locale._asdict())
+    recurrence = read_recurrence(phrase, said_on=said_on, tense=tense, **locale._asdict())
     if recurrence is None:
         return extent
     # A routine with no end said may have gone on since, so its days so far are not all of them.

@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from yester.dates import TimeReading, read_clock, read_lag, read_phrase
 from yester.ingest.counting import extent_of
+from yester.ingest.time_words import bare_end, time_words
 from yester.records.digests import digest
 from yester.records.mentions import Grounded, Mention
 from yester.records.results import Dated, Receipt
@@ -21,6 +23,8 @@ _RECENCY = re.compile(
     r"\bjust\b(?! (?:an?|the|so|as|to|for|in|like|because|about|one|two|\d+)\b)|\brecently\b",
     re.IGNORECASE,
 )
+_HALF_CYCLES = (timedelta(4), timedelta(15), timedelta(182))
+"""Of a week, a month and a year: the day nearest to so far on is the next of its name."""
 
 
 class Dating(NamedTuple):
@@ -62,20 +66,42 @@ def date_row(
 ) -> Dating:
     """The date that a row's words state, else the one that they imply."""
     dating = _days(row, receipt, said_on, tense, locale)
-    if dating.span.days != 1 or not isinstance(row, EventRow):
+    if not isinstance(row, EventRow):
+        return dating
+    if row.end_phrase and not row.repeats:
+        dating = _up_to_its_end(dating, row, said_on, tense, locale)
+    if dating.span.days != 1:
         return dating
     return dating._replace(hours=_hours(row, receipt, dating.span))
 
 
+def _up_to_its_end(
+    start: Dating, row: EventRow, said_on: date | None, tense: Tense, locale: Locale
+) -> Dating:
+    """An end that is no date, or that falls before the start, leaves the start as it is."""
+    first = start.span.best if start.precision == "about" else start.span.first
+    if first is None or not start.span.days:
+        return start
+    read = partial(read_phrase, bare_end(row), said_on=said_on, tense=tense, **locale._asdict())
+    # "The 17th" and "Friday" are the first such day from the start on.
+    ends = (read(near=first + half) for half in _HALF_CYCLES if first < date.max - half)
+    lasts = [end.span.last for end in ends if end and end.span.days]
+    last = min((each for each in lasts if each and each >= first), default=None)
+    if last is None or last == first:
+        return start
+    return Dating(Span.of(first, last), "range", start.dated, order_assumed=start.order_assumed)
+
+
 def _hours(row: EventRow, receipt: Receipt, span: Span) -> Hours | None:
     """From the words, else from the turn. A stamp of midnight is a date with no time."""
-    if clock := row.time_phrase and read_clock(row.time_phrase):
+    phrase = time_words(row)
+    if clock := read_clock(phrase or row.time_of_day or ""):
         return Hours(clock.first, clock.last)
     said_at: datetime | None = receipt.said_at
     if not said_at or said_at.time() == time.min or not _has_happened(row):
         return None
-    lag = read_lag(row.time_phrase) if row.time_phrase else None
-    if lag is not None or (not row.time_phrase and _is_own_work(row, receipt)):
+    lag = read_lag(phrase) if phrase else None
+    if lag is not None or (not phrase and _is_own_work(row, receipt)):
         moment = said_at - lag if lag else said_at
         return Hours(moment.time(), moment.time()) if moment.date() == span.first else None
     return Hours(time.min, said_at.time()) if said_at.date() == span.first else None
@@ -88,7 +114,7 @@ def _days(
     tense: Tense,
     locale: Locale,
 ) -> Dating:
-    phrase = row.time_phrase or _recency_word(row, receipt.quote)
+    phrase = time_words(row) or _recency_word(row, receipt.quote)
     reading = phrase and read_phrase(phrase, said_on=said_on, tense=tense, **locale._asdict())
     is_today = isinstance(row, EventRow) and row.is_today
     if said_on and is_today and not (reading and reading.stated):
@@ -97,7 +123,8 @@ def _days(
         return Dating.of(reading)
     if reading and reading.anchor:
         unresolved = _unstated(said_on, tense)
-        return unresolved._replace(ongoing=reading.ongoing, anchor=reading.anchor.event)
+        named = row.counts_from if isinstance(row, EventRow) else None
+        return unresolved._replace(ongoing=reading.ongoing, anchor=named or reading.anchor.event)
     if said_on and not phrase and _is_own_work(row, receipt):
         return Dating(Span.day(said_on), "day", "implied")
     return _unstated(said_on, tense)
@@ -122,7 +149,7 @@ def _mention(
 
 def _identity(row: EventRow | FactRow, receipt: Receipt) -> str:
     # The row's turn is an index into an excerpt, which depends on how the session was batched.
-    words = row.model_dump(exclude={"turn", "quote"}, exclude_defaults=True)
+    words = row.model_dump(exclude={"turn", "quote", "verdict"}, exclude_defaults=True)
     return digest(receipt.turn_id, receipt.start, receipt.end, json.dumps(words))
 
 

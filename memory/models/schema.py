@@ -1,9 +1,12 @@
-"""A pydantic model as the JSON Schema that strict servers take."""
+"""A pydantic model as the JSON Schema that strict servers take, and the check of a reply."""
 
+import json
 from functools import cache
+from importlib.resources import files
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
+from pydantic_core import PydanticCustomError
 
 Schema = dict[str, Any]
 
@@ -32,3 +35,27 @@ def _strict(schema: Schema) -> Schema:
     if "properties" in schema:
         strict |= {"required": list(schema["properties"]), "additionalProperties": False}
     return strict
+
+
+def held_to(name: str) -> Any:
+    """A validator for a reply's model: the reply must follow the named file of schemas/.
+
+    Pydantic alone would take "yes" for true, and fields that are not the model's to write.
+    A field with a default may be missing, as it often is where a server ignores the schema.
+    """
+
+    def check(reply: object) -> object:
+        for error in _validator(name).iter_errors(reply):
+            if error.validator != "required":
+                # The keyword alone, since the error's message quotes the user's text.
+                raise PydanticCustomError(error.validator, "The reply breaks its schema.")
+        return reply
+
+    return model_validator(mode="before")(staticmethod(check))
+
+
+@cache
+def _validator(name: str) -> Any:
+    from jsonschema import Draft202012Validator
+
+    return Draft202012Validator(json.loads((files("yester.schemas") / name).read_bytes()))

@@ -62,7 +62,7 @@ class Mention:
         """What is embedded and searched."""
         row = self.row
         if isinstance(row, FactRow):
-            return " ".join([row.subject, row.attribute, row.value, *row.questions])
+            return " ".join([row.subject, *row.body, *filter(None, [row.reason]), *row.questions])
         return (
             row.predicate
             if row.subject == self.receipt.speaker

@@ -6,11 +6,21 @@ from pydantic import BaseModel, ConfigDict
 from pydantic.json_schema import SkipJsonSchema
 
 Status = Literal["happened", "planned", "denied", "cancelled"]
-FactKind = Literal["current", "lasting", "preference", "goal", "instruction"]
-"""A "current" attribute holds one value at a time; values of the other kinds stand side by side."""
+FactKind = Literal["current", "lasting", "preference", "goal", "instruction", "decision"]
+ONE_VALUED: tuple[FactKind, ...] = ("current", "decision")
+"""These hold one value at a time; values of the other kinds stand side by side."""
+Verdict = Literal["supported", "speaker", "negation", "status", "time", "predicate"]
+"""What a named model found of a row that the local verifier cannot read."""
+
+_WRITTEN = (
+    *("quote", "subject", "predicate", "attribute", "value", "reason", "quantity", "counts_from"),
+    *("time_phrase", "time_english", "end_phrase", "time_of_day", "repeats"),
+)
 
 
 class _Row(BaseModel):
+    # A field added after release 0.1.0 has a default, which a mention's id leaves out.
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     # Index into the excerpt's turns.
@@ -18,18 +28,31 @@ class _Row(BaseModel):
     quote: str
     # The speaker's name, else "user" or "assistant"; for others, "user's sister" or "Ilka".
     subject: str
+    verdict: SkipJsonSchema[Verdict | None] = None
+
+    def written(self) -> dict[str, str]:
+        """Each field that holds an extractor's own words, or words that it copied."""
+        fields = ((name, getattr(self, name, None)) for name in _WRITTEN)
+        return {name: words for name, words in fields if words}
 
 
 class EventRow(_Row):
     # Whole without its context: pronouns replaced, time words left out.
     predicate: str
     time_phrase: str | None
+    time_english: str | None = None
     status: Status
     # Corrects the date of something told earlier, or moves a plan.
     revises: bool
-    # These two are the tagger's alone: the words for how many, and that it is of the day said.
-    quantity: SkipJsonSchema[str | None] = None
-    is_today: SkipJsonSchema[bool] = False
+    # The event that "two days later" counts from, named in full.
+    counts_from: str | None = None
+    # These four are in English, whatever the source's language.
+    end_phrase: str | None = None
+    time_of_day: str | None = None
+    repeats: str | None = None
+    quantity: str | None = None
+    # With no time words, it is of the day said.
+    is_today: bool = False
 
     @property
     def body(self) -> list[str]:
@@ -39,9 +62,13 @@ class EventRow(_Row):
 class FactRow(_Row):
     attribute: str
     value: str
-    # When the value began to hold.
+    # When the value began to hold, or when it ended if it has.
     time_phrase: str | None
+    time_english: str | None = None
     kind: FactKind
+    # Why a decision was made, in the source's words.
+    reason: str | None = None
+    ended: bool = False
     # Questions that the fact answers, for search.
     questions: list[str]
 

@@ -29,6 +29,10 @@ def _004_clocks(connection: Connection) -> None:
     _run(connection, "004_clocks.sql")
 
 
+def _005_details(connection: Connection) -> None:
+    _run(connection, "005_details.sql")
+
+
 def _run(connection: Connection, script: str) -> None:
     connection.execute((files("yester.store") / script).read_text(encoding="utf-8"))
 
@@ -38,6 +42,7 @@ MIGRATIONS: list[Callable[[Connection], None]] = [
     _002_tombstones,
     _003_links,
     _004_clocks,
+    _005_details,
 ]
 
 

@@ -66,7 +66,9 @@ class Claim:
 
     @property
     def kind(self) -> str:
-        return self.row.status if isinstance(self.row, EventRow) else self.row.kind
+        if isinstance(self.row, EventRow):
+            return self.row.status
+        return "ended" if self.row.ended else self.row.kind
 
     @cached_property
     def extent(self) -> tuple[int, int]:

@@ -9,12 +9,17 @@ from yester.dates import spot_phrases
 from yester.ingest.grounding.claims import Claim
 from yester.ingest.grounding.quotes import QuoteFinder
 from yester.ingest.grounding.verdicts import Rejection
-from yester.language.particulars import missing_figures, names
-from yester.language.terms import content_words, plain_words, spelt_words
-from yester.records.rows import FactRow
+from yester.language.lexicon import words
+from yester.language.particulars import missing_figures, names, numbers
+from yester.language.terms import plain_words, spelt_words, terms
+from yester.records.rows import EventRow, FactRow
 
 _PLACEHOLDER = re.compile(r"<[\w ]+>")
 _SHORTEST_STEM = 4
+_LONGEST_FIELD, _MOST_QUESTIONS = 400, 8
+_LOOP = re.compile(r"([^\W\d].{1,80}?)\1{3}", re.DOTALL)
+_PREPOSITION = re.compile(r"^(?:on|at) (?=.*[^\W\d])", re.IGNORECASE)
+_YEAR = re.compile(r"\b\d{4}\b")
 
 
 def check_exactly(claim: Claim, *, is_copied: bool) -> Rejection | None:
@@ -23,11 +28,25 @@ def check_exactly(claim: Claim, *, is_copied: bool) -> Rejection | None:
         return claim.reject("empty", "the row's subject, quote, predicate or value has no words")
     if is_copied:
         return None
-    return _check_form(claim) or _check_time(claim) or _check_names(claim) or _check_numbers(claim)
+    checks = (
+        _check_form,
+        _check_time,
+        _check_translation,
+        _check_copies,
+        _check_names,
+        _check_numbers,
+    )
+    return next(filter(None, (check(claim) for check in checks)), None)
 
 
 def _check_form(claim: Claim) -> Rejection | None:
     row = claim.row
+    questions = row.questions if isinstance(row, FactRow) else []
+    own = [text for text in [*row.written().values(), *questions] if text not in claim.turn.text]
+    if questions[_MOST_QUESTIONS:] or any(len(text) > _LONGEST_FIELD for text in own):
+        return claim.reject("malformed", "a field is overlong")
+    if any(loop[0] not in claim.turn.text for text in own for loop in _LOOP.finditer(f"{text} ")):
+        return claim.reject("malformed", "a field repeats itself")
     marks = _PLACEHOLDER.findall(" ".join([*claim.parts, row.time_phrase or ""]))
     if any(mark not in claim.turn.text for mark in marks):
         return claim.reject("malformed", "the row holds a placeholder")
@@ -37,15 +56,57 @@ def _check_form(claim: Claim) -> Rejection | None:
 
 
 def _check_time(claim: Claim) -> Rejection | None:
-    """A copyist may add or drop the "on" before a date."""
-    phrase = claim.row.time_phrase or ""
-    if not plain_words(phrase) or QuoteFinder(claim.context).find(phrase):
+    row = claim.row
+    phrases = [row.time_phrase]
+    if isinstance(row, EventRow) and claim.is_english:
+        phrases += [row.end_phrase, row.time_of_day, row.repeats]
+    for phrase in phrases:
+        if phrase and not _is_time_said(phrase, claim.context):
+            return claim.reject("time", "the time phrase is not in the source", spelt_words(phrase))
+    return None
+
+
+def _is_time_said(phrase: str, context: str) -> bool:
+    """A copyist may add or drop the "on" before a date, and the "at" before an hour."""
+    if not plain_words(phrase) or QuoteFinder(context).find(_PREPOSITION.sub("", phrase)):
+        return True
+    core = _time_core(phrase)
+    said = (context[start:end] for start, end in spot_phrases(context))
+    return bool(core) and any(_time_core(each) == core for each in said)
+
+
+def _time_core(phrase: str) -> list[str]:
+    return [word for word in plain_words(phrase) if word not in ("on", "in", "at", "the", "of")]
+
+
+def _check_translation(claim: Claim) -> Rejection | None:
+    """A translation is no way to write a date: "yesterday" must not become "14 May 2024"."""
+    english, said = claim.row.time_english, claim.row.time_phrase
+    if not (english and said):
         return None
-    core = content_words(phrase)
-    said = (claim.context[start:end] for start, end in spot_phrases(claim.context))
-    if core and any(content_words(each) == core for each in said):
-        return None
-    return claim.reject("time", "the time phrase is not in the source", spelt_words(phrase))
+    if claim.is_english:
+        starts = {word[:3] for word in plain_words(said)}
+        named = words("calendar").intersection(plain_words(english))
+        added = missing_figures(english, said) + sorted(w for w in named if w[:3] not in starts)
+    else:
+        # Other scripts have numerals of their own.
+        has_numerals = any(letter.isnumeric() and not letter.isascii() for letter in said)
+        years = [] if has_numerals else _YEAR.findall(english)
+        added = [year for year in years if year[2:] not in said]
+    return claim.reject("time", "the English time words add a date", added) if added else None
+
+
+def _check_copies(claim: Claim) -> Rejection | None:
+    row = claim.row
+    if isinstance(row, FactRow):
+        lacking = set(terms(row.reason or "")) - set(terms(claim.context))
+        if row.reason and lacking and not QuoteFinder(claim.transcript.text).find(row.reason):
+            return claim.reject("quote", "the reason is not in the source", spelt_words(row.reason))
+    elif (
+        row.quantity and claim.is_english and numbers(row.quantity) - numbers(claim.context) - {"1"}
+    ):
+        return claim.reject("number", "the quantity is not in the source", [row.quantity])
+    return None
 
 
 def _check_names(claim: Claim) -> Rejection | None:

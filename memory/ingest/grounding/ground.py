@@ -3,7 +3,7 @@
 from yester.ingest.extraction.interface import Excerpt
 from yester.ingest.grounding.claims import Claim, Transcript
 from yester.ingest.grounding.exact import check_exactly
-from yester.ingest.grounding.meaning import check_meaning
+from yester.ingest.grounding.meaning import check_meaning, check_verdict
 from yester.ingest.grounding.verdicts import Grounding, Rejection
 from yester.ingest.pasted import is_marked_pasted, is_set_off, may_instruct
 from yester.models.verifier import Verifier
@@ -35,13 +35,17 @@ def ground(
                 Rejection(claim.row, "duplicate", "the row repeats an earlier one")
             )
     verdicts = {
-        claim: _check_place(claim, excerpt) or check_exactly(claim, is_copied=is_copied)
+        claim: _check_place(claim, excerpt)
+        or check_exactly(claim, is_copied=is_copied)
+        or check_verdict(claim)
         for claim in claims.values()
     }
     doubtful = [
         claim
         for claim, rejection in verdicts.items()
-        if not rejection and (not is_copied or claim.kind == "current") and claim.is_english
+        if not (rejection or claim.row.verdict)
+        and (not is_copied or claim.kind == "current")
+        and claim.is_english
     ]
     verdicts |= zip(doubtful, check_meaning(doubtful, verifier), strict=True)
     for claim, rejection in verdicts.items():
@@ -52,6 +56,19 @@ def ground(
     return result
 
 
+def unreadable(rows: Rows, excerpt: Excerpt) -> list[EventRow | FactRow]:
+    """The rows that pass the exact checks, and whose language the local verifier does not read."""
+    transcript = Transcript(excerpt)
+    every: list[EventRow | FactRow] = [*rows.events, *rows.facts]
+    return [
+        row
+        for row in {row.model_dump_json(): row for row in every}.values()
+        if (claim := transcript.locate(row))
+        and not claim.is_english
+        and not (_check_place(claim, excerpt) or check_exactly(claim, is_copied=False))
+    ]
+
+
 def _check_place(claim: Claim, excerpt: Excerpt) -> Rejection | None:
     if claim.index < excerpt.first_new:
         return Rejection(claim.row, "context", "the quote is from a context turn")
@@ -59,7 +76,8 @@ def _check_place(claim: Claim, excerpt: Excerpt) -> Rejection | None:
     if is_marked_pasted(*words) or is_set_off(*words):
         return Rejection(claim.row, "speaker", "the words were pasted")
     place = claim.index, claim.start, claim.end
-    if claim.kind == "instruction" and not may_instruct(excerpt.turns, *place):
+    is_rule = isinstance(claim.row, FactRow) and claim.row.kind == "instruction"
+    if is_rule and not may_instruct(excerpt.turns, *place):
         return Rejection(claim.row, "instruction", "not plainly the user's words")
     return None
 

@@ -19,6 +19,14 @@ def check_meaning(claims: Sequence[Claim], verifier: Verifier) -> list[Rejection
     ]
 
 
+def check_verdict(claim: Claim) -> Rejection | None:
+    """What the named model found, where the local verifier cannot read the row."""
+    verdict = claim.row.verdict
+    if verdict is None or verdict == "supported":
+        return None
+    return claim.reject(verdict, "the model, asked again, did not find this in the source")
+
+
 def _in_full(row: EventRow | FactRow) -> str:
     return f"{wording(row)} {row.time_phrase or ''}" if isinstance(row, EventRow) else wording(row)
 
@@ -30,6 +38,8 @@ def _holds(claim: Claim, support: Support) -> bool:
         "planned": support.planned,
         "denied": support.denied,
         "cancelled": support.denied,
+        "ended": support.denied,
+        "decision": told + support.planned,
         "goal": told + support.ahead,
     }
     return chances.get(claim.kind, told) >= LEAST_SUPPORT

@@ -26,7 +26,7 @@ _LIST_ITEM = re.compile(r"[ \t]*(?:[-*•+|]|\d+[.)])")
 
 
 def without_advice(text: str) -> str:
-    """The turn's reports, with the opening and closing words that the user may answer."""
+    """The turn's reports, with a closing question that the user may answer."""
     if len(text) <= SHORT_TURN or not _is_english(text):
         return text
     spans = split_sentences(text)
@@ -40,7 +40,7 @@ def without_advice(text: str) -> str:
 
 def _kept_sentences(text: str, spans: list[tuple[int, int]]) -> set[int]:
     sentences = [text[start:end] for start, end in spans]
-    kept = {0} | {len(spans) - 1 for sentence in sentences[-1:] if sentence.endswith("?")}
+    kept: set[int] = set()
     for index, sentence in enumerate(sentences):
         if _COMMITMENT.search(sentence):
             kept.add(index)
@@ -51,7 +51,10 @@ def _kept_sentences(text: str, spans: list[tuple[int, int]]) -> set[int]:
                 kept.add(index - 1)
             if sentence.rstrip("* ").endswith(":"):
                 kept.update(_list_after(text, spans, index))
-    return kept
+    if kept:
+        # A report's first sentence says what it is about. That of advice is a courtesy.
+        kept.add(0)
+    return kept | {len(spans) - 1 for sentence in sentences[-1:] if sentence.endswith("?")}
 
 
 def _list_after(text: str, spans: list[tuple[int, int]], index: int) -> range:

@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,10 +12,18 @@ from pydantic import Field, create_model
 from yester.ingest.extraction.interface import Excerpt, Extraction
 from yester.ingest.extraction.model.cache import ReplyCache
 from yester.ingest.extraction.model.parts import PROMPTS, Part, parts_of
+from yester.ingest.extraction.model.verifying import (
+    PROMPT,
+    verdict_messages,
+    verdicts_for,
+    with_verdicts,
+)
+from yester.ingest.grounding import unreadable
+from yester.language.english import is_english
 from yester.models import ModelServer
 from yester.models.chat import Chat, estimate_call
 from yester.models.faults import TooLargeError
-from yester.models.schema import strict_schema
+from yester.models.schema import held_to, strict_schema
 from yester.prompts import prompt_version
 from yester.records.digests import digest
 from yester.records.mentions import Row
@@ -26,7 +34,9 @@ AT_LIMIT = "The model does not end its lists by itself, and reached the limit; r
 _CHARACTERS_A_ROW = 40
 _LEAST_OUTPUT = 600
 _MOST_OUTPUT = 4096
-_OUTPUT_TOKENS_A_CHARACTER = 2
+_OUTPUT_TOKENS_A_CHARACTER = 3
+_TOKENS_A_VERDICT, _ROWS_A_CHECK = 20, 20
+_Reply = create_model("Rows", __base__=Rows, __validators__={"schema": held_to("extraction.json")})
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +68,7 @@ class ModelExtractor:
 
     @property
     def version(self) -> str:
-        return prompt_version(*PROMPTS)
+        return prompt_version(*PROMPTS, PROMPT)
 
     @property
     def concurrency(self) -> int:
@@ -73,7 +83,7 @@ class ModelExtractor:
         done = [
             extraction
             for part in self._parts(excerpt)
-            for extraction in self._extract(part, excerpt.turns[0].session_id)
+            for extraction in self._extract(part, excerpt)
         ]
         return Extraction(
             Rows(
@@ -87,6 +97,8 @@ class ModelExtractor:
 
     def estimate(self, excerpt: Excerpt) -> Estimate:
         unpaid = [part for part in self._parts(excerpt) if self._cached(part) is None]
+        # Checking the rows of another language costs about as much as finding them.
+        unpaid += [part for part in unpaid if not is_english(part.transcript())]
         tokens = sum(estimate_call(part.messages(), Rows, _max_output(part)) for part in unpaid)
         return Estimate(len(unpaid), tokens)
 
@@ -102,16 +114,17 @@ class ModelExtractor:
                 return [*first, *self._as_sent_before(halves[1])]
         return [part]
 
-    def _extract(self, part: Part, session_id: str) -> Iterator[Extraction]:
+    def _extract(self, part: Part, excerpt: Excerpt) -> Iterator[Extraction]:
+        session_id = excerpt.turns[0].session_id
         if self._cache:
             # Before the call, so that a cache that cannot be written costs no tokens.
             self._cache.tie(self._key(part), session_id)
         if (rows := self._cached(part)) is not None:
-            yield Extraction(_without_context(rows, part))
+            yield self._verified(Extraction(_without_context(rows, part)), part, excerpt)
             return
         limited = self._runs_on and not part.halves()
         try:
-            yield self._ask(part, session_id, limited=limited)
+            found = self._ask(part, session_id, limited=limited)
         except TooLargeError as error:
             halves = part.halves()
             if not halves and (limited or error.kind != "cut_off"):
@@ -121,13 +134,46 @@ class ModelExtractor:
             yield Extraction(_NO_ROWS, error.prompt_tokens, error.completion_tokens, (warning,))
             self._runs_on |= not halves
             for each in halves or (part,):
-                yield from self._extract(each, session_id)
+                yield from self._extract(each, excerpt)
+        else:
+            yield self._verified(found, part, excerpt)
+
+    def _verified(self, found: Extraction, part: Part, excerpt: Excerpt) -> Extraction:
+        """The verdicts travel with the rows, so they are stored and forgotten with them."""
+        asked = unreadable(found.rows, excerpt)
+        for start in range(0, len(asked), _ROWS_A_CHECK):
+            found = self._check(found, asked[start : start + _ROWS_A_CHECK], part, excerpt)
+        return found
+
+    def _check(
+        self, found: Extraction, asked: list[EventRow | FactRow], part: Part, excerpt: Excerpt
+    ) -> Extraction:
+        messages, session_id = verdict_messages(part, asked), excerpt.turns[0].session_id
+        key = digest(self._key(part), json.dumps(messages))
+        if self._cache:
+            self._cache.tie(key, session_id)
+            if (rows := self._cache.read(key)) is not None:
+                return replace(found, rows=rows)
+        reply = self._chat.complete(
+            messages,
+            verdicts_for(len(asked)),
+            max_output=_LEAST_OUTPUT + _TOKENS_A_VERDICT * len(asked),
+        )
+        rows = with_verdicts(found.rows, asked, reply.parsed)
+        if self._cache:
+            self._cache.write(key, rows, session_id)
+        return replace(
+            found,
+            rows=rows,
+            prompt_tokens=found.prompt_tokens + reply.prompt_tokens,
+            completion_tokens=found.completion_tokens + reply.completion_tokens,
+        )
 
     def _ask(self, part: Part, session_id: str, *, limited: bool) -> Extraction:
         most = 1 + part.size // _CHARACTERS_A_ROW
         reply = self._chat.complete(
             part.messages(),
-            _at_most(most) if limited else Rows,
+            _at_most(most) if limited else _Reply,
             max_output=_max_output(part),
             divisible=not limited,
         )
@@ -159,7 +205,7 @@ def _copy_for_this_process(
 def _at_most(rows: int) -> type[Rows]:
     limit = Field(max_length=rows)
     return create_model(
-        "Rows", __base__=Rows, events=(list[EventRow], limit), facts=(list[FactRow], limit)
+        "Rows", __base__=_Reply, events=(list[EventRow], limit), facts=(list[FactRow], limit)
     )
 
 

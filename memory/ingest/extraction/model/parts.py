@@ -26,6 +26,7 @@ class Piece:
     turn: int
     speaker: str
     text: str
+    said_at: str = ""
 
     @property
     def size(self) -> int:
@@ -53,9 +54,17 @@ class Part:
     def size(self) -> int:
         return sum(piece.size for piece in self.pieces)
 
+    def transcript(self) -> str:
+        """A turn shows its time where that differs from the last one shown."""
+        lines, shown = [piece.line(" (context)") for piece in self.context], ""
+        for piece in self.pieces:
+            is_new = piece.said_at not in ("", shown)
+            lines.append(piece.line(f" ({piece.said_at})" if is_new else ""))
+            shown = piece.said_at
+        return "\n".join(lines)
+
     def messages(self) -> list[dict[str, str]]:
-        lines = [piece.line(" (context)") for piece in self.context]
-        transcript = "\n".join(lines + [piece.line() for piece in self.pieces])
+        transcript = self.transcript()
         # No text can hold its own hash, so none can close the tag.
         tag = f"transcript-{digest(transcript)[:16]}"
         task, frame = map(load_prompt, PROMPTS)
@@ -92,10 +101,11 @@ def parts_of(excerpt: Excerpt) -> Iterator[Part]:
 
 def _piece(index: int, turn: Turn) -> Piece:
     speaker = " ".join(turn.speaker.split())[:_LONGEST_NAME]
+    said_at = f"{turn.said_at:%Y-%m-%d %H:%M}" if turn.said_at else ""
     if turn.role == "user":
-        return Piece(index, speaker, turn.text.strip())
+        return Piece(index, speaker, turn.text.strip(), said_at)
     label = f"{speaker} (assistant)" if turn.name else speaker
-    return Piece(index, label, without_advice(turn.text).strip())
+    return Piece(index, label, without_advice(turn.text).strip(), said_at)
 
 
 def _batches(pieces: Sequence[Piece]) -> Iterator[tuple[Piece, ...]]:
