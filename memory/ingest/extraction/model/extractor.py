@@ -23,6 +23,7 @@ from yester.language.english import is_english
 from yester.models import ModelServer
 from yester.models.chat import Chat, estimate_call
 from yester.models.faults import TooLargeError
+from yester.models.requests import ask_each
 from yester.models.schema import held_to, strict_schema
 from yester.prompts import prompt_version
 from yester.records.digests import digest
@@ -54,7 +55,7 @@ class ModelExtractor:
         self, server: ModelServer, cache_dir: Path | None, max_tokens: int | None = None
     ) -> None:
         self._identity = (uuid.uuid4(), server, cache_dir, max_tokens)
-        self._chat = Chat(server, max_tokens)
+        self.chat = Chat(server, max_tokens)
         self._cache = ReplyCache(cache_dir) if cache_dir else None
         # Small models repeat rows until they are cut off, unless the schema ends the list.
         self._runs_on = False
@@ -64,7 +65,7 @@ class ModelExtractor:
 
     @property
     def name(self) -> str:
-        return self._chat.server.model
+        return self.chat.server.model
 
     @property
     def version(self) -> str:
@@ -72,19 +73,16 @@ class ModelExtractor:
 
     @property
     def concurrency(self) -> int:
-        return self._chat.server.concurrency
+        return self.chat.server.concurrency
 
     @property
     def tokens_spent(self) -> int:
         """All tokens so far, those of failed sessions too."""
-        return self._chat.budget.spent
+        return self.chat.budget.spent
 
     def extract(self, excerpt: Excerpt) -> Extraction:
-        done = [
-            extraction
-            for part in self._parts(excerpt)
-            for extraction in self._extract(part, excerpt)
-        ]
+        parts = ask_each(lambda part: list(self._extract(part, excerpt)), self._parts(excerpt))
+        done = [extraction for part in parts for extraction in part]
         return Extraction(
             Rows(
                 events=_distinct(row for each in done for row in each.rows.events),
@@ -154,7 +152,7 @@ class ModelExtractor:
             self._cache.tie(key, session_id)
             if (rows := self._cache.read(key)) is not None:
                 return replace(found, rows=rows)
-        reply = self._chat.complete(
+        reply = self.chat.complete(
             messages,
             verdicts_for(len(asked)),
             max_output=_LEAST_OUTPUT + _TOKENS_A_VERDICT * len(asked),
@@ -171,7 +169,7 @@ class ModelExtractor:
 
     def _ask(self, part: Part, session_id: str, *, limited: bool) -> Extraction:
         most = 1 + part.size // _CHARACTERS_A_ROW
-        reply = self._chat.complete(
+        reply = self.chat.complete(
             part.messages(),
             _at_most(most) if limited else _Reply,
             max_output=_max_output(part),
@@ -187,7 +185,7 @@ class ModelExtractor:
         return self._cache.read(self._key(part)) if self._cache else None
 
     def _key(self, part: Part) -> str:
-        server = self._chat.server
+        server = self.chat.server
         return digest(
             json.dumps([server.base_url, server.model, part.messages(), strict_schema(Rows)])
         )
