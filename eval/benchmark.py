@@ -42,7 +42,7 @@ class Benchmark:
     def __post_init__(self) -> None:
         self._meter = Meter(self.replay)
         given = dict(self.settings) | ({"model": REPLAYED} if self.replay else {})
-        self.settings = MeteredSettings(**given, meter=self._meter)
+        self.settings = MeteredSettings.model_validate({**given, "meter": self._meter})
 
     def run(self, on_progress: OnProgress) -> list[QuestionRecord]:
         """What `out` has already is not measured again, unless it failed or is replayed."""

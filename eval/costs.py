@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Lock
 
-from pydantic import BaseModel
+from pydantic import BaseModel, InstanceOf
 
 from yester.models import ModelServer
 from yester.models.requests import Parsed, Relay, Reply, ReplyAwaitedError, Request
@@ -87,10 +87,10 @@ class Meter:
         return reply
 
 
-class MeteredSettings(Settings, arbitrary_types_allowed=True, frozen=True):
+class MeteredSettings(Settings):
     """Every Chat that is made for the named model goes through the meter."""
 
-    meter: Meter
+    meter: InstanceOf[Meter]
 
     def server(self, model: str, base_url: str | None = None) -> ModelServer:
         if model == REPLAYED and self.meter.replay:

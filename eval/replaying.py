@@ -82,6 +82,6 @@ def _read_lines(path: Path) -> Iterator[_Line]:
 
 def _problems(error: ValidationError) -> str:
     return "; ".join(
-        f"{'.'.join(map(str, each['loc']))}: {each['msg']}".removeprefix(": ")
+        f"{'.'.join(map(str, each['loc']))}: {each['msg']} ({each['type']})".removeprefix(": ")
         for each in error.errors()
     )

@@ -17,8 +17,9 @@ from yester.flows.lifeline import hold_lifeline
 from yester.flows.spreading import spread_over
 from yester.ingest.extracting import Attempt
 from yester.ingest.jobs import Spread
+from yester.ingest.run import Run
 from yester.records.report import Report
-from yester.settings import load_settings
+from yester.settings import Settings, load_settings
 
 T = TypeVar("T")
 
@@ -36,7 +37,10 @@ class BatchStoppedError(BatchFailedError):
 
 @flow(name="yester-consolidate", persist_result=False)
 def consolidate(
-    home: str | None = None, space: str | None = None, paths: list[str] | None = None
+    home: str | None = None,
+    space: str | None = None,
+    paths: list[str] | None = None,
+    batch: bool = False,
 ) -> dict[str, Report]:
     """Consolidate `paths` into `space`; with no paths, the sources in yester.toml."""
     hold_lifeline()
@@ -47,8 +51,18 @@ def consolidate(
         raise InputError(
             f"Give paths, or list them under [sources] in {settings.home / 'yester.toml'}."
         )
-    with spread_over(settings.dask_scheduler) as spread:
-        reports = {name: _consolidate(home, name, some, spread) for name, some in sources.items()}
+    # A batch's replies come through the cache, which a cluster's workers cannot read.
+    scheduler = None if batch else settings.dask_scheduler
+    reports = {}
+    with spread_over(scheduler) as spread:
+        # Every space sends its batch before any waits. A fault in one holds up no other.
+        begun = {}
+        for name, some in sources.items():
+            own = settings.model_copy(update={"space": name, "dask_scheduler": scheduler})
+            begun[name] = _begin(own, some, spread, batch)
+        for name, finish in begun.items():
+            reports[name] = finish()
+            get_run_logger().info("%s: %s", name, " ".join(reports[name].lines()))
     sections = [
         f"## {name}\n\n    " + "\n    ".join(report.lines()) for name, report in reports.items()
     ]
@@ -62,20 +76,31 @@ def consolidate(
     return reports
 
 
-def _consolidate(home: str | None, space: str, paths: list[Path], spread: Spread) -> Report:
-    """A fault in one space, or one missing source, holds up no other."""
+def _begin(
+    settings: Settings, paths: list[Path], spread: Spread, batch: bool
+) -> Callable[[], Report]:
+    """Read the sources and send any batch. Return the rest of the work."""
+    space = settings.space
     try:
-        memory = Memory(home, space=space)
+        memory = Memory.of(settings)
         run = memory.start_run("flow")
         _stage(f"{space}: read", lambda: run.take_in_each(paths))
         if not memory.exists:
-            return run.tally.finished()
-        _guarded(lambda: run.extract(spread=spread, supervise=partial(_supervise, space)))
-        report = _stage(f"{space}: tidy", lambda: memory.finish_run(run))
+            return run.tally.finished
+        if batch:
+            _stage(f"{space}: submit", run.submit_batch)
     except YesterError as error:
-        report = Report(stopped=str(error))
-    get_run_logger().info("%s: %s", space, " ".join(report.lines()))
-    return report
+        return partial(Report, stopped=str(error))
+    return partial(_finish, memory, run, spread, batch)
+
+
+def _finish(memory: Memory, run: Run, spread: Spread, batch: bool) -> Report:
+    supervise = partial(_supervise, memory.space)
+    try:
+        _guarded(lambda: run.extract(batch=batch, spread=spread, supervise=supervise))
+        return _stage(f"{memory.space}: tidy", lambda: memory.finish_run(run))
+    except YesterError as error:
+        return Report(stopped=str(error))
 
 
 def _supervise(space: str, name: str, attempt: Attempt) -> None:

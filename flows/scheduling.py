@@ -14,18 +14,24 @@ from yester import Memory
 from yester.errors import InputError, YesterError
 from yester.flows.lifeline import offer_lifeline
 from yester.flows.server import own_server
+from yester.ingest.batching.tickets import NO_MODEL
 from yester.records.digests import digest
+from yester.resources import Resources
 from yester.settings import Settings
 from yester.upkeep.cron import last_due
 
 
-def run_schedule(settings: Settings, port: int, tell: Callable[[str], None]) -> None:
+def run_schedule(
+    settings: Settings, port: int, tell: Callable[[str], None], *, batch: bool = False
+) -> None:
     """Runs until interrupted."""
     if not settings.sources:
         raise InputError(
             f"Nothing to schedule. List the sources in {settings.home / 'yester.toml'}:\n\n"
             '[sources]\ndefault = ["~/.claude/projects"]'
         )
+    if batch and not Resources(settings).server:
+        raise InputError(NO_MODEL)
     due = last_due(settings.cron, datetime.now(tzlocal.get_localzone()))
     last_runs = [Memory(settings.home, space=name).last_consolidated for name in settings.sources]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -41,10 +47,13 @@ def run_schedule(settings: Settings, port: int, tell: Callable[[str], None]) -> 
                 f"Prefect is at {address}. Log in as yester:PASSWORD, from "
                 f"{settings.home / 'prefect/password'}."
             )
-        asyncio.run(_serve(settings, any(not last or last < due for last in last_runs), tell))
+        catch_up = any(not last or last < due for last in last_runs)
+        asyncio.run(_serve(settings, catch_up, batch, tell))
 
 
-async def _serve(settings: Settings, catch_up: bool, tell: Callable[[str], None]) -> None:
+async def _serve(
+    settings: Settings, catch_up: bool, batch: bool, tell: Callable[[str], None]
+) -> None:
     # Prefect is imported only now, since it reads the server's address as it loads.
     from prefect import get_client
     from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
@@ -62,7 +71,7 @@ async def _serve(settings: Settings, catch_up: bool, tell: Callable[[str], None]
         deployment = await consolidate.ato_deployment(
             name=f"nightly-{digest(settings.home)[:6]}",
             schedule=Cron(settings.cron, timezone=zone),
-            parameters={"home": str(settings.home)},
+            parameters={"home": str(settings.home), "batch": batch},
             # Runs that piled up while the machine slept are dropped, all but one.
             concurrency_limit=ConcurrencyLimitConfig(
                 limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW

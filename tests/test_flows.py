@@ -21,6 +21,7 @@ import psutil
 import pytest
 from chats import YESTER, contents, files_with, run, session, write
 from scripted import ScriptedServer, event, failure, proxy_variables, rows
+from scripted_batches import BatchServer
 
 from yester import Memory
 from yester.flows.spreading import on_dask
@@ -142,6 +143,20 @@ def test_each_batch_is_a_task_and_prefect_retries_what_failed(schedule, scripted
     assert schedule.call_flow(home, "keyless", tmp_path / "vans.jsonl", **named) == 1
     assert schedule.tasks("keyless")["batch 1 of 3"] == ("FAILED", 1)
     assert len(scripted.requests) <= 2
+
+
+def test_every_space_sends_its_batch_before_any_waits(schedule, home):
+    for name in "ab":
+        said = [session(f"s{n}", "2024-03-02", f"Zanthorbia has {n} {name}-roads.") for n in "23"]
+        write(home / f"{name}.jsonl", *said)
+    (home / "yester.toml").write_text('[sources]\na = "a.jsonl"\nb = "b.jsonl"\n')
+    code = "import sys, yester.flows.nightly as flow; flow.consolidate(sys.argv[1], batch=True)"
+    with BatchServer() as server:
+        named = schedule.environment | {"YESTER_MODEL": "m", "OPENAI_BASE_URL": server.url}
+        subprocess.run([sys.executable, "-c", code, home], env=named, timeout=240, check=True)
+    assert [name for name, _ in server.calls[:5]] == [*["upload", "create"] * 2, "look"]
+    assert [Memory(space=name).status().sessions["empty"] for name in "ab"] == [2, 2]
+    assert len(server.requests) == 2 and not server.files
 
 
 def test_the_flow_spreads_over_dask(schedule, home, tmp_path):

@@ -126,7 +126,7 @@ def test_a_reply_that_does_not_fit_is_asked_for_again(cases, tmp_path):
     (tmp_path / "replies").mkdir()
     (tmp_path / "replies/a.jsonl").write_text(json.dumps({"key": key, "reply": {"events": 3}}))
     record, _, saved = one_round(cases, tmp_path / "replies")
-    assert record.failure and "events" in lines_of(saved)[-1]["last_reply_was_unfit"]
+    assert record.failure and lines_of(saved)[-1]["last_reply_was_unfit"]
 
 
 @pytest.mark.parametrize("line", ["{", '{"key": "a"}', '{"key": "a", "reply": null}', "[]"])

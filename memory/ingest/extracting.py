@@ -64,6 +64,8 @@ class Extracting:
     spread: Spread
     tally: Tally
     on_progress: OnProgress
+    why_waiting: str | None = None
+    """For a worker with no extractor: why its sessions are left pending."""
     _finished: set[str] = field(default_factory=set)
     _stop: Outcome | None = None
 
@@ -74,7 +76,7 @@ class Extracting:
             supervise(f"batch {number} of {len(every)}", partial(self._attempt, ids, again))
 
     def _attempt(self, left: list[str], again: bool) -> Report:
-        outcomes = self._extract(_jobs(self.space, left, again))
+        outcomes = self._extract(jobs_of(self.space, left, again))
         stored = _store(self.space, outcomes)
         if len(stored) < len(outcomes):
             _drop_forgotten_replies(self.space, [each.job for each in outcomes])
@@ -93,10 +95,10 @@ class Extracting:
             self._finished.add(outcome.job.session_id)
             self.on_progress(Progress("extracting", len(self._finished), len(self.sessions)))
         self._stop = self._stop or next((each for each in outcomes if each.stops_run), None)
-        if self._stop:
+        if cause := self._stop.cause if self._stop else self.why_waiting:
             self.worker = replace(self.worker, extractor=None)
             for outcome in (each for each in outcomes if not each.reply and not each.cause):
-                outcome.cause, outcome.stops_run = self._stop.cause, True
+                outcome.cause, outcome.stops_run = cause, True
         return outcomes
 
 
@@ -133,7 +135,7 @@ def _note_failures(space: Space, outcomes: Sequence[Outcome]) -> list[Outcome]:
         ]
 
 
-def _jobs(space: Space, ids: Collection[str], again: bool) -> list[Job]:
+def jobs_of(space: Space, ids: Collection[str], again: bool) -> list[Job]:
     with space.reading() as connection:
         jobs = read_jobs(connection, ids, again=again)
     return [job for job in jobs if job.excerpt.turns[job.excerpt.first_new :]]

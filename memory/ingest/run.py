@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from yester.errors import InputError
 from yester.formats import Problem
 from yester.ingest import estimating
+from yester.ingest.batching.tickets import NO_MODEL, TicketFile, batches_out
 from yester.ingest.extracting import Extracting, Supervise, once, waiting_sessions
 from yester.ingest.extraction.builtin import BuiltinExtractor
 from yester.ingest.extraction.interface import Extractor
@@ -20,8 +23,9 @@ from yester.ingest.rebuilding import rederive_all, reindex, tidy
 from yester.ingest.secret_scrubbing import scrub_secrets
 from yester.ingest.sources import Batch, read_batches
 from yester.ingest.tally import Tally
+from yester.models import ModelServer
 from yester.models.embedding import Embedder
-from yester.records.report import OnProgress, Report
+from yester.records.report import OnProgress, Report, no_progress
 from yester.settings import Settings
 from yester.store import Space
 from yester.store.calendars import calendar_of
@@ -29,6 +33,9 @@ from yester.store.meta import write_meta
 from yester.store.progress import read_outdated
 from yester.store.tables import insert
 from yester.store.turns import move_to_zone
+
+if TYPE_CHECKING:
+    from yester.ingest.batching.rounds import Batching
 
 RULES = "4"
 """Changes when stored extractions would give other rows, which makes the next run rebuild."""
@@ -62,6 +69,7 @@ class Run:
         *,
         only: set[str] | None = None,
         again: bool = False,
+        batch: bool = False,
         spread: Spread = on_threads,
         supervise: Supervise = once,
     ) -> None:
@@ -75,7 +83,53 @@ class Run:
             self._extract(outdated, builtin, spread, supervise, again=True)
         waiting = self._waiting(again)
         sessions = {id_: size for id_, size in waiting.items() if only is None or id_ in only}
-        self._extract(sessions, self.extractor, spread, supervise, again=again)
+        work = partial(
+            self._extract, extractor=self.extractor, spread=spread, supervise=supervise, again=again
+        )
+        if batch:
+            left = self._batching.run(sessions, again, work, partial(self._hold, tally=Tally()))
+            self._hold(left, self.tally)
+        elif only is None and (held := self._hurry_batch()):
+            work({id_: size for id_, size in sessions.items() if id_ not in held})
+            for id_ in held & sessions.keys():
+                self.tally.settle(id_, id_, "pending", self._batching.cause)
+        else:
+            work(sessions)
+
+    def submit_batch(self) -> None:
+        """Send what `extract(batch=True)` will wait for, so that many spaces can wait at once."""
+        self.mend()
+        self._batching.submit(waiting := self._waiting(False), False)
+        self._hold(waiting, Tally())
+
+    @cached_property
+    def _batching(self) -> "Batching":
+        from yester.ingest.batching.rounds import Batching
+
+        if not isinstance(self.extractor, ModelExtractor):
+            raise InputError(NO_MODEL)
+        return Batching(self.space, self.extractor.chat, self.tally.report, self.on_progress)
+
+    def _hurry_batch(self) -> set[str]:
+        server = self._server
+        return (
+            self._batching.hurry() if server and TicketFile.of(self.space, server).read() else set()
+        )
+
+    @property
+    def _server(self) -> ModelServer | None:
+        return self.extractor.chat.server if isinstance(self.extractor, ModelExtractor) else None
+
+    def _hold(self, sessions: dict[str, int], tally: Tally) -> None:
+        """Leave them pending, with their turns in the index for recall."""
+        space, cause, unread = self.space, self._batching.cause, self._waiting(False)
+        for id_ in sessions.keys() - unread.keys():
+            tally.settle(id_, id_, "pending", cause)
+        if held := {id_: size for id_, size in unread.items() if id_ in sessions}:
+            worker = Worker(None, self.embedder, space.verifier, space.locale)
+            work = Extracting(space, held, worker, on_threads, tally, no_progress, cause)
+            work.run(once, again=False)
+            self._wrote_index = True
 
     def _extract(
         self,
@@ -141,6 +195,7 @@ class Run:
             self.tally.report.prompt_tokens += max(
                 0, self.extractor.tokens_spent - self.tally.report.tokens
             )
+        self.tally.report.warnings += batches_out(self.space, but_for=self._server)
         report = self.tally.finished()
         record = {
             "started_at": self.started_at,

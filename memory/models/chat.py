@@ -4,7 +4,7 @@ import threading
 import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from typing import Generic, NoReturn
+from typing import Any, Generic, NoReturn
 
 from pydantic import BaseModel
 
@@ -70,6 +70,13 @@ class Chat:
         if relay := self.server.relay:
             return relay(Request(messages, response_model, max_output), lambda: self._ask(call))
         return self._ask(call)
+
+    def body_of(self, request: Request[Any]) -> dict[str, Any]:
+        """As a first try would send it, after all that the calls so far have taught."""
+        fields = self._dialect.request(
+            request.messages, request.response_model, request.max_output, again=False
+        )
+        return {"model": self.server.model, **fields}
 
     def _ask(self, call: _Call[Parsed]) -> Reply[Parsed]:
         earlier_stop = self._last_stop

@@ -1,7 +1,8 @@
 """The one way to a server, for chat and embeddings: the openai client, held to one key."""
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import Any, Literal
@@ -33,10 +34,13 @@ def _connect(server: ModelServer) -> openai.OpenAI:
     """A client that follows no redirect, makes no retry and sends nothing from the environment."""
 
     def set_headers(request: httpx2.Request) -> None:
+        given_type = request.headers.get("content-type", "")
         # The library adds keys, ids and whole headers that it finds in OPENAI_* variables.
         for name in set(request.headers) - {"content-length", _RAW_RESPONSE}:
             del request.headers[name]
         request.headers.update({"host": request.url.netloc.decode(), **_HEADERS})
+        if given_type.startswith("multipart/") and request.url.path.endswith("/files"):
+            request.headers["content-type"] = given_type
         if server.api_key:
             request.headers["authorization"] = f"Bearer {server.api_key.get_secret_value()}"
 
@@ -56,10 +60,11 @@ def _connect(server: ModelServer) -> openai.OpenAI:
     )
 
 
-def post(server: ModelServer, endpoint: Endpoint, request: dict[str, Any]) -> bytes:
-    """The body of one reply. Raises Fault."""
+@contextmanager
+def connected(server: ModelServer) -> Iterator[openai.OpenAI]:
+    """The client, whose errors become Faults."""
     try:
-        return _read(server, endpoint, request)
+        yield _connect(server)
     except openai.APIStatusError as error:
         raise http_fault(error.status_code, error.response.text, _wait(error.response)) from None
     except openai.APIConnectionError as error:
@@ -68,11 +73,12 @@ def post(server: ModelServer, endpoint: Endpoint, request: dict[str, Any]) -> by
         raise _network_fault(error, server.timeout) from None
 
 
-def _read(server: ModelServer, endpoint: Endpoint, request: dict[str, Any]) -> bytes:
+def post(server: ModelServer, endpoint: Endpoint, request: dict[str, Any]) -> bytes:
+    """The body of one reply. Raises Fault."""
     client = _connect(server).with_streaming_response
     resource = client.chat.completions if endpoint == "chat" else client.embeddings
     body, deadline = bytearray(), time.monotonic() + server.timeout
-    with resource.create(model=server.model, **request) as response:
+    with connected(server), resource.create(model=server.model, **request) as response:
         for chunk in response.iter_bytes():
             body += chunk
             if len(body) > MAX_REPLY_BYTES:

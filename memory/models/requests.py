@@ -53,7 +53,7 @@ class Relay(Protocol):
     """Stands between a Chat and its server. It may answer by itself, or `send` the request."""
 
     def __call__(
-        self, request: Request[Parsed], send: Callable[[], Reply[Parsed]]
+        self, request: Request[Parsed], send: Callable[[], Reply[Parsed]], /
     ) -> Reply[Parsed]: ...
 
 

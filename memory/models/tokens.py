@@ -42,12 +42,8 @@ class TokenBudget:
     def holding(self, tokens: int) -> Iterator[None]:
         """Keep room for one call, or stop the run if there is none."""
         with self._changed:
-            self._changed.wait_for(lambda: self._fits(self._held + tokens) or not self._held)
-            if not self._fits(tokens):
-                raise TokenCapError(
-                    f"The token cap of {self._cap:,} is reached: {self.spent:,} are spent, and "
-                    f"the next call needs about {tokens:,}. Run again to go on."
-                )
+            self._changed.wait_for(lambda: self.fits(self._held + tokens) or not self._held)
+            self.require(tokens)
             self._held += tokens
         try:
             yield
@@ -60,5 +56,12 @@ class TokenBudget:
         with self._changed:
             self.spent += tokens
 
-    def _fits(self, tokens: int) -> bool:
+    def require(self, tokens: int) -> None:
+        if not self.fits(tokens):
+            raise TokenCapError(
+                f"The token cap of {self._cap:,} is reached: {self.spent:,} are spent, and "
+                f"the next call needs about {tokens:,}. Run again to go on."
+            )
+
+    def fits(self, tokens: int) -> bool:
         return self._cap is None or self.spent + tokens <= self._cap

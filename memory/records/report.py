@@ -84,7 +84,9 @@ class Report(BaseModel):
 
 
 class Progress(NamedTuple):
-    stage: Literal["reading", "extracting", "rebuilding", "indexing", "scoring", "timing"]
+    stage: Literal[
+        "reading", "waiting", "extracting", "rebuilding", "indexing", "scoring", "timing"
+    ]
     finished: int
     total: int | None
 

@@ -1,0 +1,1 @@
+"""Extraction through the Batch API: a step that fills the reply cache before an ordinary run."""
