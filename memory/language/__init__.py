@@ -1,1 +1,1 @@
-"""English words, sentences and clauses."""
+"""Words and sentences, mostly of English."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from yester.language.bigrams import UNSPACED
 from yester.language.lexicon import readings, words
 from yester.language.terms import plain_words
 
@@ -17,6 +18,7 @@ _LARGEST = 1e18
 
 def names(text: str) -> list[str]:
     """The capitalised words, but for common ones that open a sentence."""
+    text = text if text.isascii() else UNSPACED.sub(" - ", text)
     return [
         found[0]
         for found in _CAPITALISED.finditer(text)

@@ -8,7 +8,7 @@ from yester.language.lexicon import words
 LONGEST_SENTENCE = 600
 """Characters after which text with no full stop is divided at a space, to keep work linear."""
 
-_BOUNDARY = re.compile(r"""[.!?…]{1,9}["'”’)\]]{0,3}(?=\s)|\n""")
+_BOUNDARY = re.compile(r"""[.!?…]{1,9}["'”’)\]]{0,3}(?=\s)|[。！？]{1,9}[」』”）]{0,3}|\n""")
 _LAST_WORD = re.compile(r"[\w.]+$")
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import Stemmer
 
+from yester.language.bigrams import with_bigrams
 from yester.language.lexicon import lemma, words
 
 _WORD = re.compile(r"\d+(?:[.,:]\d+)+[a-z]*|[^\W_]+(?:'[a-z]{1,2}\b)?")
@@ -17,7 +18,7 @@ def plain_words(text: str) -> list[str]:
     """Every word, in lower case, without accents or endings such as 's."""
     folded = text.replace("’", "'").casefold()
     if not folded.isascii():
-        folded = _ACCENT.sub("", unicodedata.normalize("NFKD", folded))
+        folded = _ACCENT.sub("", unicodedata.normalize("NFKD", with_bigrams(folded)))
     return [_CLITIC.sub("", word) if "'" in word else word for word in _WORD.findall(folded)]
 
 
