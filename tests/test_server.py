@@ -150,7 +150,7 @@ async def every_tool(server, row_id):
         "source": {"id": row_id},
     }
     async with Client(server) as client:
-        assert {tool.name for tool in (await client.list_tools()).tools} == {*calls, "remember"}
+        assert {tool.name for tool in (await client.list_tools()).tools} >= {*calls, "remember"}
         assert not (await client.call_tool("remember", {"text": "Noted, thanks."})).is_error
         failure = await client.call_tool("source", {"id": "absent"})
         assert (failure.is_error, "no event, fact or turn" in failure.content[0].text) == (

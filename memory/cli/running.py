@@ -40,7 +40,17 @@ def schedule(
 @command(*PLACE, *CALENDAR, *MODEL)
 def serve(
     settings: GivenSettings,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="On loopback; 0 is any.")] = 8765,
+    host: Annotated[
+        str,
+        typer.Option(
+            metavar="ADDRESS", help="Beyond loopback it needs --allow-host and YESTER_TOKEN."
+        ),
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 is any.")] = 8765,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A name by which clients call the server. Repeatable."),
+    ] = None,
     token_for: Annotated[
         str | None,
         typer.Option(metavar="SPACE", help="Only print a token that opens this space alone."),
@@ -48,16 +58,18 @@ def serve(
 ) -> None:
     """Serve the HTTP API, the MCP tools and the timeline page."""
     from yester.server.access import main_token, space_token
+    from yester.server.listening import Listening
     from yester.settings import load_settings
+    from yester.store.naming import checked_name
 
-    loaded = load_settings(**settings)
+    loaded, listening = load_settings(**settings), Listening.checked(host, port, allow_host or ())
     token = main_token(loaded.home)
-    if token_for:
-        say(space_token(token, token_for))
+    if token_for is not None:
+        say(space_token(token, checked_name(token_for)))
         return
     from yester.server.serving import run_server
 
-    run_server(loaded, token, port, lambda link: print(f"Open {link}", flush=True))
+    run_server(loaded, token, listening, lambda line: print(line, flush=True))
 
 
 @command(*PLACE, *CALENDAR, *MODEL)

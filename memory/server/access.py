@@ -3,19 +3,21 @@
 import hmac
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from yester.errors import InputError
+from yester.server import page
+from yester.server.faults import error
 from yester.upkeep.private import kept_secret
 
 LARGEST_REQUEST = 8 * 2**20
-PAGE_PATHS = ("/", "/page.css", "/page.js")
-"""The page holds no data, and asks for the token itself."""
-_LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d+)?", re.IGNORECASE)
+_LOOPBACK = re.compile(r"127(?:\.\d{1,3}){3}|localhost|\[::1\]")
+_PORT = re.compile(r":\d+$")
 _IN_A_SPACE = re.compile(r"/v1/spaces/([^/]*)(/.*)?", re.DOTALL)
 
 
@@ -32,23 +34,19 @@ def space_token(token: str, space: str) -> str:
     return f"{name.hex()}.{hmac.new(token.encode(), name, 'sha256').hexdigest()}"
 
 
-def error(status: int, message: str) -> JSONResponse:
-    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-    return JSONResponse({"error": message.encode(errors="replace").decode()}, status, headers)
-
-
 class _RefusedError(Exception):
     def __init__(self, status: int, message: str) -> None:
         self.response = error(status, message)
 
 
 class Gate:
-    """Leaves in the scope `only`, the one space that the token opens, and `space`, the one
-    meant.
+    """Leaves in the scope `only`, the one space that the token opens, and `space`, the one meant.
+
+    The path that it leaves is still percent-encoded, since a space's name may hold a slash.
     """
 
-    def __init__(self, app: ASGIApp, token: str) -> None:
-        self._app, self._token = app, token
+    def __init__(self, app: ASGIApp, token: str, hosts: Collection[str] = ()) -> None:
+        self._app, self._token, self._hosts = app, token, hosts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -69,20 +67,30 @@ class Gate:
 
     def _admit(self, scope: Scope) -> None:
         headers = Headers(scope=scope)
-        host = headers.get("host", "")
-        if not _LOOPBACK.fullmatch(host):
-            raise _RefusedError(421, "The Host header must name this machine's loopback address.")
-        if headers.get("origin", f"http://{host}") != f"http://{host}":
-            raise _RefusedError(403, "Requests from other sites are refused.")
-        if scope["path"] in PAGE_PATHS:
+        self._check_site(headers.get("host", "").lower(), headers.get("origin"))
+        scope["path"] = _canonical(scope["raw_path"])
+        # The page holds no data, and asks for the token itself.
+        if scope["path"] in page.FILES:
             return
         only = self._space_opened_by(headers.get("authorization", ""))
         named = _IN_A_SPACE.fullmatch(scope["path"])
-        if only and named and named[1] != only:
+        space = unquote(named[1]) if named else only
+        if only and space != only:
             raise _RefusedError(403, "This token does not open that space.")
-        scope.update(only=only, space=named[1] if named else only)
+        scope.update(only=only, space=space)
         if named and named[2] == "/mcp":
             scope["path"] = "/mcp"
+
+    def _check_site(self, host: str, origin: str | None) -> None:
+        name = _PORT.sub("", host)
+        if name not in self._hosts and not _LOOPBACK.fullmatch(name):
+            raise _RefusedError(
+                421, "The Host header must be a loopback name, or one given to --allow-host."
+            )
+        # A proxy ends TLS, and may put its own target in Host.
+        own = {f"http://{host}", f"https://{host}", *(f"https://{each}" for each in self._hosts)}
+        if origin is not None and origin.lower() not in own:
+            raise _RefusedError(403, "Requests from other sites are refused.")
 
     def _space_opened_by(self, authorization: str) -> str | None:
         """None for the main token, which opens all."""
@@ -97,6 +105,14 @@ class Gate:
             ):
                 return only
         raise _RefusedError(401, "Send the token as `Authorization: Bearer TOKEN`.")
+
+
+def _canonical(raw_path: bytes) -> str:
+    try:
+        parts = [unquote_to_bytes(part).decode() for part in raw_path.split(b"/")]
+    except UnicodeDecodeError:
+        raise _RefusedError(422, "The path is not percent-encoded UTF-8.") from None
+    return "/".join(quote(part, safe="") for part in parts)
 
 
 async def _read_body(scope: Scope, receive: Receive) -> bytes:
