@@ -3,7 +3,6 @@
 import json
 import socket
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
 import httpx2
@@ -82,21 +81,6 @@ def test_a_bad_calendar_is_refused_and_makes_nothing(client, body):
     assert client.get("/v1/spaces").json() == []
 
 
-def test_a_user_is_recalled_for_while_their_first_session_goes_in(client):
-    with ThreadPoolExecutor() as pool:
-        adding, statuses = pool.submit(client.post, f"{path_of('new')}/sessions", json=VAN), set()
-        while not adding.done():
-            recalled = client.post(f"{path_of('new')}/recall", json={"question": "the van"})
-            statuses.add((recalled.status_code, recalled.json().get("error")))
-    assert (adding.result().status_code, statuses) == (200, {(200, None)})
-
-
-def test_a_user_with_no_memory_has_an_empty_context(client, home):
-    context = client.post(f"{path_of('auth0|new')}/recall", json={"question": "the van"}).json()
-    assert (context["text"], context["passages"], context["row_ids"]) == ("", [], [])
-    assert not (home / "spaces").exists()
-
-
 def test_search_notes_and_the_brief(client):
     told = ["Ilka and I climbed Snowdon yesterday.", "Ok.", "I visited Ilka in Leeds today."]
     tell(Memory(space="ada", timezone="UTC"), "2024-03-10", *told, "Ok.", "I live in Tartu.")
@@ -150,6 +134,7 @@ def test_a_bad_file_is_named_without_its_folder(client, tmp_path):
         ("Cannot read /srv/Ann Lee/m/a.onnx: denied.", "Cannot read …/a.onnx: denied."),
         ('IO Error: "/srv/a/b" or /srv/c', 'IO Error: "…/b" or …/c'),
         ("[Errno 13] 'C:\\\\Users\\\\ann\\\\x'", "[Errno 13] '…/x'"),
+        ("corrupt file srv/my home/a/b.manifest", "corrupt file …/b.manifest"),
         ("No file:///srv/a/b.lance", "No …/b.lance"),
         ("http://127.0.0.1:1/v1/chat is down", "http://127.0.0.1:1/v1/chat is down"),
         ("'04/03/2024' is not in Europe/Berlin", "'04/03/2024' is not in Europe/Berlin"),

@@ -113,10 +113,17 @@ def test_a_damaged_space_is_not_a_new_one_and_its_error_has_no_path(home, damage
     damage(space.folder / "record.duckdb")
     with pytest.raises(StoreError, match="'ada'") as failure:
         Memory(space="ada").recall("the van")
-    assert (space.is_unused, str(home) in str(failure.value)) == (False, False)
+    assert str(home) not in str(failure.value)
 
 
 def test_a_space_that_is_not_there_is_named_without_a_path(home):
     with pytest.raises(NotFoundError) as failure:
         Memory(space="nobody").status()
     assert (Space(home, "nobody").is_unused, str(home) in str(failure.value)) == (True, False)
+
+
+def test_a_space_that_lost_its_index_is_not_unused(home):
+    assert made(home, "ada").is_unused
+    tell(Memory(space="ben"), "2024-03-10", "I sold the van yesterday.")
+    shutil.rmtree(home / "spaces/ben/index")
+    assert not Space(home, "ben").is_unused

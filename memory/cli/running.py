@@ -29,12 +29,15 @@ def schedule(
     port: Annotated[
         int, typer.Option(min=0, max=65535, help="Of its own Prefect server; 0 is any.")
     ] = 0,
+    batch: Annotated[
+        bool, typer.Option("--batch", help="Extract through the Batch API, at half price.")
+    ] = False,
 ) -> None:
     """Consolidate the sources in yester.toml every night."""
     from yester.flows.scheduling import run_schedule
     from yester.settings import load_settings
 
-    run_schedule(load_settings(**settings, cron=cron), port, warn)
+    run_schedule(load_settings(**settings, cron=cron), port, warn, batch=batch)
 
 
 @command(*PLACE, *CALENDAR, *MODEL)

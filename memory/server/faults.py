@@ -20,9 +20,10 @@ T = TypeVar("T")
 
 HANDLED = (YesterError, *DAMAGE, HTTPException, RequestValidationError, Exception)
 _WORD = r"[^\s/\\'\"`:]+"
-# A folder's name may have a few spaces in it. A URL's path follows no space or quote.
+_FOLDER = rf"(?:{_WORD}(?: {_WORD}){{0,3}}[/\\]+)"
+# LanceDB leaves out a path's first slash. A URL's path follows no space or quote, and so stays.
 _FOLDERS = re.compile(
-    rf"(?<![^\s'\"`(=])(?:file://|[A-Za-z]:)?[/\\]+(?:{_WORD}(?: {_WORD}){{0,3}}[/\\]+)+"
+    rf"(?<![^\s'\"`(=])(?:(?:file://|[A-Za-z]:)?[/\\]+|[\w.-]+/{_FOLDER}){_FOLDER}+"
 )
 _FAULT_FIELDS: dict[type, tuple[str, ...]] = {
     Activity: ("runs", "sessions"),

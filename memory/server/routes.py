@@ -135,6 +135,7 @@ def _arguments(name: str, verb: str, **own: Any) -> type[BaseModel]:
             hint = str | None if hints[each.name] == Moment | None else hints[each.name]
             fields[each.name] = (hint, ... if each.default is each.empty else each.default)
     if verb == "GET" and "where" in fields:
-        fields["where"] = (Annotated[fields["where"][0], Json()], None)
+        hint = fields["where"][0]
+        fields["where"] = (Annotated[hint, Json()], None)
     title = f"{name.title().replace('_', '')}Request"
     return create_model(title, __config__=ConfigDict(extra="forbid"), **fields | own)

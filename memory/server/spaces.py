@@ -57,9 +57,9 @@ class Spaces:
         given = calendar.model_dump(exclude_none=True)
         checked = validated(Settings, "argument", home=self._settings.home, **given)
         wanted, space = checked.model_dump(include=set(given), exclude_none=True), self.store(name)
-        if space.is_unused:
+        if is_new := space.is_unused:
             self._memory(name, **wanted).start_run("create").create_space()
-        if not space.index.folder.parent.exists() or not wanted.items() <= space.meta.items():
+        if is_new or not wanted.items() <= space.meta.items():
             self._memory(name, **Calendar().model_dump() | wanted).rebuild()
 
     def _existing(self, name: str, _: Path) -> Memory:

@@ -23,6 +23,7 @@ from yester.store import migrations, naming
 from yester.store.index import Index
 from yester.store.locks import locked
 from yester.store.meta import create_meta, read_meta, write_meta
+from yester.store.tables import count_rows
 
 T = TypeVar("T")
 
@@ -80,8 +81,16 @@ class Space:
 
     @property
     def is_unused(self) -> bool:
-        """Nothing was ever stored, or all was forgotten. A space that is damaged is not unused."""
-        return not (self.exists or self._damage())
+        """There is nothing to search yet: no space, or one whose first turns are on their way in.
+
+        A space that is damaged is not unused.
+        """
+        if not self.exists:
+            return not self._damage()
+        if self.index.exists:
+            return False
+        with self.reading() as connection:
+            return not count_rows(connection, "sessions", "indexed_to > 0")
 
     @property
     def timezone(self) -> ZoneInfo:
