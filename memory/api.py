@@ -9,17 +9,18 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Self
+from typing import IO, TYPE_CHECKING, Self, Unpack
 
 from yester.query import browsing
 from yester.query.asking.operations import Questions
-from yester.query.asking.plans import Pick, TimeUnit
+from yester.query.asking.plans import Operation, Pick, TimeUnit
 from yester.query.notes.models import Brief, Note, Section, Topic
 from yester.query.recall import evidence
 from yester.records.report import OnProgress, Report, no_progress
-from yester.records.results import Answer, Context, Depth, Event, Fact, Passage, Source
+from yester.records.results import Answer, Context, Depth, Event, Fact, Passage, Project, Source
 from yester.records.rows import Status
 from yester.records.spans import DateOrder
+from yester.records.within import Filter, Within
 from yester.resources import Moment, Resources
 from yester.settings import Settings, load_settings
 from yester.upkeep.models import Forgotten, Table
@@ -38,7 +39,11 @@ if TYPE_CHECKING:
 
 
 class Memory:
-    """One space's memory: what was said, what happened, and when."""
+    """One space's memory: what was said, what happened, and when.
+
+    A method that reads takes `project="tern"` and `where={"channel": "web"}`, and then sees only
+    the sessions with that project and that metadata. Facts about the person hold in every project.
+    """
 
     def __init__(
         self,
@@ -86,7 +91,12 @@ class Memory:
     def _use(self, settings: Settings) -> None:
         self._resources = Resources(settings)
         self._space = self._resources.space
-        self._questions = Questions(self._resources)
+
+    def _narrowed(self, only: Filter) -> Resources:
+        return self._resources.narrowed(Within.of(**only))
+
+    def _do(self, operation: Operation, now: Moment | None, only: Filter, **plan: object) -> Answer:
+        return Questions(self._narrowed(only)).do(operation, now, **plan)
 
     @property
     def space(self) -> str:
@@ -136,6 +146,8 @@ class Memory:
         *,
         said_at: Moment | None = None,
         session_id: str | None = None,
+        project: str | None = None,
+        metadata: Mapping[str, object] | None = None,
     ) -> Report:
         """Store and extract OpenAI-style messages, said now unless they or `said_at` say when.
 
@@ -144,7 +156,7 @@ class Memory:
         """
         from yester.upkeep.consolidating import add
 
-        return add(self._resources, messages, said_at, session_id)
+        return add(self._resources, messages, said_at, session_id, project, metadata)
 
     def rebuild(self, *, on_progress: OnProgress = no_progress) -> Report:
         """Remake the events, facts and index from the stored extractions."""
@@ -168,9 +180,9 @@ class Memory:
     # Questions about time. Events are named in plain words. `now` anchors "ago" and "last week",
     # and hides nothing.
 
-    def ask(self, question: str, *, now: Moment | None = None) -> Answer:
+    def ask(self, question: str, *, now: Moment | None = None, **only: Unpack[Filter]) -> Answer:
         """With a model named, it gets a try at what the rules leave unknown."""
-        return self._questions.ask(question, now)
+        return Questions(self._narrowed(only)).ask(question, now)
 
     def order(
         self,
@@ -180,27 +192,46 @@ class Memory:
         period: str | None = None,
         pick: Pick | None = None,
         now: Moment | None = None,
+        **only: Unpack[Filter],
     ) -> Answer:
         """The named events, or those of the kind in `about`, earliest first; or the one to
         `pick`.
         """
-        return self._questions.do(
-            "order", now, events=events, about=about, period=period, pick=pick
-        )
+        return self._do("order", now, only, events=events, about=about, period=period, pick=pick)
 
     def between(
-        self, one: str, other: str, *, unit: TimeUnit = "days", now: Moment | None = None
+        self,
+        one: str,
+        other: str,
+        *,
+        unit: TimeUnit = "days",
+        now: Moment | None = None,
+        **only: Unpack[Filter],
     ) -> Answer:
         """The time between two events."""
-        return self._questions.do("between", now, events=[one, other], unit=unit)
+        return self._do("between", now, only, events=[one, other], unit=unit)
 
-    def ago(self, event: str, *, unit: TimeUnit = "days", now: Moment | None = None) -> Answer:
+    def ago(
+        self,
+        event: str,
+        *,
+        unit: TimeUnit = "days",
+        now: Moment | None = None,
+        **only: Unpack[Filter],
+    ) -> Answer:
         """The time since an event."""
-        return self._questions.do("ago", now, events=[event], unit=unit)
+        return self._do("ago", now, only, events=[event], unit=unit)
 
-    def when(self, event: str, *, planned: bool = False, now: Moment | None = None) -> Answer:
+    def when(
+        self,
+        event: str,
+        *,
+        planned: bool = False,
+        now: Moment | None = None,
+        **only: Unpack[Filter],
+    ) -> Answer:
         """The days in which an event happened, or for which it is planned."""
-        return self._questions.do("when", now, events=[event], planned=planned)
+        return self._do("when", now, only, events=[event], planned=planned)
 
     def during(
         self,
@@ -209,9 +240,10 @@ class Memory:
         about: str | None = None,
         planned: bool = False,
         now: Moment | None = None,
+        **only: Unpack[Filter],
     ) -> Answer:
         """What happened in a period such as "last week"."""
-        return self._questions.do("during", now, period=period, about=about, planned=planned)
+        return self._do("during", now, only, period=period, about=about, planned=planned)
 
     def count(
         self,
@@ -221,15 +253,21 @@ class Memory:
         before: str | None = None,
         after: str | None = None,
         now: Moment | None = None,
+        **only: Unpack[Filter],
     ) -> Answer:
         """How many times something happened, within a period or before or after other events."""
-        return self._questions.do(
-            "count", now, about=about, period=period, before=before, after=after
-        )
+        return self._do("count", now, only, about=about, period=period, before=before, after=after)
 
-    def latest(self, about: str, *, period: str | None = None, now: Moment | None = None) -> Answer:
+    def latest(
+        self,
+        about: str,
+        *,
+        period: str | None = None,
+        now: Moment | None = None,
+        **only: Unpack[Filter],
+    ) -> Answer:
         """The most recent event of a kind."""
-        return self._questions.do("latest", now, about=about, period=period, pick="last")
+        return self._do("latest", now, only, about=about, period=period, pick="last")
 
     def duration(
         self,
@@ -239,18 +277,26 @@ class Memory:
         ongoing: bool = False,
         unit: TimeUnit = "days",
         now: Moment | None = None,
+        **only: Unpack[Filter],
     ) -> Answer:
         """How long something lasted: in all, `until` another event, or so far if it is
         `ongoing`.
         """
         period = "today" if ongoing else None
-        return self._questions.do(
-            "duration", now, events=[event], before=until, period=period, unit=unit
+        return self._do(
+            "duration", now, only, events=[event], before=until, period=period, unit=unit
         )
 
-    def value(self, about: str, *, as_of: str | None = None, now: Moment | None = None) -> Answer:
+    def value(
+        self,
+        about: str,
+        *,
+        as_of: str | None = None,
+        now: Moment | None = None,
+        **only: Unpack[Filter],
+    ) -> Answer:
         """The value that something has now, or had at a time such as "2024-03-09" or "mid May"."""
-        return self._questions.do("value", now, about=about, sought=about, period=as_of)
+        return self._do("value", now, only, about=about, sought=about, period=as_of)
 
     # Evidence for a prompt.
 
@@ -263,35 +309,44 @@ class Memory:
         depth: Depth = "sources",
         recent: Sequence[str | Mapping[str, object]] = (),
         timeline: bool = True,
+        **only: Unpack[Filter],
     ) -> Context:
         """The evidence for a question or message, in at most `budget` tokens of 4 characters.
 
         `recent` is the last few turns, as texts or messages, which steer a vague question.
         Without `timeline`, no answer is computed for a question about order or elapsed time.
         """
-        return evidence.recall(self._resources, question, now, budget, depth, recent, timeline)
+        return evidence.recall(self._narrowed(only), question, now, budget, depth, recent, timeline)
 
-    def search(self, question: str, *, limit: int = 10, now: Moment | None = None) -> list[Passage]:
+    def search(
+        self, question: str, *, limit: int = 10, now: Moment | None = None, **only: Unpack[Filter]
+    ) -> list[Passage]:
         """The turns that `recall` draws on, the best first."""
-        return evidence.search(self._resources, question, limit, now)
+        return evidence.search(self._narrowed(only), question, limit, now)
 
     def notes(
-        self, message: str | None = None, *, limit: int | None = None, now: Moment | None = None
+        self,
+        message: str | None = None,
+        *,
+        limit: int | None = None,
+        now: Moment | None = None,
+        **only: Unpack[Filter],
     ) -> list[Topic]:
         """The topics, the most talked of first; or those that bear on `message`, the best first."""
-        return evidence.topics(self._resources, message, limit, now)
+        return evidence.topics(self._narrowed(only), message, limit, now)
 
-    def note(self, topic: str, *, section: Section | None = None) -> Note:
+    def note(self, topic: str, *, section: Section | None = None, **only: Unpack[Filter]) -> Note:
         """One topic's current state and dated history, or only one section of them."""
-        from yester.query.notes.topics import Catalogue
+        from yester.query.notes.topics import catalogue_of
 
-        return self._space.cached(Catalogue).note(topic, section)
+        return catalogue_of(self._narrowed(only)).note(topic, section)
 
-    def brief(self, *, now: Moment | None = None) -> Brief:
+    def brief(self, *, now: Moment | None = None, **only: Unpack[Filter]) -> Brief:
         """The file that an agent always loads, and the catalogue of everything else."""
         from yester.query.notes.briefs import make_brief
+        from yester.query.notes.topics import catalogue_of
 
-        return make_brief(self._space, self._resources.today(now))
+        return make_brief(catalogue_of(self._narrowed(only)), self._resources.today(now))
 
     def write_brief(self, folder: str | os.PathLike[str]) -> list[Path]:
         """Write the brief, the catalogue and the notes. Later runs keep them fresh."""
@@ -324,10 +379,11 @@ class Memory:
         limit: int | None = None,
         offset: int = 0,
         newest_first: bool = False,
+        **only: Unpack[Filter],
     ) -> list[Event]:
         """Events, earliest first. `about` keeps those told with all of its words."""
         return browsing.timeline(
-            self._resources, since, until, about, subject, status, limit, offset, newest_first
+            self._narrowed(only), since, until, about, subject, status, limit, offset, newest_first
         )
 
     def facts(
@@ -337,9 +393,14 @@ class Memory:
         as_of: Moment | None = None,
         limit: int | None = None,
         offset: int = 0,
+        **only: Unpack[Filter],
     ) -> list[Fact]:
         """Every value, each attribute's newest first; or only those that held on `as_of`."""
-        return browsing.facts(self._resources, about, as_of, limit, offset)
+        return browsing.facts(self._narrowed(only), about, as_of, limit, offset)
+
+    def projects(self) -> list[Project]:
+        """The one last worked on first."""
+        return browsing.projects(self._space)
 
     def source(self, id: str, *, around: int = 2) -> Source:
         """The conversation in which an event, a fact or a turn was said, `around` turns each

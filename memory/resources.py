@@ -1,15 +1,21 @@
 """What every operation stands on: the settings, and the space and the models that they name."""
 
+from collections.abc import Callable
+from copy import copy
 from datetime import date, datetime
+from typing import Any, Self, TypeVar, cast
 
 from yester.formats.times import read_time
 from yester.models import ModelServer
 from yester.models.embedding import Embedder, LocalEmbedder, ServerEmbedder
 from yester.models.verifier import LocalVerifier
 from yester.records.spans import Span
+from yester.records.within import EVERYTHING, Within
 from yester.settings import Settings
 from yester.store import Space
 from yester.store.turns import in_zone
+
+T = TypeVar("T")
 
 BUILTIN = "builtin"
 Moment = datetime | date | str
@@ -24,6 +30,20 @@ class Resources:
         self.embedder = _named_embedder(settings)
         verifier = LocalVerifier(settings.model_folder)
         self.space = Space(settings.home, settings.space, self.embedder, verifier)
+        self.within = EVERYTHING
+        self._kept: dict[object, Any] = {}
+
+    def narrowed(self, within: Within) -> Self:
+        """The same space and models, for a read that sees only a part of the space."""
+        narrowed = copy(self)
+        narrowed.within = within
+        return narrowed
+
+    def kept(self, make: Callable[[Self], T]) -> T:
+        """What `make` gave the first time, whatever the read was narrowed to."""
+        if make not in self._kept:
+            self._kept[make] = make(self)
+        return cast(T, self._kept[make])
 
     def moment(self, now: Moment | None) -> datetime:
         """In the space's zone."""

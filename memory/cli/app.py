@@ -28,6 +28,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Now = Annotated[
     str | None, typer.Option(metavar="TIME", help='What "ago" and "last week" count from.')
 ]
+Project = Annotated[str | None, typer.Option(metavar="NAME", help="Only this project.")]
 GivenSettings = dict[str, Any]
 
 _SHARED = {

@@ -8,8 +8,10 @@ import typer
 
 import yester
 from yester.cli import views
-from yester.cli.app import MODEL, PLACE, GivenSettings, Json, Now, command
+from yester.cli.app import MODEL, PLACE, GivenSettings, Json, Now, Project, command
 from yester.cli.terminal import say, show, warn
+from yester.errors import NotFoundError
+from yester.records.within import is_same_project
 
 About = Annotated[str | None, typer.Option(metavar="WORDS", help="Only rows with all these words.")]
 Limit = Annotated[int | None, typer.Option(min=1, help="At most this many.")]
@@ -21,10 +23,15 @@ Status = Literal["happened", "planned", "denied", "cancelled"]
 
 @command(*PLACE, *MODEL)
 def ask(
-    settings: GivenSettings, question: list[str], now: Now = None, as_json: Json = False
+    settings: GivenSettings,
+    question: list[str],
+    now: Now = None,
+    project: Project = None,
+    as_json: Json = False,
 ) -> None:
     """Answer a question about time, with its receipts."""
-    show(yester.Memory(**settings).ask(" ".join(question), now=now), as_json, views.answer)
+    memory = having(project, yester.Memory(**settings))
+    show(memory.ask(" ".join(question), now=now, project=project), as_json, views.answer)
 
 
 @command(*PLACE)
@@ -42,14 +49,21 @@ def timeline(
     ] = None,
     status: Annotated[Status | None, typer.Option(help="Only events of this status.")] = None,
     limit: Limit = None,
+    project: Project = None,
     csv: Annotated[
         bool, typer.Option("--csv", help="Print CSV that is safe in a spreadsheet.")
     ] = False,
     as_json: Json = False,
 ) -> None:
     """List events, earliest first."""
-    events = without_model(settings).timeline(
-        since=since, until=until, about=about, subject=subject, status=status, limit=limit
+    events = having(project, without_model(settings)).timeline(
+        since=since,
+        until=until,
+        about=about,
+        subject=subject,
+        status=status,
+        limit=limit,
+        project=project,
     )
     if csv:
         from yester.upkeep.spreadsheets import write_csv
@@ -67,10 +81,12 @@ def facts(
         str | None, typer.Option(metavar="DATE", help="Only what held on this day.")
     ] = None,
     limit: Limit = None,
+    project: Project = None,
     as_json: Json = False,
 ) -> None:
     """List facts, each with the days in which it held."""
-    rows = without_model(settings).facts(about=about, as_of=as_of, limit=limit)
+    memory = having(project, without_model(settings))
+    rows = memory.facts(about=about, as_of=as_of, limit=limit, project=project)
     show(rows, as_json, views.facts, "No fact matches.")
 
 
@@ -87,11 +103,17 @@ def recall(
         typer.Option(metavar="TEXT", help="A turn before the question. Repeatable."),
     ] = None,
     now: Now = None,
+    project: Project = None,
     as_json: Json = False,
 ) -> None:
     """Print the evidence for a question, ready for a prompt."""
     context = without_model(settings).recall(
-        " ".join(question), now=now, budget=budget, depth=depth, recent=recent or ()
+        " ".join(question),
+        now=now,
+        budget=budget,
+        depth=depth,
+        recent=recent or (),
+        project=project,
     )
     show(context, as_json, lambda each: [each.text])
 
@@ -121,11 +143,12 @@ def notes(
         bool, typer.Option("--map", help="Only the sections and their cost.")
     ] = False,
     limit: Limit = None,
+    project: Project = None,
     out: Out = None,
     as_json: Json = False,
 ) -> None:
     """Show the memory by topic."""
-    memory = without_model(settings)
+    memory = having(project, without_model(settings))
     if out:
         show(
             memory.write_notes(out),
@@ -133,16 +156,24 @@ def notes(
             lambda paths: [f"Wrote {len(paths):,} files to {out}."],
         )
     elif topic and only_map:
-        show([memory.note(topic).map], as_json, views.topics)
+        show([memory.note(topic, project=project).map], as_json, views.topics)
     elif topic:
-        show(memory.note(topic, section=section), as_json, lambda note: [note.text])
+        show(
+            memory.note(topic, section=section, project=project), as_json, lambda note: [note.text]
+        )
     else:
-        show(memory.notes(message, limit=limit), as_json, views.topics, "There is no topic yet.")
+        show(
+            memory.notes(message, limit=limit, project=project),
+            as_json,
+            views.topics,
+            "There is no topic yet.",
+        )
 
 
 @command(*PLACE)
 def brief(
     settings: GivenSettings,
+    project: Project = None,
     out: Out = None,
     check: Annotated[
         bool, typer.Option("--check", help="Exit 1 if the written brief is unfit.")
@@ -162,7 +193,13 @@ def brief(
             lambda paths: [f"Wrote {paths[0]}, and {len(paths) - 1:,} more files."],
         )
     else:
-        show(memory.brief(), as_json, lambda each: [each.text])
+        show(memory.brief(project=project), as_json, lambda each: [each.text])
+
+
+@command(*PLACE)
+def projects(settings: GivenSettings, as_json: Json = False) -> None:
+    """List the projects, the one last worked on first."""
+    show(without_model(settings).projects(), as_json, views.projects, "No session has a project.")
 
 
 @command(*PLACE)
@@ -193,6 +230,17 @@ def doctor(settings: GivenSettings, as_json: Json = False) -> None:
 def without_model(settings: GivenSettings) -> "yester.Memory":
     """For commands that call no model, so that a half-made model setting cannot stop them."""
     return yester.Memory(**settings, model="builtin")
+
+
+def having(project: str | None, memory: "yester.Memory") -> "yester.Memory":
+    """A mistyped project must not look like one in which nothing happened."""
+    if project is not None:
+        names = [each.name for each in memory.projects()]
+        if not any(is_same_project(name, project) for name in names):
+            raise NotFoundError(
+                f"There is no project {project[:80]!r}. `yester projects` lists those there are."
+            )
+    return memory
 
 
 def _each_space(settings: GivenSettings, *, with_sources: bool = False) -> list["yester.Memory"]:

@@ -10,7 +10,7 @@ from yester.cli.terminal import table
 if TYPE_CHECKING:
     from yester.diff.results import Diff
     from yester.query.notes.models import Topic
-    from yester.records.results import Answer, Event, Fact, Receipt
+    from yester.records.results import Answer, Event, Fact, Project, Receipt
     from yester.upkeep.models import Forgotten
     from yester.upkeep.status import DamagedSpace, SpaceStatus
 
@@ -40,16 +40,19 @@ def events(rows: Sequence[Event]) -> list[str]:
         )
         return f"{event.subject}: {event.predicate}{state}"
 
-    return table([(event.id, event.span, what(event)) for event in rows])
+    return table([(event.id, event.span, _tag(event.project) + what(event)) for event in rows])
 
 
 def facts(rows: Sequence[Fact]) -> list[str]:
-    return table(
-        [
-            (f.id, f.span, f"{f.subject}, {f.attribute}: {f.value}{' (superseded)' * f.superseded}")
-            for f in rows
-        ]
-    )
+    def what(fact: Fact) -> str:
+        return f"{fact.subject}, {fact.attribute}: {fact.value}{' (superseded)' * fact.superseded}"
+
+    return table([(fact.id, fact.span, _tag(fact.project) + what(fact)) for fact in rows])
+
+
+def projects(rows: Sequence[Project]) -> list[str]:
+    cells = [(each.name, each.sessions, _day(each.last_said)) for each in rows]
+    return table([("project", "sessions", "last"), *cells]) if rows else []
 
 
 def topics(rows: Sequence[Topic]) -> list[str]:
@@ -130,7 +133,12 @@ def diff(result: Diff) -> Iterator[str]:
 
 
 def _receipt(receipt: Receipt) -> str:
-    return f'{_day(receipt.said_at)} {receipt.speaker}: "{" ".join(receipt.quote.split())}"'
+    who = _tag(receipt.project) + receipt.speaker
+    return f'{_day(receipt.said_at)} {who}: "{" ".join(receipt.quote.split())}"'
+
+
+def _tag(project: str | None) -> str:
+    return f"[{project}] " if project else ""
 
 
 def _day(moment: object) -> str:

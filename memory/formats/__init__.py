@@ -1,6 +1,7 @@
 """Transcript files, folders and zips, read into sessions."""
 
 from yester.formats.files import find_files, read_file, read_files, rewinds_among
+from yester.formats.labels import project_of
 from yester.formats.native import read_messages
 from yester.formats.problems import Problem
 from yester.formats.times import read_time
@@ -8,6 +9,7 @@ from yester.formats.times import read_time
 __all__ = [
     "Problem",
     "find_files",
+    "project_of",
     "read_file",
     "read_files",
     "read_messages",

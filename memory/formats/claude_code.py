@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from yester.formats.claude_code_asides import ASKING_TOOL, aside, blocks_of
 from yester.formats.fields import Fields, label_at, object_at
+from yester.formats.labels import project_of
 from yester.formats.speech import OPENINGS, message, spoken, timed
 from yester.records.transcript import Message, Session
 
@@ -47,9 +48,13 @@ class ClaudeCodeLog:
         self.lines: dict[str, _Line] = {}
         self.session = ""
         self.other_calls: set[str] = set()
+        self.folders: dict[str, str] = {}
+        """Where each session started. Its shell may wander off later."""
 
     def add(self, fields: Fields) -> None:
         self.session = label_at(fields, "sessionId") or self.session
+        if isinstance(folder := fields.get("cwd"), str):
+            self.folders.setdefault(self.session, folder)
         uuid = label_at(fields, "uuid")
         if uuid in self.lines or not (uuid or "message" in fields):
             return
@@ -72,7 +77,10 @@ class ClaudeCodeLog:
         for uuid, line in self.lines.items():
             if line.said and uuid not in abandoned:
                 kept.setdefault(line.session, []).append(line)
-        return [_session(name, lines) for name, lines in (kept or {self.session: []}).items()]
+        return [
+            _session(name, lines, project_of(self.folders.get(name)))
+            for name, lines in (kept or {self.session: []}).items()
+        ]
 
     def _aside(self, fields: Fields, body: Fields, uuid: str | None) -> Message | None:
         origin = fields.get("origin")
@@ -107,9 +115,9 @@ class ClaudeCodeLog:
         return abandoned
 
 
-def _session(name: str, lines: list[_Line]) -> Session:
+def _session(name: str, lines: list[_Line], project: str | None) -> Session:
     former = next((line.said for line in lines if not line.is_aside), None)
-    return Session(FORMAT, name, timed((line.said for line in lines), None), former)
+    return Session(FORMAT, name, timed((line.said for line in lines), None), former, project)
 
 
 def _is_unsaid(fields: Fields, body: Fields) -> bool:

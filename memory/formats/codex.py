@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from yester.formats.fields import Fields, label_at, object_at
+from yester.formats.labels import project_of
 from yester.formats.speech import OPENINGS, message, spoken, timed
 from yester.formats.times import read_time
 from yester.records.transcript import Message, Role, Session
@@ -37,6 +38,7 @@ class CodexLog:
     def __init__(self) -> None:
         self.own_id = self.origin = ""
         self.start: datetime | None = None
+        self.project: str | None = None
         self.is_subagent = self.is_paginated = self.has_events = False
         self.told: list[_Told] = []
 
@@ -57,7 +59,7 @@ class CodexLog:
 
     def sessions(self) -> list[Session]:
         said = [] if self.is_subagent else self._named(self._not_injected())
-        return [Session(FORMAT, self.own_id, timed(said, self.start))]
+        return [Session(FORMAT, self.own_id, timed(said, self.start), project=self.project)]
 
     def _open(self, meta: Fields) -> None:
         """An older fork starts with its own header, then copies its parent's log, header and all.
@@ -74,6 +76,7 @@ class CodexLog:
             self.is_subagent = (
                 isinstance(source := meta.get("source"), dict) and "subagent" in source
             )
+            self.project = project_of(meta.get("cwd"))
             self.start = read_time(meta.get("timestamp"))
 
     def _tell(self, role: Role, content: object, time: object, stream: str) -> None:

@@ -4,6 +4,8 @@ import codecs
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from io import BufferedReader
 from itertools import islice
@@ -11,7 +13,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from yester.errors import InputError
+from yester.formats import gemini
 from yester.formats.formats import EMPTY, UNKNOWN, read_records
+from yester.formats.labels import project_of
 from yester.formats.problems import Problem
 from yester.formats.records import BOM, NOT_UTF8, read_document, read_lines
 from yester.formats.rewinds import HEADER, Rewinds, ThreadFile, part_opened_by
@@ -21,6 +25,7 @@ from yester.records.transcript import Session
 T = TypeVar("T")
 
 _JSON_START = re.compile(rb'\s*(\{\s*"|\[\s*[\[{])')
+_LONGEST_PATH = 4096
 _INDENTED = re.compile(rb"\s*[\[{][ \t]*[\r\n]")
 
 
@@ -70,7 +75,19 @@ def read_file(
     A session has no messages if nothing in it is to be remembered, as in a sub-agent's log.
     """
     rewinds = rewinds or rewinds_among([Path(path)])
-    return _read_path(Path(path), partial(_read_stream, rewinds=rewinds))
+    for item in _read_path(Path(path), partial(_read_stream, rewinds=rewinds)):
+        if isinstance(item, Session) and item.format == gemini.FORMAT:
+            item = replace(item, project=_noted_project(Path(path)))
+        yield item
+
+
+def _noted_project(path: Path) -> str | None:
+    """Gemini CLI notes the folder beside its `chats`, and not in them."""
+    note = path.parent.parent / ".project_root"
+    if path.parent.name == "chats" and note.is_file():
+        with suppress(OSError), note.open(encoding="utf-8", errors="replace") as stream:
+            return project_of(stream.readline(_LONGEST_PATH))
+    return None
 
 
 def _read_path(

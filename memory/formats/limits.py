@@ -3,6 +3,7 @@
 MESSAGE_CHARACTERS = 2_000_000
 LABEL_CHARACTERS = 500
 """A speaker's name, or an id."""
+METADATA_CHARACTERS = 100_000
 RECORD_SIZE = 64 * 2**20
 """One line of a log in bytes, or one conversation of an export in characters."""
 NESTING = 200

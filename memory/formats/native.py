@@ -5,6 +5,7 @@ from datetime import date
 
 from yester.errors import InputError
 from yester.formats.fields import Fields, fields_of, first_at, label_at, list_at
+from yester.formats.labels import read_metadata, read_project
 from yester.formats.speech import message, spoken, timed
 from yester.formats.times import read_time
 from yester.records.transcript import Message, Role, Session
@@ -73,7 +74,15 @@ def read_session(fields: Fields) -> Session:
     fields = _lower_keys(fields)
     start = read_time(first_at(fields, "started_at", *_TIME_KEYS))
     messages = read_messages(list_at(fields, "messages"), start)
-    return Session("native", label_at(fields, "id", "session_id") or "", messages)
+    # Other programs' files have fields of these names in other shapes, which are not ours.
+    project, metadata = fields.get("project"), fields.get("metadata")
+    return Session(
+        "native",
+        label_at(fields, "id", "session_id") or "",
+        messages,
+        project=read_project(project.strip() or None) if isinstance(project, str) else None,
+        metadata=read_metadata(metadata) if isinstance(metadata, dict) else None,
+    )
 
 
 def read_list(messages: list[Fields]) -> Session:

@@ -90,7 +90,12 @@ class Holdings:
             searches = [self._by_any.find(_longest(arrival).wording)]
             searches += (self._by_longest.find(each.wording) for each in arrival.said)
         found += (held for search in searches for held in islice(search, _MOST_ALIKE))
-        return [h for h in dict.fromkeys(found) if h.stored.format == arrival.session.format]
+        return [
+            held
+            for held in dict.fromkeys(found)
+            if held.stored.format == arrival.session.format
+            and arrival.may_be_in(held.stored.project)
+        ]
 
     def twins(self, said: Said) -> list[Turn]:
         """The turns, in any session, that have its id, or its words at its very moment."""

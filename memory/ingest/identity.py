@@ -11,9 +11,11 @@ from datetime import UTC, datetime, time
 from zoneinfo import ZoneInfo
 
 from yester.ingest import format1, redaction
+from yester.ingest.metadata import without_secrets
 from yester.ingest.wording import Wording
 from yester.records.digests import digest
 from yester.records.transcript import Message, Session, Turn
+from yester.records.within import is_same_project
 from yester.store.turns import in_zone
 
 LIVE = "live"
@@ -31,6 +33,8 @@ class Identified:
     own_id: str
     messages: dict[str, Message]
     given: Session
+    project: str | None
+    metadata: str | None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -79,6 +83,11 @@ class Arrival:
     def is_faceless(self) -> bool:
         return _is_faceless(self.session.given)
 
+    def may_be_in(self, project: str | None) -> bool:
+        """A log's session may be filed anew. An agent that names two projects has two sessions."""
+        own = self.session.project
+        return not (self.is_live and own and project) or is_same_project(own, project)
+
 
 def identify(session: Session) -> Identified:
     # JSON can spell half a surrogate pair, which no store can hold.
@@ -88,7 +97,8 @@ def identify(session: Session) -> Identified:
     if _is_faceless(clean):
         id_ = digest(clean.format, *turn_ids)
     messages = dict(zip(turn_ids, clean.messages, strict=True))
-    return Identified(id_, clean.format, clean.own_id or id_, messages, given)
+    labels = given.project and redaction.redact(given.project), without_secrets(given.metadata)
+    return Identified(id_, clean.format, clean.own_id or id_, messages, given, *labels)
 
 
 def arrive(session: Identified, zone: ZoneInfo, *, from_format_1: bool = False) -> Arrival:

@@ -12,12 +12,15 @@ from duckdb import DuckDBPyConnection as Connection
 
 from yester.ingest.holdings import Held, Holdings
 from yester.ingest.identity import Arrival, Said, content_of
+from yester.ingest.metadata import merged
 from yester.ingest.resending import Overlap, claim_lost, is_resent, overlap_with
 from yester.ingest.tombstones import Tombstones, Verdict
 from yester.ingest.wording import ByText
 from yester.records.digests import digest
 from yester.records.transcript import Message, Turn
+from yester.store.meta import write_meta
 from yester.store.progress import grow_sessions
+from yester.store.projects import has_misfiled_rows, label_sessions
 from yester.store.sessions import StoredSession
 from yester.store.tables import Record, insert
 
@@ -28,6 +31,7 @@ class Growth:
 
     session: StoredSession
     turns: list[tuple[Turn, Message]]
+    is_relabelled: bool = False
 
 
 class Placer:
@@ -52,19 +56,24 @@ class Placer:
         session = held.stored if held else self._new_session(arrival, verdict)
         if _is_barred(arrival, verdict, overlap):
             return Growth(session, [])
+        known, session = session, _labelled(session, arrival)
+        if held:
+            held.stored = session
         new = list(self._new(arrival, held, overlap, verdict, shared))
         start = held.length if held else 0
         turns = [self._turn(said, session, at) for at, said in enumerate(new, start)]
         if turns:
             self._holdings.extend(held or self._holdings.open(session), turns)
-        return Growth(session, [(t, said.message) for t, said in zip(turns, new, strict=True)])
+        pairs = [(turn, said.message) for turn, said in zip(turns, new, strict=True)]
+        return Growth(session, pairs, session != known)
 
     def _shared(self, arrival: Arrival, verdict: Verdict) -> set[Said]:
         """A fork shares its opening turns. Later on, an equal "thanks" elsewhere is chance."""
         opening, claimed = [], set[str]()
         for said in arrival.said:
             twins = () if _is_fresh(arrival, said) else self._holdings.twins(said)
-            if twin := next((turn for turn in twins if turn.id not in claimed), None):
+            free = (t for t in twins if t.id not in claimed and arrival.may_be_in(t.project))
+            if twin := next(free, None):
                 claimed.add(twin.id)
             elif said not in verdict.gone:
                 break
@@ -122,9 +131,15 @@ class Placer:
         if id_ in self._holdings.turns or not (message.own_id or said.is_timed):
             # Forgetting frees positions, and raises the revision.
             id_ = digest(session.id, session.revision, position, content_of(message))
-        return Turn(
-            id_, session.id, position, message.role, message.name, said.moment, message.text
-        )
+        words = message.role, message.name, said.moment, message.text
+        return Turn(id_, session.id, position, *words, session.project)
+
+
+def _labelled(session: StoredSession, arrival: Arrival) -> StoredSession:
+    given = arrival.session
+    return session._replace(
+        project=given.project or session.project, metadata=merged(session.metadata, given.metadata)
+    )
 
 
 class _Unclaimed:
@@ -192,6 +207,10 @@ def store(connection: Connection, growths: Sequence[Growth]) -> None:
     insert(connection, "turns", [_turn_record(*each) for g in growths for each in g.turns])
     sessions = {growth.session.id: _session_record(growth) for growth in growths if growth.turns}
     grow_sessions(connection, list(sessions.values()))
+    labelled = {each.session.id: each.session._asdict() for each in growths if each.is_relabelled}
+    label_sessions(connection, list(labelled.values()))
+    if labelled and has_misfiled_rows(connection, labelled):
+        write_meta(connection, rules="")
 
 
 def _session_record(growth: Growth) -> Record:

@@ -16,8 +16,10 @@ from yester.store import Space
 from yester.store.files import FAULTY, FileMark, read_marks, sessions_met
 from yester.store.forgotten import has_forgotten
 
-READERS = "2"
-"""Raised when the readers find words that they missed, so that each file is read once more."""
+READERS = "3"
+"""Raised when the readers find what they missed, so that each file is read once more."""
+_SAME_WORDS = ("2",)
+"""Earlier readers that found all the words which today's find."""
 BATCH_CHARACTERS = 8_000_000
 BATCH_TURNS = 10_000
 NAMED_FILES = 5
@@ -82,7 +84,7 @@ def _read(
     path_hash, state = digest(path.absolute()), _state(path)
     if (readers := known.readers_of(path_hash, state)) is not None:
         # Words that earlier readers missed may be just those that the user had forgotten.
-        if readers == READERS or known.has_forgotten:
+        if readers == READERS or (known.has_forgotten and readers not in _SAME_WORDS):
             tally.saw(known.marks[path_hash].session_ids)
             return
         tally.report.reread += 1

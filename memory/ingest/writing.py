@@ -6,10 +6,12 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
+from yester.ingest.belonging import holds_in
 from yester.ingest.corrections import Correction, corrected
 from yester.ingest.extraction.interface import CONTEXT_TURNS, Excerpt, Extraction
 from yester.ingest.jobs import Derived, ExtractorReply, Job, Outcome
 from yester.ingest.merging import Merger
+from yester.records.mentions import Mention
 from yester.records.report import State
 from yester.records.rows import Rows
 from yester.records.transcript import Turn
@@ -17,7 +19,7 @@ from yester.store import Space
 from yester.store.corrections import all_corrections
 from yester.store.extractions import read_extractions
 from yester.store.index import IndexEntry
-from yester.store.mentions import look_up
+from yester.store.mentions import look_up, where_held
 from yester.store.meta import write_meta
 from yester.store.progress import mark_done_or_empty, read_progress, settle_sessions
 from yester.store.tables import Record, delete, insert
@@ -98,9 +100,18 @@ def store_derived(
         # Vectors may be left over, which the next change to the index then sweeps away.
         write_meta(connection, index="")
     vectors = partial(space.index.vectors, connection, "rows")
-    Merger(connection, vectors, space.verifier, space.locale).update(mentions, old_turns)
+    merger = Merger(connection, vectors, space.verifier, space.locale)
+    if replaced and (moving := _turns_that_move(connection, mentions)):
+        # They leave first, so that their former neighbours are weighed again without them.
+        merger.update([], moving)
+    merger.update(mentions, old_turns)
     insert(connection, "rejections", [r for each in derived.items() for r in _rejections(*each)])
     mark_done_or_empty(connection, derived)
+
+
+def _turns_that_move(connection: Connection, mentions: Sequence[Mention]) -> set[str]:
+    held = where_held(connection, [mention.id for mention in mentions])
+    return {m.receipt.turn_id for m in mentions if m.id in held and held[m.id] != holds_in(m)}
 
 
 def store_replies(

@@ -3,10 +3,11 @@
 from yester.errors import InputError
 from yester.query.arguments import check_page, check_status
 from yester.query.recall.sources import read_source
-from yester.records.results import Event, Fact, Source
+from yester.records.results import Event, Fact, Project, Source
 from yester.records.rows import Status
 from yester.resources import Moment, Resources
 from yester.store import Space
+from yester.store.projects import read_projects
 from yester.store.rows import read_events, read_facts
 
 
@@ -37,6 +38,7 @@ def timeline(
             limit=limit,
             offset=offset,
             newest_first=newest_first,
+            within=resources.within,
         )
 
 
@@ -46,7 +48,14 @@ def facts(
     day = resources.days(as_of).last
     check_page(limit, offset)
     with resources.space.reading() as connection:
-        return read_facts(connection, about=about, as_of=day, limit=limit, offset=offset)
+        return read_facts(
+            connection, about=about, as_of=day, limit=limit, offset=offset, within=resources.within
+        )
+
+
+def projects(space: Space) -> list[Project]:
+    with space.reading() as connection:
+        return read_projects(connection)
 
 
 def source(space: Space, id_: str, around: int) -> Source:

@@ -29,6 +29,7 @@ class Receipt(BaseModel):
     end: int
     extractor: str
     extractor_version: str
+    project: str | None = None
 
     @classmethod
     def of(cls, turn: Turn, start: int, end: int, extractor: str, version: str) -> "Receipt":
@@ -43,6 +44,7 @@ class Receipt(BaseModel):
             end=end,
             extractor=extractor,
             extractor_version=version,
+            project=turn.project,
         )
 
 
@@ -66,6 +68,7 @@ class Event(BaseModel):
     said_at: datetime | None
     quote: str
     receipts: list[Receipt]
+    project: str | None = None
 
 
 class Fact(BaseModel):
@@ -79,6 +82,14 @@ class Fact(BaseModel):
     span: Span
     superseded: bool
     receipts: list[Receipt]
+    project: str | None = None
+    """The project inside which it holds. A fact about the person has none, and holds in all."""
+
+
+class Project(BaseModel):
+    name: str
+    sessions: int
+    last_said: datetime | None
 
 
 class Answer(BaseModel):
@@ -104,6 +115,7 @@ class Passage(BaseModel):
     said_at: datetime | None
     text: str
     marks: list[tuple[int, int]] = []
+    project: str | None = None
 
     @classmethod
     def of(cls, turn: Turn) -> "Passage":

@@ -28,6 +28,9 @@ class Session:
     messages: tuple[Message, ...]
     former_opening: Message | None = None
     """The first message as release 0.1.0 read it, by which it named the session."""
+    project: str | None = None
+    metadata: str | None = None
+    """The caller's own labels, as a JSON object."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,8 @@ class Turn:
     name: str | None
     said_at: datetime | None
     text: str
+    project: str | None = None
+    """Its session's."""
 
     @property
     def speaker(self) -> str:

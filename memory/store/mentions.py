@@ -5,24 +5,36 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.store.tables import Record, among, delete, execute_over, fetch, insert, listed
+from yester.store.tables import Record, among, delete, execute_over, fetch, listed
 
 _OUTLINE = """
-    SELECT id, session_id, reach, anchor, stems, type = 'fact' AS is_fact,
+    SELECT id, session_id, coalesce(lower(holds_in), '') AS realm, reach,
+        anchor, stems, type = 'fact' AS is_fact,
         revises OR status = 'cancelled' AS amends,
         row_number() OVER (PARTITION BY turn_id ORDER BY place) AS nth_of_turn
     FROM mentions ORDER BY moment, place
 """
 _INSERT_EVENTS = """
     INSERT INTO events BY NAME
-    SELECT batch.*, m.said_at, t.utc_offset FROM batch JOIN mentions m ON m.id = batch.mention_id
+    SELECT batch.*, m.said_at, t.utc_offset, m.holds_in AS project
+    FROM batch JOIN mentions m ON m.id = batch.mention_id
     LEFT JOIN turns t ON t.id = m.turn_id
+"""
+_INSERT_FACTS = """
+    INSERT INTO facts BY NAME
+    SELECT batch.*, m.holds_in AS project FROM batch LEFT JOIN mentions m ON m.id = batch.thread
 """
 
 
 def read_outline(connection: Connection) -> Any:
     """What it takes to choose neighbours, for every mention in the order said. An Arrow table."""
     return connection.sql(_OUTLINE).to_arrow_table()
+
+
+def where_held(connection: Connection, ids: Collection[str]) -> dict[str, str | None]:
+    """The project in which each of the mentions holds, of those that are stored."""
+    query = f"SELECT id, holds_in FROM mentions WHERE {among('id', 'ids')}"
+    return dict(connection.execute(query, {"ids": listed(ids)}).fetchall())
 
 
 def read_mentions(
@@ -64,4 +76,4 @@ def replace_rows(
     for table in ("events", "facts") if old else ():
         delete(connection, table, "id", old)
     execute_over(connection, _INSERT_EVENTS, events)
-    insert(connection, "facts", facts)
+    execute_over(connection, _INSERT_FACTS, facts)

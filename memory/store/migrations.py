@@ -33,6 +33,10 @@ def _005_details(connection: Connection) -> None:
     _run(connection, "005_details.sql")
 
 
+def _006_projects(connection: Connection) -> None:
+    _run(connection, "006_projects.sql")
+
+
 def _run(connection: Connection, script: str) -> None:
     connection.execute((files("yester.store") / script).read_text(encoding="utf-8"))
 
@@ -43,6 +47,7 @@ MIGRATIONS: list[Callable[[Connection], None]] = [
     _003_links,
     _004_clocks,
     _005_details,
+    _006_projects,
 ]
 
 

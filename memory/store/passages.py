@@ -6,24 +6,26 @@ from duckdb import DuckDBPyConnection as Connection
 
 from yester.records.results import Passage
 from yester.store.tables import among, fetch, listed
+from yester.store.turns import WITH_PROJECT
 
-_AROUND = """
+_AROUND = f"""
     WITH quotes AS (
         SELECT turn_id, quote_start, quote_end FROM mentions WHERE row_id = $id
     ), centres AS (
         SELECT session_id, position FROM turns WHERE id = $id OR id IN (SELECT turn_id FROM quotes)
     )
     SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, role, said_at,
-        text,
+        text, project,
         coalesce((SELECT list(DISTINCT [quote_start, quote_end]) FROM quotes WHERE turn_id = id),
             []) AS marks
-    FROM turns t SEMI JOIN centres c
+    FROM (FROM {WITH_PROJECT}) t SEMI JOIN centres c
         ON c.session_id = t.session_id AND abs(c.position - t.position) <= $around
     ORDER BY min(said_at) OVER (PARTITION BY session_id), session_id, position
 """
 _EARLIEST = f"""
-    SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, role, said_at, text
-    FROM turns WHERE {among("id", "ids")} ORDER BY said_at, position LIMIT $count
+    SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, role, said_at,
+        text, project
+    FROM {WITH_PROJECT} WHERE {among("id", "ids")} ORDER BY said_at, position LIMIT $count
 """
 
 

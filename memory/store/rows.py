@@ -10,6 +10,8 @@ from duckdb import DuckDBPyConnection
 from yester.records.results import Event, Fact, Receipt
 from yester.records.rows import Status
 from yester.records.spans import Span
+from yester.records.within import EVERYTHING, Within
+from yester.store.projects import Condition, rows_within
 from yester.store.tables import among, fetch, listed
 from yester.store.turns import as_said
 
@@ -42,7 +44,7 @@ _FACTS = """
 """
 RECEIPTS = """
     SELECT id, row_id, session_id, turn_id, speaker, role, said_at, quote,
-        quote_start AS start, quote_end AS "end", extractor, extractor_version
+        quote_start AS start, quote_end AS "end", extractor, extractor_version, project
     FROM mentions WHERE {} ORDER BY row_id, moment, place
 """
 
@@ -61,6 +63,7 @@ def read_events(
     limit: int | None = None,
     offset: int = 0,
     newest_first: bool = False,
+    within: Within = EVERYTHING,
 ) -> list[Event]:
     """The events that pass every filter given, earliest first and undated ones last."""
     given = {
@@ -75,6 +78,7 @@ def read_events(
         _EVENTS.replace("ASC", "DESC") if newest_first else _EVENTS,
         _EVENT_FILTERS,
         given,
+        rows_within(within, "events"),
         limit,
         offset,
     )
@@ -89,10 +93,13 @@ def read_facts(
     as_of: date | None = None,
     limit: int | None = None,
     offset: int = 0,
+    within: Within = EVERYTHING,
 ) -> list[Fact]:
     """The values that held on `as_of`, else all of them, each attribute's newest first."""
     given = {**_naming(ids, about), "as_of": as_of}
-    rows = _select(connection, _FACTS, _FACT_FILTERS, given, limit, offset)
+    rows = _select(
+        connection, _FACTS, _FACT_FILTERS, given, rows_within(within, "facts"), limit, offset
+    )
     return as_facts(rows, _receipts(connection, rows))
 
 
@@ -112,12 +119,14 @@ def _select(
     query: str,
     filters: dict[str, str],
     given: _Row,
+    within: Condition,
     limit: int | None,
     offset: int,
 ) -> list[_Row]:
     used = {name: value for name, value in given.items() if value is not None}
-    condition = " AND ".join(filters[name] for name in used) or "true"
-    return fetch(connection, query.format(condition), {**used, "limit": limit, "offset": offset})
+    condition = " AND ".join([within.sql, *(filters[name] for name in used)])
+    parameters = {**used, **within.parameters, "limit": limit, "offset": offset}
+    return fetch(connection, query.format(condition), parameters)
 
 
 def _receipts(connection: DuckDBPyConnection, rows: list[_Row]) -> list[_Row]:
@@ -149,16 +158,15 @@ def _distinct(receipts: dict[str, Receipt]) -> list[Receipt]:
 
 def as_event(row: _Row, receipts: dict[str, Receipt]) -> Event:
     span = Span(first=row["first_day"], last=row["last_day"], best=row["best_day"])
-    quote = receipts[row["mention_id"]].quote
+    told = receipts[row["mention_id"]]
     is_timed = (
         span.days == 1 and row["first_time"] is not None and row["first_time"] == row["last_time"]
     )
     said_at = as_said(row["said_at"], row.get("utc_offset"))
     zone = said_at.tzinfo if said_at else None
     at = datetime.combine(row["first_day"], row["first_time"], zone) if is_timed else None
-    return Event.model_validate(
-        row | {"quote": quote, "span": span, "at": at, "receipts": _distinct(receipts)}
-    )
+    own = {"span": span, "at": at, "receipts": _distinct(receipts)}
+    return Event.model_validate(row | own | {"quote": told.quote, "project": told.project})
 
 
 def _fact(row: _Row, receipts: dict[str, Receipt]) -> Fact:

@@ -9,7 +9,10 @@ from duckdb import DuckDBPyConnection as Connection
 from yester.store.tables import among, listed
 
 _TRIMMED = "trim(text, E' \\t\\r\\n')"
-_SESSIONS = "SELECT id, format, own_id, stored_to, revision FROM sessions WHERE {} ORDER BY id"
+_SESSIONS = """
+    SELECT id, format, own_id, stored_to, revision, project, metadata FROM sessions
+    WHERE {} ORDER BY id
+"""
 _KNOWN_AS = f"{among('id', 'ids')} OR {among('own_id', 'names')} OR contains(own_id, $mark)"
 _UNNAMED_WITH = f"""
     SELECT session_id FROM (
@@ -32,6 +35,8 @@ class StoredSession(NamedTuple):
     own_id: str
     stored_to: int
     revision: int
+    project: str | None = None
+    metadata: str | None = None
 
     @property
     def name(self) -> str:

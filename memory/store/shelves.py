@@ -10,9 +10,11 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.records.results import Event, Fact
+from yester.records.within import Within
+from yester.store.projects import ids_within, sessions_within
 from yester.store.rows import RECEIPTS, as_events, as_facts
 
-_DAYS = ["id", "first_day", "last_day"]
+_DAYS = ["id", "project", "first_day", "last_day"]
 _AMOUNTS = ["first_time", "last_time", "things", "times", "days"]
 _QUERIED = {
     "events": [*_DAYS, "best_day", "said_at", "subject", "predicate", "status", *_AMOUNTS],
@@ -27,6 +29,10 @@ class Shelves:
         self._database, self._lock = duckdb.connect(config={"threads": 1}), threading.Lock()
         for name, columns in _QUERIED.items():
             self._database.from_arrow(self._rows[name].table.select(columns)).create(name)
+        sessions = record.sql("SELECT id, project, metadata FROM sessions").to_arrow_table()
+        self._database.from_arrow(sessions).create("sessions")
+        told = self._receipts.table.select(["row_id", "session_id"])
+        self._database.from_arrow(told).create("mentions")
 
     def events(self, ids: Sequence[str]) -> list[Event]:
         """In the order given."""
@@ -39,9 +45,16 @@ class Shelves:
         with self._lock:
             return self._database.execute(sql).fetchall()
 
-    def column(self, sql: str) -> pa.ChunkedArray:
+    def column(self, sql: str, parameters: object = None) -> pa.ChunkedArray:
         with self._lock:
-            return self._database.sql(sql).to_arrow_table()[0]
+            return self._database.sql(sql, params=parameters).to_arrow_table()[0]
+
+    def row_ids(self, within: Within) -> pa.ChunkedArray:
+        return self.column(*ids_within(within))
+
+    def session_ids(self, within: Within) -> pa.ChunkedArray:
+        test, parameters = sessions_within(within)
+        return self.column(f"SELECT id FROM sessions WHERE {test}", parameters)
 
 
 class _Shelf:

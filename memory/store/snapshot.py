@@ -4,6 +4,8 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
+from yester.store.turns import WITH_PROJECT
+
 _TOLD_TURNS = """
     SELECT id, text, name, session_id, row_number() OVER (ORDER BY session_id, position) - 1 AS turn
     FROM turns
@@ -23,7 +25,8 @@ _CANDIDATES = f"""
         coalesce(e.first_day, f.first_day) AS first_day,
         coalesce(e.last_day, f.last_day) AS last_day,
         e.best_day, e.precision, coalesce(e.ongoing, false) AS ongoing,
-        f.kind, f.thread, f.superseded, e.first_time, e.last_time, e.time_phrase, e.times
+        f.kind, f.thread, f.superseded, e.first_time, e.last_time, e.time_phrase, e.times,
+        m.holds_in AS project
     FROM mentions m
     JOIN told_turns t ON t.id = m.turn_id
     LEFT JOIN events e ON e.id = m.row_id
@@ -31,15 +34,15 @@ _CANDIDATES = f"""
     WHERE e.id IS NOT NULL OR f.id IS NOT NULL
     ORDER BY m.row_id, m.id
 """
-_TURNS = """
+_TURNS = f"""
     SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, name, role,
-        said_at, utc_offset, text,
+        said_at, utc_offset, text, project,
         coalesce(timezone('UTC', said_at) + to_seconds(utc_offset), said_at::TIMESTAMP)::DATE
             AS said_on,
         rtrim(text).ends_with('?') AS asks,
         -- The size of the turn's line in a context, where each line break gains a space.
         length(replace(text, chr(10), '  ')) + length(coalesce(name, role)) + 3 AS size
-    FROM turns ORDER BY session_id, position
+    FROM {WITH_PROJECT} ORDER BY session_id, position
 """
 
 

@@ -14,10 +14,16 @@ from yester.store.tables import among, listed
 EMBEDDED = "(role = 'user' OR name IS NOT NULL)"
 """`Turn.is_embedded` in SQL."""
 
-_COLUMNS = "turns.id, session_id, position, role, name, said_at, wall_time, utc_offset, text"
-_BY_ID = f"SELECT {_COLUMNS} FROM turns WHERE {among('id', 'ids')} ORDER BY session_id, position"
+WITH_PROJECT = "turns LEFT JOIN (SELECT id AS session_id, project FROM sessions) USING (session_id)"
+"""The table of turns, with one more column."""
+
+_TURNS = f"""
+    SELECT id, session_id, position, role, name, said_at, wall_time, utc_offset, text, project
+    FROM {WITH_PROJECT}
+"""
+_BY_ID = f"{_TURNS} WHERE {among('id', 'ids')} ORDER BY session_id, position"
 _BY_SESSION = f"""
-    SELECT {_COLUMNS} FROM turns
+    {_TURNS}
     JOIN (SELECT unnest(from_json($ids, '["VARCHAR"]')) AS session_id,
                  unnest(from_json($starts, '["INTEGER"]')) AS start) USING (session_id)
     WHERE position >= start ORDER BY session_id, position
@@ -72,7 +78,7 @@ def _fetch(
             role,
             name,
             as_said(in_zone(wall_time or said_at, zone), offset),
-            text,
+            *rest,
         )
-        for id_, session, position, role, name, said_at, wall_time, offset, text in rows
+        for id_, session, position, role, name, said_at, wall_time, offset, *rest in rows
     ]

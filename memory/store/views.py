@@ -8,18 +8,18 @@ VIEWS = {
     "events": """
         SELECT e.id, e.subject, e.predicate, e.status, e.first_day, e.last_day, e.best_day,
             e.precision, e.dated, e.time_phrase, e.said_at, m.quote, e.first_time, e.last_time,
-            e.things, e.times, e.days
+            e.things, e.times, e.days, e.project
         FROM events e JOIN mentions m ON m.id = e.mention_id""",
-    "facts": (
-        "SELECT id, subject, attribute, value, kind, first_day, last_day, superseded FROM facts"
-    ),
+    "facts": """
+        SELECT id, subject, attribute, value, kind, first_day, last_day, superseded, project
+        FROM facts""",
     "receipts": """
         SELECT row_id, session_id, turn_id, speaker, said_at, quote, quote_start, quote_end,
             extractor, extractor_version FROM mentions""",
     "turns": "SELECT id, session_id, position, role, name, said_at, text FROM turns",
-    "sessions": (
-        "SELECT id, format, own_id AS name, state, reason, stored_to AS turns FROM sessions"
-    ),
+    "sessions": """
+        SELECT id, format, own_id AS name, state, reason, stored_to AS turns, project, metadata
+        FROM sessions""",
     "rejections": "SELECT session_id, extractor, row, reason, detail, unsupported FROM rejections",
 }
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from yester.errors import InputError
 from yester.formats import read_messages
+from yester.formats.labels import read_metadata, read_project
 from yester.ingest.extracting import reply_cache
 from yester.ingest.extraction.choosing import extractor_for
 from yester.ingest.identity import LIVE, identify
@@ -42,12 +43,21 @@ def add(
     messages: Sequence[Mapping[str, object]],
     said_at: Moment | None,
     session_id: str | None,
+    project: str | None,
+    metadata: Mapping[str, object] | None,
 ) -> Report:
     said = read_messages(messages, said_at or datetime.now(UTC))
     if not said:
         raise InputError("The messages hold nothing that a user or an assistant said.")
+    session = Session(
+        LIVE,
+        session_id or "",
+        said,
+        project=read_project(project),
+        metadata=read_metadata(metadata),
+    )
     run = start_run(resources, "add")
-    run.extract(only=run.take_in([Batch([identify(Session(LIVE, session_id or "", said))])]))
+    run.extract(only=run.take_in([Batch([identify(session)])]))
     return finish_run(run) if is_due(resources.space) else run.finish()
 
 

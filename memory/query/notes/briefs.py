@@ -9,7 +9,6 @@ from yester.query.notes.blocks import CATALOGUE_FILE
 from yester.query.notes.entries import Entry, as_text
 from yester.query.notes.models import Brief
 from yester.query.notes.topics import Catalogue
-from yester.store import Space
 
 LONGEST_LINE = 600
 """A longer row stays in its note, since cutting it could change what it says."""
@@ -50,8 +49,7 @@ _SHELVES = (
 )
 
 
-def make_brief(space: Space, today: date) -> Brief:
-    catalogue = space.cached(Catalogue)
+def make_brief(catalogue: Catalogue, today: date) -> Brief:
     newest = max((entry.last_said for entry in catalogue.entries if entry.last_said), default=today)
     sections, shown, room = [_INTRODUCTION], dict[str, Entry](), _BYTES
     for index, shelf in enumerate(_SHELVES):

@@ -30,6 +30,7 @@ class Entry(NamedTuple):
     by_user: bool
     last_said: date | None
     sessions: int
+    project: str | None
 
     @property
     def holds(self) -> bool:

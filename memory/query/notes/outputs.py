@@ -16,7 +16,7 @@ from yester.query.notes.blocks import (
     write_block,
 )
 from yester.query.notes.briefs import catalogue_text, make_brief
-from yester.query.notes.topics import Catalogue
+from yester.query.notes.topics import whole_catalogue
 from yester.store import Space
 
 
@@ -56,7 +56,7 @@ def refresh_outputs(space: Space) -> dict[str, str | None]:
 
 
 def _write(space: Space, folder: Path, with_brief: bool) -> list[Path]:
-    catalogue = space.cached(Catalogue)
+    catalogue = space.cached(whole_catalogue)
     notes = {folder / each.topic.file: each for each in catalogue.folders.values()}
     try:
         (folder / "notes").mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -68,7 +68,7 @@ def _write(space: Space, folder: Path, with_brief: bool) -> list[Path]:
         for path in set((folder / "notes").glob("*.md")) - set(notes):
             write_block(path, None)
         if with_brief:
-            brief = make_brief(space, datetime.now(space.timezone).date())
+            brief = make_brief(catalogue, datetime.now(space.timezone).date())
             write_block(
                 folder / BRIEF_FILE,
                 brief.text,

@@ -16,7 +16,9 @@ from yester.query.notes.entries import Entry, as_text, read_entries
 from yester.query.notes.models import Kind, Note, Section, Topic
 from yester.query.notes.naming import topics_of
 from yester.records.digests import digest
+from yester.resources import Resources
 from yester.store import Space
+from yester.store.notes import read_row_ids
 
 NAMED_BONUS = 3.0
 SPEAKER_COST = 2.0
@@ -63,12 +65,26 @@ class Folder:
         )
 
 
+def catalogue_of(resources: Resources) -> "Catalogue":
+    """Of the rows that this read may see."""
+    whole = resources.space.cached(whole_catalogue)
+    if not resources.within:
+        return whole
+    with resources.space.reading() as connection:
+        ids = read_row_ids(connection, resources.within)
+    return Catalogue([each for each in whole.entries if each.id in ids], whole.generation)
+
+
+def whole_catalogue(space: Space) -> "Catalogue":
+    with space.reading() as connection:
+        exposed = exposed_rows(space, connection)
+        entries = [each for each in read_entries(connection) if each.id not in exposed]
+        return Catalogue(entries, space.generation)
+
+
 class Catalogue:
-    def __init__(self, space: Space) -> None:
-        with space.reading() as connection:
-            self.generation = space.generation
-            exposed = exposed_rows(space, connection)
-            self.entries = [each for each in read_entries(connection) if each.id not in exposed]
+    def __init__(self, entries: list[Entry], generation: str) -> None:
+        self.entries, self.generation = entries, generation
         folders: dict[str, Folder] = {}
         self._folders_of: dict[str, list[Folder]] = defaultdict(list)
         topics = topics_of(self.entries)

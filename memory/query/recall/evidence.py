@@ -56,26 +56,26 @@ def search(resources: Resources, question: str, limit: int, now: Moment | None) 
 def topics(
     resources: Resources, message: str | None, limit: int | None, now: Moment | None
 ) -> list[Topic]:
-    from yester.query.notes.topics import Catalogue
+    from yester.query.notes.topics import catalogue_of
 
     if message is None:
-        return resources.space.cached(Catalogue).topics()[:limit]
+        return catalogue_of(resources).topics()[:limit]
     archive, ranking = _ranked(resources, message, (), now)
     scores = archive.row_scores(ranking.turns, ranking.tellings)
-    return resources.space.cached(Catalogue).ranked(scores, message)[: limit or 8]
+    return catalogue_of(resources).ranked(scores, message)[: limit or 8]
 
 
 def _ranked(
     resources: Resources, question: str, recent: Recent, now: Moment | None
 ) -> tuple[Archive, Ranking]:
     from yester.formats.speech import spoken
-    from yester.query.search.archive import Archive
+    from yester.query.search.archive import archive_of
     from yester.query.search.queries import read_query
     from yester.query.search.ranking import rank
 
     question = checked_text(question, LONGEST_MESSAGE)
     given = [recent] if isinstance(recent, str) else recent
     texts = [spoken(turn if isinstance(turn, str) else turn.get("content")) for turn in given]
-    archive = resources.space.cached(Archive)
+    archive = archive_of(resources)
     query = read_query(question, texts, archive.ledger, resources.today(now))
     return archive, rank(archive, query, resources.embedder)

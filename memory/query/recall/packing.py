@@ -7,7 +7,7 @@ import numpy as np
 
 from yester.query.asking.wording import clause, span_of
 from yester.query.fences import CHARACTERS_A_TOKEN, fenced, one_line, tokens_in
-from yester.query.recall.sources import conversation, heading
+from yester.query.recall.sources import conversation, heading, in_project
 from yester.query.search.archive import Archive
 from yester.query.search.ledger import Candidate, best_of_each_row
 from yester.query.search.ranking import Ranking
@@ -42,7 +42,7 @@ def pack(
         room if depth == "facts" else _share(room, FACTS_SHARE),
     )
     shown = rows[: max(0, len(memory) - 1)]
-    if depth == "facts" or not archive.size:
+    if depth == "facts" or not archive.visible.any():
         places, left_out = list[int](), len(rows) - len(shown)
     else:
         places, left_out = _turns(archive, ranking.turns, room - _size(memory))
@@ -91,7 +91,10 @@ def _answer_lines(answer: Answer | None) -> list[str]:
         if value is not None
         else "Undecided: the dates overlap."
     )
-    rows = [f"- {e.span}: {e.subject} {e.predicate} [{e.id}]" for e in answer.events]
+    rows = [
+        f"- {e.span}{in_project(e.project)}: {e.subject} {e.predicate} [{e.id}]"
+        for e in answer.events
+    ]
     return [one_line(line) for line in (verdict, *rows)]
 
 
@@ -118,6 +121,7 @@ def _rows(archive: Archive, ranking: Ranking, depth: Depth, limit: int) -> list[
 
 def _row_line(row: Candidate) -> str:
     state = "superseded" if row.superseded else row.status
+    state += in_project(row.project)
     subject = f"{row.subject}'s " if row.attribute else ""
     return one_line(f"- {subject}{clause(row)} ({state}, {span_of(row)}) [{row.row_id}]")
 
@@ -130,7 +134,9 @@ def _turns(archive: Archive, scores: np.ndarray, room: int) -> tuple[list[int], 
     for place, size, title in zip(
         best.tolist(), archive.characters[best].tolist(), titles, strict=True
     ):
-        cost = size + _HEADING_SIZE * (title not in headings)
+        cost = size
+        if size <= room and title not in headings:
+            cost += _HEADING_SIZE + len(in_project(archive.project_of(place)))
         if cost <= room:
             room -= cost
             chosen.append(place)

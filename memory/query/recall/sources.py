@@ -25,11 +25,16 @@ def conversation(passages: Sequence[Passage]) -> list[str]:
     """Lines for turns that are in the order said, under a heading for each session and day."""
     lines = []
     for (_, title), turns in groupby(
-        passages, lambda each: (each.session_id, heading(each.said_at))
+        passages, lambda each: (each.session_id, heading(each.said_at, each.project))
     ):
         lines += [title, *(f"{one_line(turn.speaker)}: {indented(turn.text)}" for turn in turns)]
     return lines
 
 
-def heading(said_at: datetime | None) -> str:
-    return f"# Conversation, {said_at:%a %Y-%m-%d}" if said_at else "# Conversation, undated"
+def heading(said_at: datetime | None, project: str | None = None) -> str:
+    day = f"{said_at:%a %Y-%m-%d}" if said_at else "undated"
+    return f"# Conversation{in_project(project)}, {day}"
+
+
+def in_project(project: str | None) -> str:
+    return f" in {one_line(project)}" if project else ""

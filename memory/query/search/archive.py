@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -10,17 +11,28 @@ import pyarrow.compute as pc
 
 from yester.errors import StoreError
 from yester.language.sentences import split_sentences
-from yester.query.search.ledger import Candidate, Ledger, best_of_each_row, codes, days
+from yester.query.search.ledger import Candidate, Ledger, among, best_of_each_row, codes, days
 from yester.records.results import Passage
 from yester.records.transcript import Turn
+from yester.records.within import Within
+from yester.resources import Resources
 from yester.store import Space
 from yester.store.snapshot import load_turns
 from yester.store.turns import as_said
 
 _OWN_WORDS = 5.0
+_FOR_ITS_TURN = 10.0
+"""About what a turn scores for each point of the row that it tells."""
 _RANKED_ROWS = 100
-_OF_A_TURN = ["turn_id", "session_id", "position", "role", "name", "said_at", "text", "utc_offset"]
+_OF_A_TURN = ["turn_id", "session_id", "position", "role", "name", "said_at", "utc_offset"]
+_OF_A_TURN += ["text", "project"]
 _searching = ThreadPoolExecutor()
+
+
+def archive_of(resources: Resources) -> "Archive":
+    """As much of the space as this read may see."""
+    whole = resources.space.cached(Archive)
+    return whole.narrowed(resources.within) if resources.within else whole
 
 
 class Archive:
@@ -38,6 +50,7 @@ class Archive:
                     break
         table = self._table
         self.size, self._of_a_turn = len(table), table.select(_OF_A_TURN).columns
+        self.visible = np.ones(self.size, bool)
         self._embedded = self._places(self.ledger.embedded_turns)
         self.of_ledger_turn = self._places(self.ledger.turn_ids)
         self.of_telling = self.of_ledger_turn[self.ledger.turn]
@@ -52,6 +65,13 @@ class Archive:
         self.has_replies = not self.is_persons.all()
         self._derived: dict[object, np.ndarray] = {}
         self._place_of = {id_: place for place, id_ in enumerate(table["turn_id"].to_pylist())}
+
+    def narrowed(self, within: Within) -> Self:
+        """It shares every array but `visible` with the whole."""
+        narrowed = copy(self)
+        narrowed.ledger = self.ledger.narrowed(within)
+        narrowed.visible = among(self._table["session_id"], self.ledger.rows.session_ids(within))
+        return narrowed
 
     def cached(self, derive: Callable[["Archive"], np.ndarray]) -> np.ndarray:
         if derive not in self._derived:
@@ -75,21 +95,31 @@ class Archive:
         return _searching.submit(self._full_text_scores, words, limit)
 
     def _full_text_scores(self, words: str, limit: int) -> np.ndarray:
-        scores, index = np.zeros(self.size, np.float32), self._space.index
+        """The index knows of no project, so a narrowed search reads on until it has enough."""
+        reach = limit * self.size // max(1, int(self.visible.sum()))
+        while True:
+            scores, found = np.zeros(self.size, np.float32), self._matches(words, reach)
+            for id_, score in found.items():
+                if id_ in self._place_of:
+                    scores[self._place_of[id_]] = score
+            scores *= self.visible
+            if len(found) < reach or np.count_nonzero(scores) >= limit:
+                return scores
+            reach *= 4
+
+    def _matches(self, words: str, limit: int) -> dict[str, float]:
+        index = self._space.index
         try:
-            found = index.search(self._full_text, words, limit)
+            return index.search(self._full_text, words, limit)
         except StoreError:
             # A writer may have cleared away the version that was open.
             with self._space.unchanging(), index.opened("turns") as table:
-                found = index.search(table, words, limit)
-        for id_, score in found.items():
-            if id_ in self._place_of:
-                scores[self._place_of[id_]] = score
-        return scores
+                return index.search(table, words, limit)
 
     @staticmethod
     def blended(of_turn: Any, of_own_words: Any) -> Any:
-        """The score of a part of a turn."""
+        """The score of a part of a turn. A fact about the person may be seen without its turn."""
+        of_turn = np.where(np.isfinite(of_turn), of_turn, _FOR_ITS_TURN * of_own_words)
         return of_turn + _OWN_WORDS * of_own_words
 
     def row_scores(self, of_turns: np.ndarray, of_tellings: np.ndarray) -> dict[str, float]:
@@ -102,9 +132,14 @@ class Archive:
         return [Passage.of(self.turn(place)) for place in places]
 
     def turn(self, place: int) -> Turn:
-        *own, said_at, text, offset = (column[place].as_py() for column in self._of_a_turn)
-        id_, session_id, position, role, name = own
-        return Turn(id_, session_id, position, role, name, as_said(said_at, offset), text)
+        id_, session_id, position, role, name, said_at, offset, *rest = (
+            column[place].as_py() for column in self._of_a_turn
+        )
+        return Turn(id_, session_id, position, role, name, as_said(said_at, offset), *rest)
+
+    def project_of(self, place: int) -> str | None:
+        project: str | None = self._table["project"][place].as_py()
+        return project
 
     def sentence_of(self, row: Candidate) -> str:
         text = self.turn(self.of_ledger_turn[row.turn]).text

@@ -1,8 +1,9 @@
 """A space's rows held in memory, so that a question opens no file."""
 
 from collections.abc import Sequence
+from copy import copy
 from datetime import date, time
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from yester.language.terms import plain_words
 from yester.query.search.postings import Postings
 from yester.records.results import Event
+from yester.records.within import Within
 from yester.store import Space
 from yester.store.index import load_library
 from yester.store.shelves import Shelves
@@ -50,6 +52,7 @@ class Candidate(NamedTuple):
     last_time: time | None
     time_phrase: str | None
     times: int | None
+    project: str | None
     found: Event | None = None
     """Set for an event that was read from the turns, and is in no table."""
 
@@ -71,6 +74,8 @@ class Ledger:
         self._vector_of = pc.index_in(table["id"], ids).to_numpy()
         self._vectors = vectors
         self.size = len(table)
+        self.visible = np.ones(self.size, bool)
+        """The tellings that a read may see. No mask that the ledger gives has any other."""
         self.row, self.turn = table["row"].to_numpy(), table["turn"].to_numpy()
         self.first_day = days(table["first_day"])
         self.last_day = days(table["last_day"])
@@ -81,6 +86,12 @@ class Ledger:
         """Each named speaker, with the word by which a question would name them."""
         self.own_words = Postings(table["text"])
         self.turn_words = Postings(turns["text"])
+
+    def narrowed(self, within: Within) -> Self:
+        """It shares every array but `visible` with the whole."""
+        narrowed = copy(self)
+        narrowed.visible = among(self._table["row_id"], self.rows.row_ids(within))
+        return narrowed
 
     def closeness(self, vector: np.ndarray) -> np.ndarray:
         """The cosine of each telling with a unit vector."""
@@ -94,11 +105,11 @@ class Ledger:
 
     def with_status(self, statuses: Sequence[str]) -> np.ndarray:
         chosen: np.ndarray = np.array([s in statuses for s in self._statuses], bool)[self._status]
-        return chosen
+        return chosen & self.visible
 
     def said_by(self, speaker: str) -> np.ndarray:
         chosen: np.ndarray = np.array([s == speaker for s in self.speakers], bool)[self._speaker]
-        return chosen
+        return chosen & self.visible
 
     def candidates(self, positions: np.ndarray) -> list[Candidate]:
         columns = self._table.take(pa.array(positions, pa.int64())).columns
@@ -110,10 +121,10 @@ class Ledger:
 
     def in_rows(self, query: str) -> np.ndarray:
         """The mentions of the rows whose ids a query gives."""
-        return np.asarray(pc.is_in(self._table["row_id"], self.rows.column(query)), bool)
+        return among(self._table["row_id"], self.rows.column(query)) & self.visible
 
     def one_of_each_row(self, chosen: np.ndarray) -> list[Candidate]:
-        positions = np.flatnonzero(chosen)
+        positions = np.flatnonzero(chosen & self.visible)
         return self.candidates(positions[np.unique(self.row[positions], return_index=True)[1]])
 
     def values_of(self, fact: Candidate) -> list[Candidate]:
@@ -130,6 +141,10 @@ def best_of_each_row(scores: np.ndarray, rows: np.ndarray, limit: int) -> np.nda
     top = top[np.isfinite(scores[top])]
     best: np.ndarray = top[np.sort(np.unique(rows[top], return_index=True)[1])][:limit]
     return best
+
+
+def among(column: pa.ChunkedArray, values: pa.ChunkedArray) -> np.ndarray:
+    return np.asarray(pc.is_in(column, values), bool)
 
 
 def codes(column: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:

@@ -23,6 +23,8 @@ _FULL_TEXT_HITS = 60
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
+    """What a narrowed read may not see scores minus infinity."""
+
     turns: np.ndarray
     tellings: np.ndarray
     """For the ledger's tellings: about a cosine, with a bonus for shared words."""
@@ -54,7 +56,7 @@ def rank(archive: Archive, query: Query, embedder: Embedder) -> Ranking:
         named = [archive.speakers.index(name) for name in query.people]
         scores += OTHER_SPEAKER * ~np.isin(archive.speaker, named)
     for_rows = of_tellings + WORDS_BESIDE_MEANING * _scaled(
-        ledger.own_words.bm25((word.stems, word.weight) for word in query.words)
+        ledger.own_words.bm25((word.stems, word.weight) for word in query.words) * ledger.visible
     )
     if query.periods:
         said, happened = _in_period(archive, query)
@@ -63,6 +65,7 @@ def rank(archive: Archive, query: Query, embedder: Embedder) -> Ranking:
         for_rows += HAPPENED_IN_PERIOD / MEANING * happened
     if in_replies:
         scores += WORDS_OF_A_REPLY * _scaled(in_replies.result()) * is_reply
+    scores[~archive.visible], for_rows[~ledger.visible] = -np.inf, -np.inf
     return Ranking(scores, for_rows)
 
 
@@ -91,7 +94,7 @@ def _words(archive: Archive, query: Query) -> tuple[np.ndarray, np.ndarray]:
             share[beside[archive.session[beside] == archive.session[turns]]] = credit
         share[turns] = 1
         nearby += weight * share
-    return _scaled(own), _scaled(nearby)
+    return _scaled(own * archive.visible), _scaled(nearby * archive.visible)
 
 
 def _in_period(archive: Archive, query: Query) -> tuple[np.ndarray, np.ndarray]:
