@@ -17,7 +17,17 @@ from yester.query.asking.plans import Operation, Pick, TimeUnit
 from yester.query.notes.models import Brief, Note, Section, Topic
 from yester.query.recall import evidence
 from yester.records.report import OnProgress, Report, no_progress
-from yester.records.results import Answer, Context, Depth, Event, Fact, Passage, Project, Source
+from yester.records.results import (
+    Answer,
+    Context,
+    DayCount,
+    Depth,
+    Event,
+    Fact,
+    Passage,
+    Project,
+    Source,
+)
 from yester.records.rows import Status
 from yester.records.spans import DateOrder
 from yester.records.within import Filter, Within
@@ -43,6 +53,7 @@ class Memory:
 
     A method that reads takes `project="tern"` and `where={"channel": "web"}`, and then sees only
     the sessions with that project and that metadata. Facts about the person hold in every project.
+    `favour="tern"` also sees sessions with no project, and yields to one that a question names.
     """
 
     def __init__(
@@ -142,17 +153,17 @@ class Memory:
 
     def add(
         self,
-        messages: Sequence[Mapping[str, object]],
+        messages: Sequence[object],
         *,
         said_at: Moment | None = None,
         session_id: str | None = None,
         project: str | None = None,
         metadata: Mapping[str, object] | None = None,
     ) -> Report:
-        """Store and extract OpenAI-style messages, said now unless they or `said_at` say when.
+        """Store and extract messages, said now unless they or `said_at` say when.
 
-        Calls with the same `session_id` continue one conversation. Send the new messages, or the
-        whole conversation so far.
+        They are OpenAI's, or those of LangChain, the OpenAI Agents SDK or pydantic-ai. Calls with
+        the same `session_id` continue one conversation: send what is new, or all of it so far.
         """
         from yester.upkeep.consolidating import add
 
@@ -177,12 +188,15 @@ class Memory:
 
         return finish_run(run)
 
-    # Questions about time. Events are named in plain words. `now` anchors "ago" and "last week",
-    # and hides nothing.
+    # Questions about time. Events are named in plain words, or by their ids. `now` anchors "ago"
+    # and "last week", and hides nothing.
 
     def ask(self, question: str, *, now: Moment | None = None, **only: Unpack[Filter]) -> Answer:
-        """With a model named, it gets a try at what the rules leave unknown."""
-        return Questions(self._narrowed(only)).ask(question, now)
+        """With a model named, that model plans the question and chooses among the rows."""
+        from yester.query.focusing import focused
+
+        resources, question = focused(self._narrowed(only), question)
+        return Questions(resources).ask(question, now)
 
     def order(
         self,
@@ -307,7 +321,7 @@ class Memory:
         now: Moment | None = None,
         budget: int = 2200,
         depth: Depth = "sources",
-        recent: Sequence[str | Mapping[str, object]] = (),
+        recent: Sequence[object] = (),
         timeline: bool = True,
         **only: Unpack[Filter],
     ) -> Context:
@@ -386,6 +400,19 @@ class Memory:
             self._narrowed(only), since, until, about, subject, status, limit, offset, newest_first
         )
 
+    def event_counts(
+        self,
+        *,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        about: str | None = None,
+        subject: str | None = None,
+        status: Status | None = None,
+        **only: Unpack[Filter],
+    ) -> list[DayCount]:
+        """How many events `timeline` has on each day, in its order."""
+        return browsing.event_counts(self._narrowed(only), since, until, about, subject, status)
+
     def facts(
         self,
         *,
@@ -431,19 +458,24 @@ class Memory:
         self,
         *,
         session: str | None = None,
+        id: str | None = None,
+        project: str | None = None,
         text: str | None = None,
         before: Moment | None = None,
         all: bool = False,
         dry_run: bool = False,
     ) -> Forgotten:
-        """Erase a session, every turn with some words, all said before a day, or everything.
+        """Erase a session, the turns that tell a row, a project, every turn with some words, all
+        said before a day, or everything.
 
         The text leaves every file that yester keeps, and is not imported again. Replies to
         forgotten turns go too, and with everything goes the space itself.
         """
         from yester.upkeep.forgetting import forget
+        from yester.upkeep.selection import Request
 
-        return forget(self._resources, session, text, before, all, dry_run)
+        day = self._resources.days(before).first
+        return forget(self._resources, Request(session, id, project, text, day, all), dry_run)
 
     def correct(
         self,

@@ -6,8 +6,9 @@ import json
 import pytest
 from chats import chat, run, session, unpacked, write
 
-from yester import InputError, Memory
+from yester import InputError, Memory, NotFoundError
 from yester.formats import project_of, read_files
+from yester.query.focusing import focused
 from yester.query.search.ledger import Ledger
 
 NOW = "2025-04-01"
@@ -88,6 +89,39 @@ def test_questions_see_one_project(filled):
     assert ask("What is our database?", "heron") == "SQLite"
     assert ask("Where do I live now?", "tern") == "Porto"
     assert filled.when("released version 2", where={"channel": "web"}).status == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("question", "favour", "project", "left"),
+    [
+        ("What is our database in tern?", None, "tern", "What is our database?"),
+        ("What is heron's database?", "tern", "heron", "What is our database?"),
+        ("In the tern repo, what broke?", None, "tern", "what broke?"),
+        ("What did I do on tern last week?", None, "tern", "What did I do last week?"),
+        ("When did I see a heron?", None, None, "When did I see a heron?"),
+        ("What broke?", "tern", "tern", "What broke?"),
+        ("Is tern older than heron?", "tern", None, "Is tern older than heron?"),
+    ],
+)
+def test_a_question_that_names_a_project_is_put_to_it(filled, question, favour, project, left):
+    resources, words = focused(filled._narrowed({"favour": favour}), question)
+    assert (resources.within.project, words) == (project, left)
+
+
+def test_a_project_is_forgotten_for_good(memory, tmp_path):
+    memory.consolidate(write(tmp_path / "chats.jsonl", *SESSIONS))
+    assert memory.forget(project="Tern").sessions == 2
+    assert memory.forget(project="tern").sessions == 0
+    memory.consolidate(write(tmp_path / "copy.jsonl", *SESSIONS))
+    assert [each.name for each in memory.projects()] == ["heron"]
+    assert "postgres" not in unpacked(memory)
+    with pytest.raises(NotFoundError):
+        memory.forget(project="trn")
+    memory.forget(text="heron")
+    memory.forget(text="mail")
+    assert "heron" not in unpacked(memory) and "mail" not in unpacked(memory)
+    assert memory.forget(id=memory.facts(about="SQLite")[0].id).turns == 1
+    assert sum(day.events for day in memory.event_counts()) == len(memory.timeline()) == 1
 
 
 def test_recall_sees_one_project_and_names_it(filled):

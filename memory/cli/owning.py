@@ -1,6 +1,7 @@
 """Commands that correct, erase and carry off a space's data."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +21,13 @@ def forget(
     session: Annotated[
         str | None, typer.Option(metavar="ID", help="One session, by id or name.")
     ] = None,
+    id: Annotated[
+        str | None,
+        typer.Option("--id", metavar="ID", help="The turns that tell an event or a fact."),
+    ] = None,
+    project: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Every session of a project.")
+    ] = None,
     text: Annotated[
         str | None, typer.Option(metavar="WORDS", help="Every turn with these words.")
     ] = None,
@@ -32,17 +40,24 @@ def forget(
 ) -> None:
     """Erase text from every file, for good."""
     memory = without_model(settings)
+    erase = partial(
+        memory.forget,
+        session=session,
+        id=id,
+        project=project,
+        text=text,
+        before=before,
+        all=everything,
+    )
     if not yes:
-        preview = memory.forget(
-            session=session, text=text, before=before, all=everything, dry_run=True
-        )
+        preview = erase(dry_run=True)
         warn("\n".join([*views.forgotten(preview), *preview.unreached]))
         typer.confirm(
             f"Forget this from the space {memory.space!r}? It cannot be undone",
             abort=True,
             err=True,
         )
-    result = memory.forget(session=session, text=text, before=before, all=everything)
+    result = erase()
     show(result, as_json, lambda each: ["Forgotten. " + next(views.forgotten(each))])
     for line in result.unreached:
         warn(f"Warning: {line}")

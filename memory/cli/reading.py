@@ -107,7 +107,9 @@ def recall(
     as_json: Json = False,
 ) -> None:
     """Print the evidence for a question, ready for a prompt."""
-    context = without_model(settings).recall(
+    memory = without_model(settings)
+    memory.projects()  # A mistyped space must not look like an empty one.
+    context = memory.recall(
         " ".join(question),
         now=now,
         budget=budget,

@@ -5,6 +5,7 @@ from datetime import date
 
 from yester.errors import InputError
 from yester.formats.fields import Fields, fields_of, first_at, label_at, list_at
+from yester.formats.frameworks import plain_messages
 from yester.formats.labels import read_metadata, read_project
 from yester.formats.speech import message, spoken, timed
 from yester.formats.times import read_time
@@ -20,13 +21,14 @@ _CALL_KEYS = ("tool_calls", "function_call", "refusal", "audio")
 
 
 def read_messages(
-    messages: Iterable[Mapping[str, object]], said_at: date | str | None = None
+    messages: Iterable[object], said_at: date | str | None = None
 ) -> tuple[Message, ...]:
     """What the user and the assistant said. `said_at` dates messages that have no `timestamp`."""
     if isinstance(messages, str | bytes | Mapping) or not isinstance(messages, Iterable):
         raise InputError('messages must be a list such as [{"role": "user", "content": "Hi"}]')
     start = read_time(said_at)
-    return timed((_numbered(number, each) for number, each in enumerate(messages, 1)), start)
+    numbered = enumerate(plain_messages(messages), 1)
+    return timed((_numbered(number, each) for number, each in numbered), start)
 
 
 def _numbered(number: int, value: object) -> Message | None:

@@ -1,14 +1,16 @@
 """Reading rows and their sources, with no search."""
 
+from datetime import date
+
 from yester.errors import InputError
 from yester.query.arguments import check_page, check_status
 from yester.query.recall.sources import read_source
-from yester.records.results import Event, Fact, Project, Source
+from yester.records.results import DayCount, Event, Fact, Project, Source
 from yester.records.rows import Status
 from yester.resources import Moment, Resources
 from yester.store import Space
 from yester.store.projects import read_projects
-from yester.store.rows import read_events, read_facts
+from yester.store.rows import count_events, read_events, read_facts
 
 
 def timeline(
@@ -22,9 +24,7 @@ def timeline(
     offset: int,
     newest_first: bool,
 ) -> list[Event]:
-    first, last = resources.days(since).first, resources.days(until).last
-    if first and last and first > last:
-        raise InputError(f"The period starts on {first}, after its end on {last}.")
+    first, last = period(resources, since, until)
     check_status(status)
     check_page(limit, offset)
     with resources.space.reading() as connection:
@@ -40,6 +40,30 @@ def timeline(
             newest_first=newest_first,
             within=resources.within,
         )
+
+
+def event_counts(
+    resources: Resources,
+    since: Moment | None,
+    until: Moment | None,
+    about: str | None,
+    subject: str | None,
+    status: Status | None,
+) -> list[DayCount]:
+    first, last = period(resources, since, until)
+    check_status(status)
+    filters = {"since": first, "until": last, "subject": subject, "status": status}
+    with resources.space.reading() as connection:
+        return count_events(connection, about=about, within=resources.within, **filters)
+
+
+def period(
+    resources: Resources, since: Moment | None, until: Moment | None
+) -> tuple[date | None, date | None]:
+    first, last = resources.days(since).first, resources.days(until).last
+    if first and last and first > last:
+        raise InputError(f"The period starts on {first}, after its end on {last}.")
+    return first, last
 
 
 def facts(

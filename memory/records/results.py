@@ -1,6 +1,6 @@
 """What a memory returns."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import BaseModel
@@ -30,6 +30,8 @@ class Receipt(BaseModel):
     extractor: str
     extractor_version: str
     project: str | None = None
+    corrected: bool = False
+    """The user has set this telling's date or status."""
 
     @classmethod
     def of(cls, turn: Turn, start: int, end: int, extractor: str, version: str) -> "Receipt":
@@ -81,9 +83,16 @@ class Fact(BaseModel):
     kind: FactKind
     span: Span
     superseded: bool
+    reason: str | None = None
+    """Why a decision was made."""
     receipts: list[Receipt]
     project: str | None = None
     """The project inside which it holds. A fact about the person has none, and holds in all."""
+
+
+class DayCount(BaseModel):
+    day: date | None
+    events: int
 
 
 class Project(BaseModel):

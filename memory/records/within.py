@@ -17,6 +17,7 @@ class Filter(TypedDict, total=False):
 
     project: str | None
     where: Where | None
+    favour: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,13 +27,21 @@ class Within:
     project: str | None = None
     where: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """Each key with the values that pass, as JSON."""
+    is_guessed: bool = False
+    """Nobody asked for just this project, so the sessions that have none are seen too."""
 
     @classmethod
-    def of(cls, project: str | None = None, where: Where | None = None) -> Self:
+    def of(
+        cls, project: str | None = None, where: Where | None = None, favour: str | None = None
+    ) -> Self:
         if not isinstance(where, Mapping | None):
             raise InputError('`where` is a mapping such as {"channel": "web"}.')
         tests = ((_storable(key), _choices(value)) for key, value in (where or {}).items())
-        return cls(checked_project(project), tuple(sorted(tests)))
+        return cls(
+            checked_project(favour if project is None else project),
+            tuple(sorted(tests)),
+            project is None,
+        )
 
     def __bool__(self) -> bool:
         return bool(self.project or self.where)
@@ -61,4 +70,4 @@ def _storable(text: object) -> str:
     return str(text).encode(errors="replace").decode()
 
 
-EVERYTHING = Within()
+EVERYTHING = Within.of()

@@ -19,8 +19,12 @@ _TROUBLED = """
     ORDER BY state <> 'failed', state <> 'pending', id LIMIT ?
 """
 _REJECTED = """
-    SELECT own_id AS session, extractor, r.row, r.reason, detail, unsupported
-    FROM rejections r JOIN sessions s ON s.id = r.session_id ORDER BY r.rowid DESC LIMIT ?
+    SELECT own_id AS session, extractor, r.row, r.reason, detail, unsupported, (
+        SELECT first(id ORDER BY NOT contains(text, r.row->>'quote'), position) FROM turns t
+        WHERE t.session_id = r.session_id
+    ) AS turn_id
+    FROM (SELECT *, rowid AS place FROM rejections ORDER BY rowid DESC LIMIT ?) r
+    JOIN sessions s ON s.id = r.session_id ORDER BY r.place DESC
 """
 _PROBED_TURNS = f"""
     SELECT id, text[:500] FROM turns WHERE id IN ({RECORDED["turns"]})

@@ -34,12 +34,12 @@ class Condition(NamedTuple):
 
 def sessions_within(within: Within) -> Condition:
     """A test of a row of `sessions`."""
-    return _both(_in_project(within, "false"), _with_metadata(within))
+    return _both(_in_project(within), _with_metadata(within))
 
 
 def rows_within(within: Within, table: str) -> Condition:
     """A test of a row of `events` or `facts`."""
-    project = _in_project(within, "project IS NULL" if table == "facts" else "false")
+    project = _in_project(within, or_in_none=table == "facts")
     if not within.where:
         return project
     sql, parameters = _with_metadata(within)
@@ -61,6 +61,12 @@ def read_projects(connection: Connection) -> list[Project]:
     return [Project(**row) for row in fetch(connection, _PROJECTS)]
 
 
+def turns_within(connection: Connection, within: Within) -> list[str]:
+    test, parameters = sessions_within(within)
+    query = f"SELECT id FROM turns WHERE session_id IN (SELECT id FROM sessions WHERE {test})"
+    return [id_ for (id_,) in connection.execute(query, parameters).fetchall()]
+
+
 def label_sessions(connection: Connection, records: Sequence[Record]) -> None:
     execute_over(connection, _LABEL, records)
 
@@ -70,9 +76,10 @@ def has_misfiled_rows(connection: Connection, session_ids: Iterable[str]) -> boo
     return bool(connection.execute(_MISFILED, {"ids": listed(session_ids)}).fetchall())
 
 
-def _in_project(within: Within, otherwise: str) -> Condition:
+def _in_project(within: Within, *, or_in_none: bool = False) -> Condition:
     if within.project is None:
         return Condition("true", {})
+    otherwise = "project IS NULL" if or_in_none or within.is_guessed else "false"
     sql = f"(lower(project) = lower($project) OR {otherwise})"
     return Condition(sql, {"project": within.project})
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from yester.records.results import Event, Fact, Receipt
+from yester.records.results import DayCount, Event, Fact, Receipt
 from yester.records.rows import Status
 from yester.records.spans import Span
 from yester.records.within import EVERYTHING, Within
@@ -37,6 +37,10 @@ _EVENTS = """
     ORDER BY coalesce(best_day, last_day, first_day) ASC NULLS LAST, last_time ASC, said_at ASC, id
     LIMIT $limit OFFSET $offset
 """
+_EVENT_COUNTS = """
+    SELECT coalesce(best_day, last_day, first_day) AS day, count(*) AS events FROM events WHERE {}
+    GROUP BY ALL ORDER BY day NULLS LAST LIMIT $limit OFFSET $offset
+"""
 _FACTS = """
     SELECT * FROM facts WHERE {}
     ORDER BY subject, attribute, superseded, first_day DESC NULLS LAST, id
@@ -44,7 +48,8 @@ _FACTS = """
 """
 RECEIPTS = """
     SELECT id, row_id, session_id, turn_id, speaker, role, said_at, quote,
-        quote_start AS start, quote_end AS "end", extractor, extractor_version, project
+        quote_start AS start, quote_end AS "end", extractor, extractor_version, project,
+        pinned AS corrected
     FROM mentions WHERE {} ORDER BY row_id, moment, place
 """
 
@@ -83,6 +88,15 @@ def read_events(
         offset,
     )
     return as_events(rows, _receipts(connection, rows))
+
+
+def count_events(
+    connection: DuckDBPyConnection, *, about: str | None, within: Within, **filters: object
+) -> list[DayCount]:
+    """`filters` are those of `read_events`."""
+    given, inside = filters | _naming(None, about), rows_within(within, "events")
+    rows = _select(connection, _EVENT_COUNTS, _EVENT_FILTERS, given, inside, None, 0)
+    return [DayCount(**row) for row in rows]
 
 
 def read_facts(

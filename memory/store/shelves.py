@@ -49,6 +49,12 @@ class Shelves:
         with self._lock:
             return self._database.sql(sql, params=parameters).to_arrow_table()[0]
 
+    def projects(self) -> list[str]:
+        query = (
+            "SELECT min(project) FROM sessions WHERE project IS NOT NULL GROUP BY lower(project)"
+        )
+        return [name for (name,) in self.query(query)]
+
     def row_ids(self, within: Within) -> pa.ChunkedArray:
         return self.column(*ids_within(within))
 

@@ -40,7 +40,7 @@ def consolidate(
 
 def add(
     resources: Resources,
-    messages: Sequence[Mapping[str, object]],
+    messages: Sequence[object],
     said_at: Moment | None,
     session_id: str | None,
     project: str | None,

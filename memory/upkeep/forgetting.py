@@ -6,6 +6,7 @@ from functools import partial
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.errors import YesterError
+from yester.ingest import metadata
 from yester.ingest.extracting import batches, reply_cache
 from yester.ingest.rebuilding import rederive
 from yester.ingest.rehearsing import write_embedding
@@ -13,10 +14,11 @@ from yester.ingest.tally import Tally
 from yester.ingest.tombstones import bury, bury_name, bury_session
 from yester.ingest.writing import read_replies, store_replies
 from yester.models.embedding import Embedder
-from yester.resources import Moment, Resources
+from yester.resources import Resources
 from yester.store import Space, erasing
 from yester.store.forgotten import mark_forgotten
 from yester.store.meta import write_meta
+from yester.store.projects import label_sessions
 from yester.store.sessions import all_sessions, find_sessions
 from yester.store.turns import read_turns
 from yester.upkeep.models import Forgotten
@@ -28,15 +30,7 @@ from yester.upkeep.selection import Request, chosen_turns, described
 _GONE = "Notes were written to {}, which is gone. If it was moved, delete the notes in it."
 
 
-def forget(
-    resources: Resources,
-    session: str | None,
-    text: str | None,
-    before: Moment | None,
-    everything: bool,
-    dry_run: bool,
-) -> Forgotten:
-    request = Request(session, text, resources.days(before).first, everything)
+def forget(resources: Resources, request: Request, dry_run: bool) -> Forgotten:
     if dry_run:
         with resources.space.reading() as connection:
             return described(connection, request, chosen_turns(connection, request))
@@ -83,8 +77,10 @@ def _forget(
             rederive(space, connection, embedder, ids, Tally())
     if request.phrase:
         _scrub_names(connection, request.phrase)
-    if request.session:
-        mark_forgotten(connection, [f"called {request.session}"])
+        for ids in batches(dict.fromkeys(_scrub_labels(connection, request.phrase), 1)):
+            rederive(space, connection, embedder, ids, Tally())
+    if request.name:
+        mark_forgotten(connection, [request.name])
     if request.everything:
         erasing.delete_everything(connection)
     erasing.delete_empty_sessions(connection)
@@ -98,8 +94,9 @@ def _bury(connection: Connection, request: Request, ids: list[str], turn_ids: li
     phrase = request.phrase
     sought = {turn.id for turn in turns if phrase and phrase.is_in(turn.text)}
     bury(connection, sessions, turns, sought)
-    if request.session:
-        bury_session(connection, sessions[turns[-1].session_id], turns[-1])
+    if request.session or request.project:
+        for id_, last in {turn.session_id: turn for turn in turns}.items():
+            bury_session(connection, sessions[id_], last)
 
 
 def _prune(
@@ -118,6 +115,20 @@ def _scrub_names(connection: Connection, phrase: SoughtWords) -> None:
             erasing.rename_session(connection, session.id, session.id, session.id)
     erasing.clear_correction_words(connection, phrase.is_in)
     erasing.clear_run_reasons(connection, phrase.is_in)
+
+
+def _scrub_labels(connection: Connection, phrase: SoughtWords) -> list[str]:
+    """Return the sessions that lose their project."""
+    changed, unfiled = [], []
+    for session in all_sessions(connection):
+        project = None if phrase.is_in(session.project or "") else session.project
+        left = metadata.without(session.metadata, phrase.is_in_json)
+        if (project, left) != (session.project, session.metadata):
+            changed.append({"id": session.id, "project": project, "metadata": left})
+        if project != session.project:
+            unfiled.append(session.id)
+    label_sessions(connection, changed)
+    return unfiled
 
 
 def _drop_cached_replies(space: Space, request: Request, sessions: set[str]) -> None:

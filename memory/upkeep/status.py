@@ -15,6 +15,7 @@ from yester.records.digests import digest
 from yester.records.report import Reason, State
 from yester.store import Space, health
 from yester.store.files import faulty_files, last_reasons
+from yester.store.projects import read_projects
 from yester.store.runs import PastRun, consolidating_runs, read_runs
 
 DAMAGE = (StoreError, duckdb.Error)
@@ -25,6 +26,7 @@ class SpaceStatus(BaseModel):
     timezone: str
     date_order: str
     sessions: dict[State, int]
+    projects: list[str]
     turns: int
     events: int
     facts: int
@@ -55,6 +57,8 @@ class RejectedRow(BaseModel):
     reason: str
     detail: str
     unsupported: list[str]
+    turn_id: str | None
+    """The turn with its quote, or else its session's first."""
 
 
 class Activity(BaseModel):
@@ -70,6 +74,7 @@ def read_status(space: Space) -> SpaceStatus:
             timezone=space.timezone.key,
             date_order=space.date_order,
             sessions=dict.fromkeys(get_args(State), 0) | health.count_by_state(connection),
+            projects=[each.name for each in read_projects(connection)],
             last_run=next(iter(read_runs(connection, 1)), None),
             unread=read_unread(connection),
             **health.read_totals(connection),

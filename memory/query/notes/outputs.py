@@ -24,7 +24,7 @@ def write_outputs(space: Space, folder: Path, *, with_brief: bool) -> list[Path]
     folder = folder.expanduser().absolute()
     space.require()
     block = read_block(folder / CATALOGUE_FILE)
-    if block and block[0] != [space.name]:
+    if block and block[0] != [space.label]:
         raise InputError(f"{folder} holds the notes of the space {block[0][0]!r}.")
     with FileLock(space.folder / "outputs.lock"):
         # Noted first, so that `forget` finds whatever gets written.
@@ -64,7 +64,7 @@ def _write(space: Space, folder: Path, with_brief: bool) -> list[Path]:
             leftover.unlink()
         for path, each in notes.items():
             write_block(path, fenced(each.note().text))
-        write_block(folder / CATALOGUE_FILE, catalogue_text(catalogue), space.name)
+        write_block(folder / CATALOGUE_FILE, catalogue_text(catalogue), space.label)
         for path in set((folder / "notes").glob("*.md")) - set(notes):
             write_block(path, None)
         if with_brief:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 BUDGETS = range(100, 1_000_001)
 LONGEST_MESSAGE = 100_000
 
-Recent = Sequence[str | Mapping[str, object]]
+Recent = Sequence[object]
 
 
 def recall(
@@ -34,12 +34,17 @@ def recall(
     recent: Recent,
     timeline: bool,
 ) -> Context:
+    from yester.query.focusing import focused
     from yester.query.recall.packing import pack
 
     if not isinstance(budget, int) or budget not in BUDGETS:
         raise InputError(f"The budget is from {BUDGETS[0]} to {BUDGETS[-1]:,} tokens.")
     if depth not in ("facts", "sources"):
         raise InputError('The depth is "facts" or "sources".')
+    checked_text(question, LONGEST_MESSAGE)
+    if resources.space.is_unused:
+        return Context(text="", tokens=0, answer=None, passages=[], row_ids=[], left_out=0)
+    resources, question = focused(resources, question)
     archive, ranking = _ranked(resources, question, recent, now)
     return pack(
         archive, ranking, computed(resources, question, now) if timeline else None, budget, depth
@@ -47,9 +52,13 @@ def recall(
 
 
 def search(resources: Resources, question: str, limit: int, now: Moment | None) -> list[Passage]:
+    from yester.query.focusing import focused
     from yester.query.recall.packing import best_turns
 
-    archive, ranking = _ranked(resources, question, (), now)
+    checked_text(question, LONGEST_MESSAGE)
+    if resources.space.is_unused:
+        return []
+    archive, ranking = _ranked(*focused(resources, question), (), now)
     return archive.passages(best_turns(ranking.turns, limit).tolist())
 
 
@@ -68,6 +77,7 @@ def topics(
 def _ranked(
     resources: Resources, question: str, recent: Recent, now: Moment | None
 ) -> tuple[Archive, Ranking]:
+    from yester.formats.frameworks import plain_messages
     from yester.formats.speech import spoken
     from yester.query.search.archive import archive_of
     from yester.query.search.queries import read_query
@@ -75,7 +85,9 @@ def _ranked(
 
     question = checked_text(question, LONGEST_MESSAGE)
     given = [recent] if isinstance(recent, str) else recent
-    texts = [spoken(turn if isinstance(turn, str) else turn.get("content")) for turn in given]
+    texts = [
+        spoken(t.get("content") if isinstance(t, Mapping) else t) for t in plain_messages(given)
+    ]
     archive = archive_of(resources)
     query = read_query(question, texts, archive.ledger, resources.today(now))
     return archive, rank(archive, query, resources.embedder)

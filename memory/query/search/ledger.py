@@ -70,6 +70,7 @@ class Ledger:
             table = load_candidates(record)
             turns, self.corrected = load_told_turns(record), load_corrected(record)
             self.rows = Shelves(record)
+        self.projects = self.rows.projects()
         self._table, self.turn_ids = table, turns["id"]
         self._vector_of = pc.index_in(table["id"], ids).to_numpy()
         self._vectors = vectors
