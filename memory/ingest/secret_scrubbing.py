@@ -35,7 +35,6 @@ from yester.store.turns import read_sessions
 Row = TypeVar("Row", EventRow, FactRow)
 _WITHOUT_TURN_IDS = ("native", "openai", LIVE)
 """Formats whose turn ids may be made from the session's."""
-_WRITTEN = ("quote", "subject", "predicate", "attribute", "value", "time_phrase")
 
 
 def scrub_secrets(space: Space) -> int:
@@ -124,8 +123,7 @@ def _reply(reply: ExtractorReply, found: Exposure, turns: Mapping[str, Turn]) ->
 
 
 def _row(row: Row, found: Exposure, excerpt: Excerpt) -> Row:
-    fields = row.model_dump()
-    update = {key: found.scrubbed(fields[key]) for key in _WRITTEN if fields.get(key)}
+    update = {name: found.scrubbed(words) for name, words in row.written().items()}
     for turn in excerpt.turns[row.turn : row.turn + 1]:
         if (start := turn.text.find(row.quote)) >= 0:
             first = found.moved(turn.id, start, is_end=False)

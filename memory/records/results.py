@@ -30,8 +30,6 @@ class Receipt(BaseModel):
     extractor: str
     extractor_version: str
     project: str | None = None
-    corrected: bool = False
-    """The user has set this telling's date or status."""
 
     @classmethod
     def of(cls, turn: Turn, start: int, end: int, extractor: str, version: str) -> "Receipt":
@@ -63,6 +61,11 @@ class Event(BaseModel):
     precision: Precision
     dated: Dated
     time_phrase: str | None
+    time_words: str | None = None
+    """What the date grammar read: the time words in English, with any recurrence and hour."""
+    things: int | None = 1
+    times: int | None = 1
+    """How many things and times it stands for. None where the words leave that open."""
     ongoing: bool
     """The span is when it began ("for three weeks now"), and it still went on when said."""
     date_order_assumed: bool
@@ -83,8 +86,9 @@ class Fact(BaseModel):
     kind: FactKind
     span: Span
     superseded: bool
+    """It was replaced, or has ended."""
     reason: str | None = None
-    """Why a decision was made."""
+    """Why a decision was made, in the source's words."""
     receipts: list[Receipt]
     project: str | None = None
     """The project inside which it holds. A fact about the person has none, and holds in all."""

@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from yester.records.transcript import Turn
 from yester.store.tables import Record, among, delete, execute_over, fetch, insert, listed
+from yester.store.verdicts import delete_verdicts
 
 Matches = Callable[[str], bool]
 _AT_ONCE = 1000
@@ -96,6 +97,7 @@ def rows_told(
 
 def delete_turns(connection: Connection, ids: Sequence[str], session_ids: Iterable[str]) -> None:
     delete(connection, "corrections", "turn_id", ids)
+    delete_verdicts(connection, ids)
     delete(connection, "turns", "id", ids)
     sessions = {"ids": listed(session_ids)}
     for statement in _CLOSE_UP:
@@ -118,6 +120,7 @@ def rewrite_turns(connection: Connection, turns: Mapping[str, Turn]) -> None:
         {"old_id": id_, "id": t.id, "session_id": t.session_id, "name": t.name, "text": t.text}
         for id_, t in turns.items()
     ]
+    delete_verdicts(connection, list(turns))
     execute_over(connection, _REWRITE_TURNS, records)
 
 

@@ -19,6 +19,7 @@ from typing import Any, Literal
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.errors import StoreError
+from yester.language.bigrams import with_bigrams
 from yester.models.embedding.interface import Vectors
 from yester.records.digests import digest
 from yester.store.meta import read_meta, write_meta
@@ -209,7 +210,7 @@ def _as_arrow(entries: Sequence[IndexEntry], schema: Any) -> Any:
 
     columns = {
         "id": [entry.id for entry in entries],
-        "text": [entry.text for entry in entries],
+        "text": [entry.text and with_bigrams(entry.text) for entry in entries],
         "vector": [None if e.vector is None else e.vector.astype(np.float16) for e in entries],
     }
     return pa.table(columns, schema=schema)

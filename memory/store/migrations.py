@@ -37,6 +37,10 @@ def _006_projects(connection: Connection) -> None:
     _run(connection, "006_projects.sql")
 
 
+def _007_verdicts(connection: Connection) -> None:
+    _run(connection, "007_verdicts.sql")
+
+
 def _run(connection: Connection, script: str) -> None:
     connection.execute((files("yester.store") / script).read_text(encoding="utf-8"))
 
@@ -48,6 +52,7 @@ MIGRATIONS: list[Callable[[Connection], None]] = [
     _004_clocks,
     _005_details,
     _006_projects,
+    _007_verdicts,
 ]
 
 

@@ -25,8 +25,8 @@ _CANDIDATES = f"""
         coalesce(e.first_day, f.first_day) AS first_day,
         coalesce(e.last_day, f.last_day) AS last_day,
         e.best_day, e.precision, coalesce(e.ongoing, false) AS ongoing,
-        f.kind, f.thread, f.superseded, e.first_time, e.last_time, e.time_phrase, e.times,
-        m.holds_in AS project
+        f.kind, f.thread, f.superseded, e.first_time, e.last_time,
+        coalesce(e.time_words, e.time_phrase) AS time_phrase, e.times, m.holds_in AS project
     FROM mentions m
     JOIN told_turns t ON t.id = m.turn_id
     LEFT JOIN events e ON e.id = m.row_id

@@ -11,7 +11,8 @@ VIEWS = {
             e.things, e.times, e.days, e.project
         FROM events e JOIN mentions m ON m.id = e.mention_id""",
     "facts": """
-        SELECT id, subject, attribute, value, kind, first_day, last_day, superseded, project
+        SELECT id, subject, attribute, value, kind, first_day, last_day, superseded, reason,
+            project
         FROM facts""",
     "receipts": """
         SELECT row_id, session_id, turn_id, speaker, said_at, quote, quote_start, quote_end,

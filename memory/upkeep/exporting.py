@@ -21,7 +21,7 @@ from yester.store.meta import read_meta
 from yester.store.migrations import MIGRATIONS
 from yester.store.tables import count_rows
 
-TABLES = ("sessions", "turns", "extractions", "corrections", "forgotten", "runs")
+TABLES = ("sessions", "turns", "extractions", "verdicts", "corrections", "forgotten", "runs")
 """The record. Everything else is made again from these."""
 _KEPT_META = ("timezone", "date_order", "salt")
 
@@ -100,7 +100,9 @@ def _load(
         raise InputError(
             f"{path} is damaged: a line of {table} lacks a field, or has a wrong one."
         ) from None
-    if counts != expected or has_dangling_rows(connection):
+    # An export of an earlier format lists fewer tables.
+    listed = dict.fromkeys(TABLES, 0) | expected if isinstance(expected, dict) else None
+    if counts != listed or has_dangling_rows(connection):
         raise InputError(
             f"{path} is incomplete: it does not hold the rows that its first line lists."
         )

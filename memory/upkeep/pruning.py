@@ -65,7 +65,7 @@ class _Pruner:
         else:
             label, said = row.attribute, row.value
         whole = " ".join([row.subject, label, said, row.time_phrase or ""])
-        copied = [row.quote, row.subject, said, row.time_phrase or ""]
+        copied = [words for name, words in row.written().items() if name != "attribute"]
         return bool(self._phrase and self._phrase.is_in(whole)) or any(
             map(self._tells, [*copied, label * self._invents_attributes])
         )

@@ -36,7 +36,8 @@ _SHELVES = (
     ),
     _Heading("Goals", 15, lambda e, _: e.holds and e.kind == "goal"),
     _Heading("Preferences", 15, lambda e, _: e.holds and e.kind == "preference"),
-    _Heading("Current facts", 35, lambda e, _: e.holds and e.kind in ("current", "lasting")),
+    _Heading("Decisions", 8, lambda e, _: e.holds and e.kind == "decision"),
+    _Heading("Current facts", 25, lambda e, _: e.holds and e.kind in ("current", "lasting")),
     _Heading(
         "Coming up", 10, lambda e, today: e.kind == "planned" and (e.last_day or date.min) >= today
     ),

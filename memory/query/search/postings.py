@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from yester.language.bigrams import UNSPACED, with_bigrams
 from yester.language.lexicon import readings
 from yester.language.stems import stems
 
@@ -72,6 +73,9 @@ def forms(word: str) -> frozenset[str]:
 
 def _split(texts: pa.Array) -> pa.Array:
     """The same words as `plain_words` gives, except that a mark inside a number divides it."""
+    is_unspaced = pc.match_substring_regex(texts, UNSPACED.pattern)
+    spaced = [with_bigrams(text) for text in texts.filter(is_unspaced).to_pylist()]
+    texts = pc.replace_with_mask(texts, is_unspaced, pa.array(spaced, texts.type))
     folded = pc.utf8_lower(pc.utf8_normalize(texts, "NFKD"))
     bare = pc.replace_substring_regex(folded, r"\p{Mn}", "")
     return pc.ascii_split_whitespace(pc.replace_substring_regex(bare, r"[^\pL\pN ]+", " "))

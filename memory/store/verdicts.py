@@ -1,0 +1,38 @@
+"""What a named model found of how mentions bear on each other. It holds ids, and no words."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from duckdb import DuckDBPyConnection as Connection
+
+from yester.store.tables import among, fetch, listed
+
+_OUTLINE = """
+    SELECT id, turn_id, session_id, anchor IS NOT NULL OR revises OR status = 'cancelled' AS leans,
+        extractor = ? AND id NOT IN (SELECT mention_id FROM verdicts) AS waits
+    FROM mentions ORDER BY moment, place
+"""
+
+
+def read_unjudged(connection: Connection, model: str) -> Any:
+    """Every mention in the order said, and whether it `waits` for verdicts. An Arrow table."""
+    return connection.execute(_OUTLINE, [model]).to_arrow_table()
+
+
+def read_verdicts(
+    connection: Connection, of: Collection[str], bearing_on: Collection[str]
+) -> list[dict[str, Any]]:
+    """All the verdicts of some mentions, and of those that have one on others."""
+    query = f"""
+        SELECT mention_id, other_id, relation FROM verdicts WHERE {among("mention_id", "of")}
+            OR mention_id IN (SELECT mention_id FROM verdicts WHERE {among("other_id", "on")})
+    """
+    return fetch(connection, query, {"of": listed(of), "on": listed(bearing_on)})
+
+
+def delete_verdicts(connection: Connection, turn_ids: Iterable[str]) -> None:
+    """A mention that loses one loses all, so that the next run asks about it again."""
+    touched = f"{among('turn_id', 'ids')} OR {among('other_turn_id', 'ids')}"
+    losing = f"SELECT mention_id FROM verdicts WHERE {touched}"
+    statement = f"DELETE FROM verdicts WHERE mention_id IN ({losing})"
+    connection.execute(statement, {"ids": listed(turn_ids)})
