@@ -12,9 +12,10 @@ from yester.eval.cases import Case, Question, read_cases
 from yester.eval.costs import REPLAYED, Costs, Meter, MeteredSettings, Usage
 from yester.eval.reader import Reading
 from yester.eval.records import QuestionRecord, Setup
-from yester.eval.replaying import AWAITED, Replay
+from yester.eval.replaying import Replay
 from yester.eval.strategies import BUDGETED, COMPUTED, CONTEXTS, STRATEGIES, History, Shown
 from yester.models.chat import Chat
+from yester.models.requests import AWAITED
 from yester.query.fences import one_line, tokens_in
 from yester.records.digests import digest
 from yester.records.report import OnProgress, Progress

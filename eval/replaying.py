@@ -8,11 +8,10 @@ from typing import Any
 from pydantic import BaseModel, JsonValue, ValidationError
 
 from yester.errors import InputError
-from yester.models.requests import Parsed, Reply, ReplyAwaitedError, Request, text_of
+from yester.models.requests import AWAITED, Parsed, Reply, ReplyAwaitedError, Request, text_of
 from yester.models.tokens import estimate_tokens
 from yester.records.digests import digest
 
-AWAITED = "The model's reply is not among the replies yet."
 _HOW_TO_ANSWER = (
     "Tasks come first, then requests. Answer each request by itself, from its input and its task's "
     'instructions alone. Write one line of JSON for each: {"key": KEY, "reply": REPLY}, where '

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import yester
-from yester.cli import views
+from yester.cli import comparisons, views
 from yester.cli.app import CALENDAR, MODEL, PLACE, GivenSettings, Json, command
+from yester.cli.outputs import refuse_unwritable
 from yester.cli.reading import without_model
 from yester.cli.terminal import progress, say, show
 from yester.errors import InputError
@@ -55,6 +56,9 @@ def consolidate(
     ] = None,
     again: Annotated[
         bool, typer.Option("--again", help="Also redo what other extractors read.")
+    ] = False,
+    batch: Annotated[
+        bool, typer.Option("--batch", help="Use the Batch API: half the price, and up to a day.")
     ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only estimate calls and tokens.")
@@ -106,26 +110,41 @@ def diff(
     html: Annotated[Path | None, typer.Option(help="Write a self-contained report here.")] = None,
     fail_above: Annotated[
         float | None,
-        typer.Option(min=0, max=1, metavar="RATE", help="Exit 1 above this invention rate."),
+        typer.Option(
+            min=0, max=1, metavar="RATE", help="Exit 1 above this invention rate, or with no rows."
+        ),
+    ] = None,
+    fail_missed_above: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, metavar="RATE", help="Exit 1 above this miss rate."),
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Compare extractors on the same transcripts, and find invented rows. Changes no space."""
+    """Compare extractors on transcripts, and find invented and missed rows. Changes no space."""
     split = next(
         (at for at, each in enumerate(arguments) if at > 1 and _is_path(each)), len(arguments)
     )
+    if html:
+        refuse_unwritable(html, inputs=map(Path, arguments[split:]))
     with progress() as on_progress:
         result = without_model(settings).diff(
             arguments[:split], arguments[split:], runs=runs, sample=sample, on_progress=on_progress
         )
+    show(result, as_json, comparisons.lines_of)
     if html:
         html.touch(0o600)
-        html.write_text(result.html(), encoding="utf-8")
-    show(result, as_json, views.diff)
-    above = [] if fail_above is None else result.above(fail_above)
-    if above and not as_json:
-        say(f"Above the limit of {fail_above:.1%}: {', '.join(above)}.")
-    if above or any(summary.failed for summary in result.extractors):
+        html.write_text(result.html(), encoding="utf-8", errors="replace")
+    gates = {}
+    if fail_above is not None:
+        gates[f"Above the limit of {fail_above:.1%}"] = result.above(fail_above)
+        gates["No rows, where others found some"] = result.silent
+    if fail_missed_above is not None:
+        gates[f"Missed over {fail_missed_above:.1%}"] = result.missing_above(fail_missed_above)
+    if (
+        faults := [f"{why}: {', '.join(who)}." for why, who in gates.items() if who]
+    ) and not as_json:
+        say("", *faults)
+    if faults or any(summary.failed for summary in result.extractors):
         raise typer.Exit(1)
 
 

@@ -35,16 +35,31 @@ def _place(mention: Mention) -> tuple[str, bool]:
     return mention.receipt.turn_id, mention.is_event
 
 
-def _chance(one: Mention, other: Mention, verifier: Verifier) -> float:
+def shared_share(one: Mention, other: Mention) -> float:
+    """How much of the text that their quotes cover is in both."""
+    if one.receipt.turn_id != other.receipt.turn_id:
+        return 0.0
+    (a, b), (c, d) = ((each.receipt.start, each.receipt.end) for each in (one, other))
+    return max(0, min(b, d) - max(a, c)) / (max(b, d) - min(a, c))
+
+
+def chance_of_same(one: Mention, other: Mention, verifier: Verifier) -> float:
     """By the rows' own words, since one quote may hold several rows."""
     own, others = wording(one.row), wording(other.row)
-    if plain_words(own) == plain_words(others):
+    if _has_same_words(one, other):
         return 1.0
-    (a, b), (c, d) = ((each.receipt.start, each.receipt.end) for each in (one, other))
-    shared = (min(b, d) - max(a, c)) / (max(b, d) - min(a, c))
-    if shared <= 0 or conflict(own, others):
+    if conflict(own, others):
         return 0.0
     if not is_english(one.receipt.quote):
-        return shared
+        return shared_share(one, other)
     speaker = one.receipt.speaker
     return verifier.relate([(Scene(speaker, own), Scene(speaker, others))])[0].same
+
+
+def _chance(one: Mention, other: Mention, verifier: Verifier) -> float:
+    is_near = shared_share(one, other) or _has_same_words(one, other)
+    return chance_of_same(one, other, verifier) if is_near else 0.0
+
+
+def _has_same_words(one: Mention, other: Mention) -> bool:
+    return plain_words(wording(one.row)) == plain_words(wording(other.row))

@@ -16,6 +16,8 @@ Parsed = TypeVar("Parsed", bound=BaseModel)
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+AWAITED = "The model's reply is not among the replies yet."
+
 
 @dataclass(frozen=True, slots=True)
 class Request(Generic[Parsed]):

@@ -85,7 +85,14 @@ class Report(BaseModel):
 
 class Progress(NamedTuple):
     stage: Literal[
-        "reading", "waiting", "extracting", "rebuilding", "indexing", "scoring", "timing"
+        "reading",
+        "waiting",
+        "extracting",
+        "relating",
+        "rebuilding",
+        "indexing",
+        "scoring",
+        "timing",
     ]
     finished: int
     total: int | None
