@@ -1,8 +1,9 @@
 """Claude Code's logs: a tree of lines, most of which nobody said."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from yester.formats.claude_code_asides import ASKING_TOOL, aside, blocks_of
+from yester.formats.claude_code_work import Workbench, linked_pull_request
 from yester.formats.fields import Fields, label_at, object_at
 from yester.formats.labels import project_of
 from yester.formats.speech import OPENINGS, message, spoken, timed
@@ -36,6 +37,7 @@ class _Line:
     """Shared by the lines of one reply."""
     is_tool: bool
     is_aside: bool
+    work: list[Message]
 
     @property
     def takes_a_turn(self) -> bool:
@@ -50,11 +52,16 @@ class ClaudeCodeLog:
         self.other_calls: set[str] = set()
         self.folders: dict[str, str] = {}
         """Where each session started. Its shell may wander off later."""
+        self.bench = Workbench()
+        self.linked: dict[str | None, tuple[str, Message]] = {}
+        """Pull requests, each with its session. Later records of one are mere visits."""
 
     def add(self, fields: Fields) -> None:
         self.session = label_at(fields, "sessionId") or self.session
         if isinstance(folder := fields.get("cwd"), str):
             self.folders.setdefault(self.session, folder)
+        if link := linked_pull_request(fields):
+            self.linked.setdefault(link.own_id, (self.session, link))
         uuid = label_at(fields, "uuid")
         if uuid in self.lines or not (uuid or "message" in fields):
             return
@@ -66,9 +73,11 @@ class ClaudeCodeLog:
         }
         said = _said(fields, body, uuid)
         typed = None if said else self._aside(fields, body, uuid)
-        line = _Line(
-            self.session, parent, said or typed, label_at(body, "id"), bool(tools), bool(typed)
+        work = (
+            [] if _is_unsaid(fields, body) else self.bench.work(fields, body.get("content"), said)
         )
+        reply = label_at(body, "id")
+        line = _Line(self.session, parent, said or typed, reply, bool(tools), bool(typed), work)
         self.lines[uuid or f"line {len(self.lines)}"] = line
 
     def sessions(self) -> list[Session]:
@@ -77,10 +86,21 @@ class ClaudeCodeLog:
         for uuid, line in self.lines.items():
             if line.said and uuid not in abandoned:
                 kept.setdefault(line.session, []).append(line)
-        return [
-            _session(name, lines, project_of(self.folders.get(name)))
-            for name, lines in (kept or {self.session: []}).items()
-        ]
+            elif line.work and line.session in kept:
+                # Going back in the conversation undoes no commit.
+                kept[line.session].append(replace(line, said=None))
+        return [self._session(name, lines) for name, lines in (kept or {self.session: []}).items()]
+
+    def _session(self, name: str, lines: list[_Line]) -> Session:
+        former = next((line.said for line in lines if line.said and not line.is_aside), None)
+        said = [each for line in lines for each in (line.said, *line.work) if each]
+        shown = {each.own_id for each in said}
+        said += (
+            link
+            for id_, (session, link) in self.linked.items()
+            if said and session == name and id_ not in shown
+        )
+        return Session(FORMAT, name, timed(said, None), former, project_of(self.folders.get(name)))
 
     def _aside(self, fields: Fields, body: Fields, uuid: str | None) -> Message | None:
         origin = fields.get("origin")
@@ -113,11 +133,6 @@ class ClaudeCodeLog:
             elif line.parent in forks and not line.is_tool:
                 forks.add(uuid)
         return abandoned
-
-
-def _session(name: str, lines: list[_Line], project: str | None) -> Session:
-    former = next((line.said for line in lines if not line.is_aside), None)
-    return Session(FORMAT, name, timed((line.said for line in lines), None), former, project)
 
 
 def _is_unsaid(fields: Fields, body: Fields) -> bool:

@@ -1,13 +1,16 @@
 """Codex CLI's rollouts, which tell each message twice: as an event, and as the model saw it."""
 
+import json
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from yester.formats.fields import Fields, label_at, object_at
 from yester.formats.labels import project_of
-from yester.formats.speech import OPENINGS, message, spoken, timed
+from yester.formats.speech import OPENINGS, message, spoken, text_blocks, timed
 from yester.formats.times import read_time
+from yester.formats.work import work_in
 from yester.records.transcript import Message, Role, Session
 
 FORMAT = "codex"
@@ -15,6 +18,8 @@ _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "com
 _EVENTS: dict[str | None, Role] = {"user_message": "user", "agent_message": "assistant"}
 _ITEMS: dict[str | None, Role] = {"user": "user", "assistant": "assistant"}
 _SEEN_BY_MODEL = "message"
+_EVERY_STREAM = ("event", "item_completed", _SEEN_BY_MODEL)
+"""No later line is another telling of what these have told."""
 _IDE_OPENING, _IDE_REQUEST = "# Context from my IDE setup", "## My request for Codex:"
 
 
@@ -41,6 +46,8 @@ class CodexLog:
         self.project: str | None = None
         self.is_subagent = self.is_paginated = self.has_events = False
         self.told: list[_Told] = []
+        self.branch: str | None = None
+        self.commands: dict[str | None, str] = {}
 
     def add(self, fields: Fields) -> None:
         payload = object_at(fields, "payload") if "payload" in fields else fields
@@ -56,6 +63,8 @@ class CodexLog:
             self._tell(role, _own_content(payload), time, kind)
         elif kind == "thread_rolled_back" and isinstance(turns := payload.get("num_turns"), int):
             self._roll_back(turns)
+        elif kind in ("function_call", "function_call_output"):
+            self._follow_call(payload, time)
 
     def sessions(self) -> list[Session]:
         said = [] if self.is_subagent else self._named(self._not_injected())
@@ -77,6 +86,7 @@ class CodexLog:
                 isinstance(source := meta.get("source"), dict) and "subagent" in source
             )
             self.project = project_of(meta.get("cwd"))
+            self.branch = label_at(object_at(meta, "git"), "branch")
             self.start = read_time(meta.get("timestamp"))
 
     def _tell(self, role: Role, content: object, time: object, stream: str) -> None:
@@ -89,6 +99,20 @@ class CodexLog:
             last.streams.add(stream)
         else:
             self.told.append(_Told(said, {stream}))
+
+    def _follow_call(self, payload: Fields, time: object) -> None:
+        id_ = label_at(payload, "call_id")
+        match _decoded(payload.get("arguments")):
+            case {"command": str(command)} | {"cmd": str(command)}:
+                self.commands[id_] = command
+            case {"command": list(words)}:
+                self.commands[id_] = " ".join(map(str, words))
+            case None if self.told and id_ in self.commands:
+                output = _decoded(payload.get("output"))
+                text = output.get("output") if isinstance(output, dict) else payload.get("output")
+                shown = "\n".join(text_blocks(text))
+                work = work_in(self.commands.pop(id_), shown, time, self.branch)
+                self.told += (_Told(each, set(_EVERY_STREAM)) for each in work)
 
     def _roll_back(self, turns: int) -> None:
         while turns > 0 and self.told:
@@ -112,8 +136,16 @@ class CodexLog:
         for said in (told.said for told in tellings):
             repeats[said.role, said.text] += 1
             own_id = f"{self.origin}/{said.role}/{repeats[said.role, said.text]}"
-            named.append(replace(said, own_id=own_id) if self.origin else said)
+            named.append(replace(said, own_id=own_id) if self.origin and not said.work else said)
         return named
+
+
+def _decoded(value: object) -> object:
+    """A call's arguments, and in older logs its output, are JSON inside a string."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return None
 
 
 def _is_typed(told: _Told) -> bool:

@@ -1,6 +1,7 @@
 """Gemini CLI's sessions: one JSON object, or a header line followed by messages and updates."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import datetime
 from itertools import takewhile
 
@@ -9,6 +10,7 @@ from yester.formats.fields import Fields, fields_of, label_at, list_at, object_a
 from yester.formats.marks import GEMINI_SHELL
 from yester.formats.speech import OPENINGS, message, spoken, timed
 from yester.formats.times import read_time
+from yester.formats.work import work_in
 from yester.records.transcript import Message, Role, Session
 
 FORMAT = "gemini-cli"
@@ -29,6 +31,8 @@ class GeminiLog:
         self.said: dict[str, Message | None] = {}
         self.originals: dict[str, str] = {}
         """By the id of a message that was only logged again."""
+        self.work: dict[str, list[Message]] = {}
+        """By the id of the message whose tools did it."""
 
     def add(self, fields: Fields) -> None:
         if "$rewindTo" in fields:
@@ -46,7 +50,12 @@ class GeminiLog:
         return [*self.earlier, self._session()]
 
     def _session(self) -> Session:
-        once = (each for id_, each in self.said.items() if id_ not in self.originals)
+        once = (
+            each
+            for id_, said in self.said.items()
+            if id_ not in self.originals
+            for each in (said, *self.work.get(id_, ()))
+        )
         logged = timed([] if self.is_subagent else once, self.start)
         said = tuple(each for each in logged if not _is_stock(each))
         return Session(FORMAT, self.own_id, said, logged[0] if said else None)
@@ -55,7 +64,7 @@ class GeminiLog:
         own_id = label_at(header, "sessionId") or ""
         if self.said and own_id != self.own_id:
             self.earlier.append(self._session())
-            self.said, self.originals = {}, {}
+            self.said, self.originals, self.work = {}, {}, {}
         self.own_id, self.is_subagent = own_id, header.get("kind") == "subagent"
         self.start = read_time(header.get("startTime"))
         self._update(header)
@@ -73,7 +82,8 @@ class GeminiLog:
     def _add_message(self, fields: Fields) -> None:
         """A repeated id replaces the earlier message, in its place."""
         own_id = label_at(fields, "id")
-        self.said[own_id or f"message {len(self.said)}"] = _said(fields, own_id)
+        key = own_id or f"message {len(self.said)}"
+        self.said[key], self.work[key] = _said(fields, own_id), list(_work(fields))
 
     def _rewind(self, target: str | None) -> None:
         """The target goes too."""
@@ -103,6 +113,17 @@ def _is_stock(said: Message) -> bool:
     return (
         said.text.startswith(GEMINI_SHELL) if said.role == "user" else said.text == _AFTER_SUMMARY
     )
+
+
+def _work(fields: Fields) -> Iterator[Message]:
+    calls = fields.get("toolCalls")
+    for call in calls if isinstance(calls, list) else ():
+        match call:
+            case {
+                "args": {"command": str(command)},
+                "result": [{"functionResponse": {"response": {"output": str(output)}}}, *_],
+            }:
+                yield from work_in(command, output, call.get("timestamp"))
 
 
 def _said(fields: Fields, own_id: str | None) -> Message | None:

@@ -40,7 +40,11 @@ def vouched_for(
     corrections: Sequence[Correction], excerpt: Excerpt, grounding: Grounding
 ) -> list[Grounded[EventRow] | Grounded[FactRow]]:
     """Rows for corrected passages in which no row was kept. The user has said that one is there."""
-    places = {turn.id: at for at, turn in enumerate(excerpt.turns) if at >= excerpt.first_new}
+    places = {
+        turn.id: at
+        for at, turn in enumerate(excerpt.turns)
+        if at >= excerpt.first_new and not turn.work
+    }
     last = {(c["turn_id"], c["quote_start"], c["quote_end"], c["type"]): c for c in corrections}
     found: list[Any] = []
     for (turn_id, start, end, type_), correction in last.items():

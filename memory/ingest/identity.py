@@ -35,6 +35,8 @@ class Identified:
     given: Session
     project: str | None
     metadata: str | None
+    is_for_labels: bool = False
+    """It was read for its project and metadata alone, and adds no turn."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

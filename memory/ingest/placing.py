@@ -59,6 +59,8 @@ class Placer:
         known, session = session, _labelled(session, arrival)
         if held:
             held.stored = session
+        if arrival.session.is_for_labels:
+            return Growth(session, [], session != known)
         new = list(self._new(arrival, held, overlap, verdict, shared))
         start = held.length if held else 0
         turns = [self._turn(said, session, at) for at, said in enumerate(new, start)]
@@ -132,7 +134,7 @@ class Placer:
             # Forgetting frees positions, and raises the revision.
             id_ = digest(session.id, session.revision, position, content_of(message))
         words = message.role, message.name, said.moment, message.text
-        return Turn(id_, session.id, position, *words, session.project)
+        return Turn(id_, session.id, position, *words, session.project, message.work)
 
 
 def _labelled(session: StoredSession, arrival: Arrival) -> StoredSession:
@@ -237,4 +239,5 @@ def _turn_record(turn: Turn, message: Message) -> Record:
         if given and (offset := given.utcoffset())
         else None,
         "text": turn.text,
+        "work": turn.work,
     }

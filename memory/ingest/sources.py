@@ -16,10 +16,8 @@ from yester.store import Space
 from yester.store.files import FAULTY, FileMark, read_marks, sessions_met
 from yester.store.forgotten import has_forgotten
 
-READERS = "3"
+READERS = "4"
 """Raised when the readers find what they missed, so that each file is read once more."""
-_SAME_WORDS = ("2",)
-"""Earlier readers that found all the words which today's find."""
 BATCH_CHARACTERS = 8_000_000
 BATCH_TURNS = 10_000
 NAMED_FILES = 5
@@ -82,12 +80,13 @@ def _read(
     path: Path, known: _Known, rewinds: Rewinds, tally: Tally
 ) -> Iterator[Identified | FileMark]:
     path_hash, state = digest(path.absolute()), _state(path)
-    if (readers := known.readers_of(path_hash, state)) is not None:
-        # Words that earlier readers missed may be just those that the user had forgotten.
-        if readers == READERS or (known.has_forgotten and readers not in _SAME_WORDS):
-            tally.saw(known.marks[path_hash].session_ids)
-            return
-        tally.report.reread += 1
+    readers = known.readers_of(path_hash, state)
+    if readers == READERS:
+        tally.saw(known.marks[path_hash].session_ids)
+        return
+    # Words that earlier readers missed may be just those that the user had forgotten.
+    is_for_labels = readers is not None and known.has_forgotten
+    tally.report.reread += readers is not None and not is_for_labels
     session_ids, problems = [], set()
     for item in read_file(path, rewinds):
         if isinstance(item, Problem):
@@ -96,7 +95,7 @@ def _read(
         elif item.messages:
             session = identify(_continued(item, known.sessions))
             session_ids.append(session.id)
-            yield session
+            yield replace(session, is_for_labels=is_for_labels)
     if "bad" in problems:
         yield FileMark(path_hash, FAULTY, session_ids)
     elif session_ids or not problems or path_hash in known.marks:

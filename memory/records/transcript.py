@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Literal
 
 Role = Literal["user", "assistant"]
+Work = Literal["commit", "amendment", "pull request", "plan"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +18,8 @@ class Message:
     said_at: datetime | None = None
     own_id: str | None = None
     """The format's id for the message; the same id in a resumed or forked log is the same turn."""
+    work: Work | None = None
+    """Nobody said it: the reader wrote it from the log's record of this kind of work."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +49,7 @@ class Turn:
     text: str
     project: str | None = None
     """Its session's."""
+    work: Work | None = None
 
     @property
     def speaker(self) -> str:

@@ -12,7 +12,8 @@ _OUTLINE = """
         anchor, stems, type = 'fact' AS is_fact,
         revises OR status = 'cancelled' AS amends,
         row_number() OVER (PARTITION BY turn_id ORDER BY place) AS nth_of_turn
-    FROM mentions ORDER BY moment, place
+    -- A commit is an event of its own, however like another.
+    FROM mentions WHERE extractor <> 'log' ORDER BY moment, place
 """
 _INSERT_EVENTS = """
     INSERT INTO events BY NAME

@@ -41,6 +41,10 @@ def _007_verdicts(connection: Connection) -> None:
     _run(connection, "007_verdicts.sql")
 
 
+def _008_work(connection: Connection) -> None:
+    _run(connection, "008_work.sql")
+
+
 def _run(connection: Connection, script: str) -> None:
     connection.execute((files("yester.store") / script).read_text(encoding="utf-8"))
 
@@ -53,6 +57,7 @@ MIGRATIONS: list[Callable[[Connection], None]] = [
     _005_details,
     _006_projects,
     _007_verdicts,
+    _008_work,
 ]
 
 

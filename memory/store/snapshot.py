@@ -36,7 +36,7 @@ _CANDIDATES = f"""
 """
 _TURNS = f"""
     SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, name, role,
-        said_at, utc_offset, text, project,
+        said_at, utc_offset, text, project, work,
         coalesce(timezone('UTC', said_at) + to_seconds(utc_offset), said_at::TIMESTAMP)::DATE
             AS said_on,
         rtrim(text).ends_with('?') AS asks,

@@ -18,7 +18,8 @@ WITH_PROJECT = "turns LEFT JOIN (SELECT id AS session_id, project FROM sessions)
 """The table of turns, with one more column."""
 
 _TURNS = f"""
-    SELECT id, session_id, position, role, name, said_at, wall_time, utc_offset, text, project
+    SELECT id, session_id, position, role, name, said_at, wall_time, utc_offset, text, project,
+        work
     FROM {WITH_PROJECT}
 """
 _BY_ID = f"{_TURNS} WHERE {among('id', 'ids')} ORDER BY session_id, position"

@@ -17,7 +17,7 @@ VIEWS = {
     "receipts": """
         SELECT row_id, session_id, turn_id, speaker, said_at, quote, quote_start, quote_end,
             extractor, extractor_version FROM mentions""",
-    "turns": "SELECT id, session_id, position, role, name, said_at, text FROM turns",
+    "turns": "SELECT id, session_id, position, role, name, said_at, text, work FROM turns",
     "sessions": """
         SELECT id, format, own_id AS name, state, reason, stored_to AS turns, project, metadata
         FROM sessions""",

@@ -25,7 +25,7 @@ _FOR_ITS_TURN = 10.0
 """About what a turn scores for each point of the row that it tells."""
 _RANKED_ROWS = 100
 _OF_A_TURN = ["turn_id", "session_id", "position", "role", "name", "said_at", "utc_offset"]
-_OF_A_TURN += ["text", "project"]
+_OF_A_TURN += ["text", "project", "work"]
 _searching = ThreadPoolExecutor()
 
 

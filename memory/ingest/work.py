@@ -1,0 +1,124 @@
+"""The work done in a project: what the log records, and the gist of each closing report."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from yester.ingest.extraction.interface import Excerpt
+from yester.language.lexicon import rarity
+from yester.language.sentences import split_sentences
+from yester.language.terms import content_words, term
+from yester.records.mentions import Grounded
+from yester.records.rows import EventRow, Rows
+from yester.records.transcript import Turn
+
+LOG = "log"
+"""What the receipt of a recorded piece of work names as its extractor."""
+MOST_OF_A_REPORT = 3
+_FEWEST_WORDS = 4
+"""Of content. "Merge complete" tells nobody what was done."""
+_LONGEST_DEED = 280
+_OF_A_REQUEST = 400
+"""Characters. A long request opens with what it is for, and goes on to every step."""
+_MARKUP = re.compile(r"^(?:[#>*+-]+ |\d+[.)] |[✓✔✅] ?)+|\*\*|[.:!]+$")
+_CODE = re.compile(r"`[^`\n]*`")
+_REFERENCE = re.compile(r"(?<= as )[0-9a-f]{7}|https://\S+")
+
+
+def recorded(excerpt: Excerpt) -> list[Grounded[EventRow]]:
+    """An event for each turn that records work. No model reads it."""
+    return [
+        Grounded(_event(at, line, line[0].lower() + line[1:]), turn, 0, len(line))
+        for at, turn in enumerate(excerpt.turns)
+        if turn.work and at >= excerpt.first_new
+        for line in turn.text.splitlines()[:1]
+    ]
+
+
+def achieved(rows: Rows, excerpt: Excerpt) -> Rows:
+    """The tagger's rows, with those of an agent in a project cut down to what it achieved."""
+    turns = excerpt.turns
+    agents = {at for at, turn in enumerate(turns) if turn.work or _is_agents(turn)}
+    closing = {at for at in agents if _closes(turns, at)}
+    reported: dict[int, list[EventRow]] = defaultdict(list)
+    events = []
+    for row in rows.events:
+        if row.turn not in agents or (row.turn in closing and row.time_phrase):
+            events.append(row)
+        elif row.turn in closing and row.status == "happened":
+            reported[row.turn].append(row)
+    events += (row for at, some in reported.items() for row in _gist(turns, at, some))
+    facts = [row for row in rows.facts if row.turn not in agents or row.turn in closing]
+    return Rows(events=events, facts=facts)
+
+
+def _is_agents(turn: Turn) -> bool:
+    return bool(turn.project) and not turn.is_embedded
+
+
+def _closes(turns: Sequence[Turn], at: int) -> bool:
+    """What an agent says between its tools may yet fail, or be undone."""
+    is_last = all(turn.role == "user" or turn.work for turn in _next_said(turns, at))
+    return is_last and not turns[at].work
+
+
+def _next_said(turns: Sequence[Turn], at: int) -> Iterator[Turn]:
+    for after in range(at + 1, len(turns)):
+        yield turns[after]
+        if not turns[after].work:
+            return
+
+
+def _gist(turns: Sequence[Turn], at: int, rows: list[EventRow]) -> list[EventRow]:
+    """The few sentences that bear most on what was asked for. A clause alone is often a scrap."""
+    text = turns[at].text
+    told = [ref for turn in turns if turn.work for ref in _REFERENCE.findall(turn.text)]
+    deeds = {
+        sentence: deed
+        for sentence in _sentences_of(text, rows)
+        if len(content_words(deed := _MARKUP.sub("", sentence).strip())) >= _FEWEST_WORDS
+        and len(deed) <= _LONGEST_DEED
+        and not deed.startswith("|")
+        and not any(reference in deed for reference in told)
+    }
+    asked = _request(turns, at)
+
+    def bearing(sentence: str) -> float:
+        said = set(content_words(sentence))
+        return sum(rarity(word) for word in said if term(word) in asked) / (len(said) + 2) ** 0.5
+
+    first, *others = deeds or [""]
+    chosen = [first, *sorted(others, key=bearing, reverse=True)][:MOST_OF_A_REPORT]
+    return [_event(at, sentence, deed) for sentence, deed in deeds.items() if sentence in chosen]
+
+
+def _sentences_of(text: str, rows: list[EventRow]) -> Iterator[str]:
+    starts, at = [], 0
+    for row in rows:
+        at = max(at, text.find(row.quote, at))
+        starts.append(at)
+    # No sentence ends inside code.
+    for start, end in split_sentences(_CODE.sub(lambda code: "x" * len(code[0]), text)):
+        if bisect_left(starts, start) < bisect_left(starts, end):
+            yield text[start:end]
+
+
+def _request(turns: Sequence[Turn], at: int) -> set[str]:
+    """The terms of the last thing that the user said at any length: not of "yes, do it"."""
+    said = (turn.text[:_OF_A_REQUEST] for turn in reversed(turns[:at]) if turn.role == "user")
+    words = next((each for each in map(content_words, said) if len(each) >= _FEWEST_WORDS), [])
+    return set(map(term, words))
+
+
+def _event(at: int, quote: str, predicate: str) -> EventRow:
+    return EventRow(
+        turn=at,
+        quote=quote,
+        subject="assistant",
+        predicate=predicate,
+        time_phrase=None,
+        status="happened",
+        revises=False,
+        is_today=True,
+    )
