@@ -1,13 +1,11 @@
-import json
 from datetime import date
 
 import pytest
 from chats import session, tell, write
-from scripted import completion, rows
+from scripted import rows
 
 from yester import InputError, Memory, Span
 from yester.query.asking.planning import Planner
-from yester.query.asking.plans import Plan
 
 NOW = "2024-06-20"
 HISTORY = [
@@ -231,16 +229,6 @@ def test_a_space_with_no_rows_answers_unknown(memory):
         "hm",
     ):
         assert memory.ask(question).status == "unknown"
-
-
-def test_a_model_plans_and_chooses_but_sql_computes(memory, scripted):
-    tell(memory, "2024-03-02", "The fibre was installed yesterday.")
-    plan = Plan(operation="ago", events=["got online"]).model_dump_json()
-    scripted.say(completion(plan), completion(json.dumps({"matching": [0]})))
-    helped = Memory(model="m", base_url=scripted.url)
-    assert helped.ask("Days elapsed, getting online?", now="2024-03-11").value == 10
-    assert helped.ask("When was the fibre installed?").status == "answered"
-    assert len(scripted.requests) == 2
 
 
 @pytest.mark.parametrize(

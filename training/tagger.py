@@ -15,12 +15,10 @@ from training.labelled import is_held_out, read_blocks
 from training.tagging import Labels, fit, read_options, unmarked
 from yester.language.sentences import split_sentences
 from yester.models.encoder import load_encoder
-from yester.models.encoder.network import Vocabulary
+from yester.models.encoder.network import LAYERS, Vocabulary
 from yester.models.tagger.turns import ADAPTER, HEADS, Clause, tag, windows
 from yester.records.transcript import Message, Turn
 
-LAYERS = 6
-"""Every turn is read, so only the lower half of the encoder runs."""
 KINDS = dict(zip("HGRPDCTFLKWI", HEADS["kind"], strict=True))
 ROLES = dict(zip("stqav", HEADS["role"][1:], strict=True))
 _HEADER = re.compile(r"([A-Z])([!^=~]*)(?:@(\w+))?([!^=~]*)")
@@ -168,14 +166,17 @@ def score(adapter: Path, held_out: list[Labelled]) -> None:
     """Precision and recall of the sentences that tell something, as users' model finds them."""
     encoder = load_encoder(adapter, None)
     counts: dict[str, Counter[tuple[bool, bool]]] = defaultdict(Counter)
+    whole = []
     for each in held_out:
         found = tag(encoder, each.turn, each.previous)
+        whole += [clause[:3] in [other[:3] for other in found] for clause in each.clauses]
         for start, end in split_sentences(each.turn.text):
             wanted, got = (
                 any(start <= c.start < end for c in some) for some in (each.clauses, found)
             )
             for group in (each.source, "all"):
                 counts[group][wanted, got] += 1
+    print(f"clauses with the right bounds and kind: {sum(whole) / len(whole):.1%} of {len(whole)}")
     for group, count in sorted(counts.items()):
         right = count[True, True]
         precision, recall = (

@@ -17,6 +17,8 @@ from yester.models.encoder.network import Shape
 from yester.models.tagger.heads import Heads, Input, Offsets
 
 RATE = 1e-3
+_WEIGHTS = {"bounds": 4.0, "event": 3.0, "kind": 2.0, "role": 2.0, "part": 2.0}
+_HIDDEN_SHARE, _MASK, _LAST_SPECIAL = 0.04, 128000, 3
 _MARK = re.compile(r"\{(\w):|\}")
 
 
@@ -83,8 +85,14 @@ def fit(
     network = Network(Shape(layers, True), torch.zeros(sum(sizes), 3))
     steps = [batch for _ in range(options.epochs) for batch in batches(epoch(random), random)]
     network.trained["head.bias"].data = _priors(steps, sizes)
-    train(network, steps, RATE, lambda logits, labels: _loss(logits, labels, sizes))
+    steps = [(_partly_hidden(ids), labels) for ids, labels in steps]
+    train(network, steps, RATE, lambda logits, labels: _loss(logits, labels, heads))
     save_file(network.adapter(), options.out)
+
+
+def _partly_hidden(ids: Tensor) -> Tensor:
+    """So that it learns the shape of a sentence, and not only the words that it has seen."""
+    return ids.masked_fill((torch.rand(ids.shape) < _HIDDEN_SHARE) & (ids > _LAST_SPECIAL), _MASK)
 
 
 def _priors(steps: Sequence[Example], sizes: Sequence[int]) -> Tensor:
@@ -96,8 +104,12 @@ def _priors(steps: Sequence[Example], sizes: Sequence[int]) -> Tensor:
     return torch.cat([(each / each.sum()).log() for each in counts])
 
 
-def _loss(logits: Tensor, labels: Tensor, sizes: Sequence[int]) -> Tensor:
-    """Each head counts alike, however many tokens it labels."""
-    pairs = zip(logits.flatten(0, 1).split(list(sizes), 1), labels.flatten(0, 1).T, strict=True)
-    losses = [cross_entropy(own, wanted) for own, wanted in pairs if (wanted != UNLABELLED).any()]
+def _loss(logits: Tensor, labels: Tensor, heads: Heads) -> Tensor:
+    """A head counts by its weight, however many tokens it labels."""
+    columns = logits.flatten(0, 1).split([len(each) for each in heads.values()], 1)
+    losses = [
+        _WEIGHTS.get(head, 1) * cross_entropy(own, wanted)
+        for head, own, wanted in zip(heads, columns, labels.flatten(0, 1).T, strict=True)
+        if (wanted != UNLABELLED).any()
+    ]
     return torch.stack(losses).sum()

@@ -35,6 +35,12 @@ class Scope:
     found: Sequence[Event] = ()
     """Events that were read from the turns for this question, and so are in no table."""
 
+    @staticmethod
+    def rows_with(ids: Sequence[str]) -> str:
+        """Those of the ids that an event or a fact has."""
+        every = "SELECT id FROM events UNION ALL SELECT id FROM facts"
+        return f"SELECT id FROM ({every}) WHERE id IN ({_listed(ids)})"
+
     def members(self) -> str:
         return self._select("id", f"ORDER BY {_EARLIEST_FIRST}")
 

@@ -33,6 +33,6 @@ def read_verdicts(
 def delete_verdicts(connection: Connection, turn_ids: Iterable[str]) -> None:
     """A mention that loses one loses all, so that the next run asks about it again."""
     touched = f"{among('turn_id', 'ids')} OR {among('other_turn_id', 'ids')}"
-    losing = f"SELECT mention_id FROM verdicts WHERE {touched}"
-    statement = f"DELETE FROM verdicts WHERE mention_id IN ({losing})"
+    losers = f"SELECT mention_id FROM verdicts WHERE {touched}"
+    statement = f"DELETE FROM verdicts WHERE mention_id IN ({losers})"
     connection.execute(statement, {"ids": listed(turn_ids)})

@@ -47,6 +47,7 @@ class Occurrence:
             "status": self.status,
             **date_columns(self.dating),
             "time_phrase": self.dated_by.time_phrase,
+            "time_words": self.dated_by.time_words,
             **self._extent()._asdict(),
             "mention_id": self.dated_by.id,
         }
@@ -186,7 +187,7 @@ def _through_anchor(
 
 
 def _read(telling: Telling, locale: Locale, near: date | None = None) -> TimeReading | None:
-    phrase, said_on = telling.time_phrase or "", telling.said_on
+    phrase, said_on = telling.time_words or telling.time_phrase or "", telling.said_on
     return read_phrase(phrase, said_on=said_on, tense=telling.tense, near=near, **locale._asdict())
 
 

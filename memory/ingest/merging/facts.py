@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from yester.ingest.merging.tellings import Telling, value_terms
 from yester.records.digests import digest
+from yester.records.rows import ONE_VALUED
 from yester.store.tables import Record
 
 
@@ -21,7 +22,8 @@ class Value:
     @property
     def first_day(self) -> date | None:
         """The stated start, else the first day on which it is known to have held."""
-        return min(filter(None, map(_start, self.tellings)), default=None)
+        held = (each for each in self.tellings if not each.ended)
+        return min(filter(None, map(_start, held)), default=None)
 
     def record(self, thread: str) -> Record:
         first = self.tellings[0]
@@ -34,7 +36,8 @@ class Value:
             "kind": first.kind,
             "first_day": self.first_day,
             "last_day": self.last_day,
-            "dated": "stated" if "stated" in starts else starts[0],
+            "dated": "stated" if "stated" in starts else next(iter(starts), first.dating.dated),
+            "reason": next((each.reason for each in reversed(self.tellings) if each.reason), None),
             "superseded": self.superseded,
             "thread": thread,
         }
@@ -55,6 +58,12 @@ class Value:
             for each in self.tellings
         )
 
+    def is_named_by(self, ending: Telling) -> bool:
+        """ "I used to live in Leeds" ends Leeds, and not the home of today."""
+        own, named = (value_terms(each.predicate) for each in (self.tellings[0], ending))
+        is_alike = ending.kind not in ONE_VALUED or own <= named or named <= own
+        return self.is_retold_by(ending) or (is_alike and self.is_ended_by(ending))
+
     def retire(self, successor: Telling) -> None:
         """It held until its successor began, and at least as long as it was said to."""
         self.superseded = True
@@ -69,6 +78,10 @@ def fold(thread: list[Telling]) -> list[Value]:
     holding: list[Value] = []
     bearing = (each for each in thread if each.kind or each.links.replaced_id)
     for telling in sorted(bearing, key=lambda each: _held_on(each) or date.min):
+        if telling.ended:
+            _end(values, telling)
+            holding = [value for value in holding if not value.superseded]
+            continue
         own = next((v for v in holding if telling.kind and v.is_retold_by(telling)), None)
         for value in holding:
             if value is not own and value.is_ended_by(telling):
@@ -80,6 +93,16 @@ def fold(thread: list[Telling]) -> list[Value]:
             values.append(Value([telling]))
             holding.append(values[-1])
     return values
+
+
+def _end(values: list[Value], ending: Telling) -> None:
+    """A value that was never told while it held is kept, with an open start."""
+    value = next((each for each in reversed(values) if each.is_named_by(ending)), None)
+    if value is None:
+        values.append(value := Value([]))
+    if not value.superseded:
+        value.retire(ending)
+    value.tellings.append(ending)
 
 
 def _start(telling: Telling) -> date | None:

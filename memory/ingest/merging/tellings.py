@@ -1,19 +1,19 @@
 """A mention as merging sees it, and its row in the mentions table."""
 
 import json
-import re
 import zlib
 from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime
 from typing import Any, Literal, NamedTuple
 
 from yester.ingest.resolving import Dating, date_row
+from yester.ingest.time_words import time_words
 from yester.language.stems import stems
-from yester.language.terms import plain_words, points_back, term, terms
+from yester.language.terms import plain_words, term, terms
 from yester.models.verifier import Scene
 from yester.records.digests import digest
 from yester.records.mentions import Extent, Mention
-from yester.records.rows import EventRow, FactKind, FactRow, Status
+from yester.records.rows import ONE_VALUED, EventRow, FactKind, FactRow, Status
 from yester.records.spans import Hours, Locale, Span, Tense
 from yester.store.tables import Record
 
@@ -67,6 +67,9 @@ class Telling:
     pin: tuple[Status, Dating] | None
     links: Links
     extent: Extent
+    time_words: str | None
+    ended: bool | None
+    reason: str | None
     lead_in: str = ""
 
     @classmethod
@@ -107,10 +110,8 @@ class Telling:
 
     @property
     def scene(self) -> Scene:
-        lead_in = (
-            self.lead_in if points_back(self.quote) else re.split(r"[.!?]\s", self.lead_in)[-1]
-        )
-        return Scene.of_row(self.speaker, self.quote, lead_in, f"{self.subject} {self.predicate}")
+        row = f"{self.subject} {self.predicate}"
+        return Scene.of_row(self.speaker, self.quote, self.lead_in, row)
 
 
 def value_terms(value: str) -> frozenset[str]:
@@ -153,6 +154,7 @@ def mention_record(mention: Mention, locale: Locale) -> Record:
         "subject": row.subject,
         "predicate": row.body[-1],
         "time_phrase": row.time_phrase,
+        "time_words": time_words(row),
         "tense": mention.tense,
         "pinned": mention.pinned,
         "text": mention.text,
@@ -180,12 +182,14 @@ def _order(mention: Mention) -> tuple[int, int]:
 
 def _fact_columns(row: FactRow) -> Record:
     about = [plain_words(row.subject), sorted(set(terms(row.attribute))) or row.attribute]
-    # Only current values are sure to bear on each other.
-    value = None if row.kind == "current" else sorted(value_terms(row.value))
+    # Only the values of a one-valued attribute are sure to bear on each other.
+    value = None if row.kind in ONE_VALUED else sorted(value_terms(row.value))
     return dict.fromkeys(["status", "anchor", "unpinned"]) | {
         "type": "fact",
         "attribute": row.attribute,
         "kind": row.kind,
+        "ended": row.ended,
+        "reason": row.reason,
         "family": digest(about, value),
         "revises": False,
     }
@@ -198,6 +202,8 @@ def _event_columns(mention: Mention, row: EventRow, locale: Locale) -> Record:
         "type": "event",
         "attribute": None,
         "kind": None,
+        "ended": None,
+        "reason": None,
         "family": mention.id,
         "status": row.status,
         "revises": row.revises,

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
@@ -11,11 +12,13 @@ from yester.ingest.merging import events, facts
 from yester.ingest.merging.linking import link
 from yester.ingest.merging.neighbours import affected_neighbours
 from yester.ingest.merging.tellings import Links, Telling, mention_record
+from yester.ingest.merging.verdicts import links_of
 from yester.models.embedding.interface import Vectors
 from yester.models.verifier import Verifier
 from yester.models.verifier.scenes import BEFORE_A_TELLING
 from yester.records.mentions import Mention
 from yester.records.spans import Locale
+from yester.store import Space
 from yester.store.mentions import (
     look_up,
     read_lead_ins,
@@ -25,6 +28,7 @@ from yester.store.mentions import (
     update_mentions,
 )
 from yester.store.tables import Record, delete, insert
+from yester.store.verdicts import read_verdicts
 
 _AT_ONCE = 2048
 """Mentions merged in one step, which bounds the memory that a huge message takes."""
@@ -38,6 +42,11 @@ class Merger:
     verifier: Verifier
     locale: Locale
 
+    @classmethod
+    def of(cls, space: Space, connection: Connection) -> "Merger":
+        vectors = partial(space.index.vectors, connection, "rows")
+        return cls(connection, vectors, space.verifier, space.locale)
+
     def update(self, added: Sequence[Mention], removed_turns: Collection[str] = ()) -> None:
         """Drop the mentions of `removed_turns`, store `added`, and remake the rows that they touch.
 
@@ -45,6 +54,10 @@ class Merger:
         """
         for start in range(0, max(1, len(added)), _AT_ONCE):
             self._apply(added[start : start + _AT_ONCE], () if start else removed_turns)
+
+    def relink(self, judged: Collection[str]) -> None:
+        """After verdicts on these mentions were stored."""
+        self._link(self._judged(judged, ()), {}, [])
 
     def _apply(self, added: Sequence[Mention], removed_turns: Collection[str]) -> None:
         connection = self.connection
@@ -57,15 +70,35 @@ class Merger:
         outgoing = set(old) - set(records)
         near = affected_neighbours(read_outline(connection), self.vectors, set(records), outgoing)
         delete(connection, "mentions", "id", outgoing)
+        judged = self._judged({*near, *records}, {*records, *outgoing})
+        near = {id_: each for id_, each in near.items() if id_ not in judged}
         others = (
             id_ for each in near.values() for id_ in each.alike + each.just_before + each.anchors
         )
         tellings = self._load("id", {*near, *others})
         for id_, words in read_lead_ins(connection, tellings, 2 * BEFORE_A_TELLING).items():
             tellings[id_].lead_in = words
-        links = link(near, tellings, self.verifier)
-        ends = [id_ for own, each in links.items() for id_ in (own, *each.targets)]
         families = [str(record["family"]) for record in records.values()]
+        self._link(link(near, tellings, self.verifier) | judged, old, families)
+
+    def _judged(self, ids: Collection[str], changed: Collection[str]) -> dict[str, Links]:
+        """The links that verdicts give these mentions, and those that bear on changed ones."""
+        verdicts, is_judged = defaultdict(list), set()
+        for each in read_verdicts(self.connection, ids, changed):
+            if each["other_id"]:
+                verdicts[each["mention_id"]].append((each["relation"], each["other_id"]))
+            else:
+                is_judged.add(each["mention_id"])
+        named = {id_ for some in verdicts.values() for _, id_ in some}
+        tellings = self._load("id", is_judged | named)
+        return {
+            id_: links_of(tellings[id_], verdicts[id_], tellings)
+            for id_ in is_judged & tellings.keys()
+        }
+
+    def _link(self, links: dict[str, Links], old: dict[str, Telling], families: list[str]) -> None:
+        connection = self.connection
+        ends = [id_ for own, each in links.items() for id_ in (own, *each.targets)]
         threads = {each.thread for each in old.values()} | look_up(connection, "thread", "id", ends)
         threads |= look_up(connection, "thread", "family", families)
         self._remake(self._load("thread", threads), links, old)

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from yester.language.terms import points_back
 from yester.records.transcript import Turn
 
 BEFORE, AFTER = 160, 80
@@ -40,6 +41,7 @@ class Scene(NamedTuple):
     @classmethod
     def of_row(cls, speaker: str, quote: str, lead_in: str, row: str) -> "Scene":
         """A row stands for its context, where it names something that its quote does not."""
+        lead_in = lead_in if points_back(quote) else re.split(r"[.!?]\s", lead_in)[-1]
         said = f"{speaker} {quote}".casefold()
         is_plain = all(word in said for word in _WORD.findall(row.casefold()))
         before = _labelled(speaker, _squeezed(lead_in), BEFORE) if is_plain else _squeezed(row)

@@ -5,12 +5,14 @@ from contextlib import suppress
 
 from yester.errors import InputError
 from yester.query.asking import elapsed, listing, ordering, values
-from yester.query.asking.inquiry import EVIDENCE, Inquiry, UnansweredError
+from yester.query.asking.finding import UnansweredError
+from yester.query.asking.inquiry import Inquiry
 from yester.query.asking.matching import Search
 from yester.query.asking.plans import Operation, Plan
 from yester.records.results import Answer
 
 MOST_EVENTS = 30
+_EVIDENCE = 3
 
 
 def carry_out(inquiry: Inquiry, plan: Plan) -> Answer:
@@ -24,7 +26,7 @@ def carry_out(inquiry: Inquiry, plan: Plan) -> Answer:
 
 def _other(inquiry: Inquiry, plan: Plan) -> Answer:
     everything = inquiry.ledger.with_status(["fact", "happened", "planned"])
-    nearest = Search(inquiry.matcher, plan.about or "").nearest(everything)[:EVIDENCE]
+    nearest = Search(inquiry.matcher, plan.about or "").nearest(everything)[:_EVIDENCE]
     text = "That is not a question about time that I can compute. `recall` finds what was said."
     raise UnansweredError(text, inquiry.ledger.candidates(nearest))
 

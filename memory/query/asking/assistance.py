@@ -1,46 +1,96 @@
-"""What a named model may do for a question: fill in its plan, and choose among rows."""
+"""The two calls that a named model gets for a question: to plan it, and to choose among rows."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate, takewhile
 
 from pydantic import BaseModel, ConfigDict
 
-from yester.language.terms import plain_words
-from yester.models import ModelServer
-from yester.models.chat import Chat
+from yester.dates import read_phrase
+from yester.errors import YesterError
+from yester.language.particulars import missing_figures
+from yester.models.chat import Chat, estimate_call
+from yester.models.requests import Messages, Parsed
 from yester.prompts import as_messages
 from yester.query.asking.plans import Plan
-from yester.query.asking.wording import clause
-from yester.query.search.ledger import Candidate
+from yester.query.asking.replies import KeptReplies
+from yester.records.digests import digest
 
-_MAX_OUTPUT = 400
-_MOST_CANDIDATES = 40
+MOST_TOKENS = 3000
+"""For both calls of a question, with their replies."""
+_MAX_OUTPUT = 500
+_LEAST_ROWS_A_CLAIM = 2
+_BYTES_A_TOKEN = 3.3
+"""Fewer than in prose, since rows are full of dates and marks."""
 
 
 class Choice(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    matching: list[int]
+    row: int
+    answer: str | None
+    time_words: str | None
+
+
+class Choices(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    chosen: list[list[Choice]]
 
 
 class Assistant:
-    def __init__(self, server: ModelServer) -> None:
-        self._chat = Chat(server)
+    def __init__(self, chat: Chat, kept: KeptReplies) -> None:
+        self._chat, self._kept = chat, kept
 
     def plan(self, question: str) -> Plan | None:
-        """None if the plan lacks its events, or holds time words that the question does not."""
-        plan = self._chat.complete(
-            as_messages("plan_question", question), Plan, max_output=_MAX_OUTPUT
-        ).parsed
-        is_copied = set(plain_words(plan.period or "")) <= {"today", *plain_words(question)}
-        return plan if is_copied and plan.is_complete else None
+        """None if the plan lacks its events, or holds a date that the model worked out."""
+        plan = self._reply(as_messages("plan_question", question), Plan)
+        if plan.operation == "other":
+            return Plan(operation="other", about=question)
+        is_usable = not plan.period or (
+            read_phrase(plan.period, said_on=None, tense="past")
+            and not missing_figures(plan.period, question)
+        )
+        return plan if is_usable and plan.is_complete else None
 
-    def choose(self, description: str, candidates: Sequence[Candidate]) -> list[int]:
-        chosen: list[int] = []
-        for start in range(0, len(candidates), _MOST_CANDIDATES):
-            some = list(enumerate(candidates))[start : start + _MOST_CANDIDATES]
-            rows = [
-                {"number": n, "row": clause(t), "said": t.quote, "by": t.speaker} for n, t in some
-            ]
-            messages = as_messages("choose_rows", {"sought": description, "rows": rows})
-            chosen += self._chat.complete(messages, Choice, max_output=_MAX_OUTPUT).parsed.matching
-        return chosen
+    def room_for(self, question: str, sought: Sequence[str], lines: Iterable[list[str]]) -> int:
+        """How many of the rows fit in what is left of the question's tokens."""
+        spent = estimate_call(as_messages("plan_question", question), Plan, _MAX_OUTPUT)
+        spent += estimate_call(_choosing(question, sought, []), Choices, _MAX_OUTPUT)
+        sizes = (len(json.dumps([99, *line], ensure_ascii=False).encode()) for line in lines)
+        room = (MOST_TOKENS - spent) * _BYTES_A_TOKEN
+        fitting = len(list(takewhile(lambda size: size <= room, accumulate(sizes))))
+        return max(fitting, _LEAST_ROWS_A_CLAIM * len(sought))
+
+    def choose(
+        self, question: str, sought: Sequence[str], lines: Sequence[list[str]]
+    ) -> list[list[Choice]]:
+        """For each thing that is sought, the rows that tell it. They are numbered from 1."""
+        if not lines:
+            return [[] for _ in sought]
+
+        def check(reply: Choices) -> None:
+            is_shown = all(1 <= each.row <= len(lines) for some in reply.chosen for each in some)
+            if not is_shown or (any(reply.chosen) and len(reply.chosen) != len(sought)):
+                raise YesterError(
+                    f"{self._chat.server.model} did not choose among the rows that it was shown. "
+                    "Ask again, or name a more capable model."
+                )
+
+        chosen = self._reply(_choosing(question, sought, lines), Choices, check).chosen
+        return chosen if any(chosen) else [[] for _ in sought]
+
+    def _reply(
+        self, messages: Messages, shape: type[Parsed], check: Callable[[Parsed], object] = bool
+    ) -> Parsed:
+        key = digest(self._chat.server.model, self._chat.server.base_url, messages)
+        if (reply := self._kept.read(key, shape)) is None:
+            reply = self._chat.complete(messages, shape, max_output=_MAX_OUTPUT).parsed
+            check(reply)
+            self._kept.write(key, reply)
+        return reply
+
+
+def _choosing(question: str, sought: Sequence[str], lines: Sequence[list[str]]) -> Messages:
+    rows = [[number, *line] for number, line in enumerate(lines, 1)]
+    return as_messages("choose_rows", {"question": question, "sought": sought, "rows": rows})

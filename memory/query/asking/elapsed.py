@@ -5,10 +5,10 @@ from datetime import date
 from math import sqrt
 
 from yester.dates import find_durations, read_recurrence, spot_phrases
-from yester.query.asking.inquiry import AS_LIKELY, Inquiry, UnansweredError, scope_of
-from yester.query.asking.matching import Search
+from yester.query.asking.finding import AS_LIKELY, UnansweredError, scope_of
+from yester.query.asking.inquiry import Inquiry
 from yester.query.asking.plans import Plan, TimeUnit
-from yester.query.asking.rereading import first_mention, on_day
+from yester.query.asking.sentences import on_day
 from yester.query.asking.wording import counted, span_of, told
 from yester.query.search.ledger import Candidate
 from yester.records.results import Answer
@@ -29,16 +29,17 @@ def when(inquiry: Inquiry, plan: Plan) -> Answer:
 
 
 def said(inquiry: Inquiry, plan: Plan) -> Answer:
-    search = Search(inquiry.matcher, plan.events[0])
-    if not (mention := first_mention(search)):
-        raise UnansweredError(f'I found no mention for "{search.claim}".', [])
-    return _dated(inquiry, mention)
+    return _dated(inquiry, inquiry.finder.mention(plan.events[0]))
 
 
 def _found(inquiry: Inquiry, plan: Plan) -> Candidate:
     """Of a routine, what is asked for ahead is its next day."""
     event = inquiry.matches(plan.events[0], period=plan.period, planned=plan.planned)[0].candidate
-    if not (plan.planned and event.time_phrase and event.said_on) or event.times == 1:
+    if (
+        not (plan.planned and event.time_phrase and event.said_on)
+        or event.times == 1
+        or event.found
+    ):
         return event
     recurrence = read_recurrence(
         event.time_phrase,
@@ -47,7 +48,7 @@ def _found(inquiry: Inquiry, plan: Plan) -> Candidate:
         **inquiry.ledger.locale._asdict(),
     )
     day = recurrence and recurrence.next(inquiry.today)
-    return on_day(inquiry.matcher.archive, event, day) if day else event
+    return on_day(inquiry.matcher.archive, event, day, "planned") if day else event
 
 
 def _dated(inquiry: Inquiry, event: Candidate) -> Answer:
@@ -80,7 +81,7 @@ def duration(inquiry: Inquiry, plan: Plan) -> Answer:
         ends = inquiry.find_each([event, plan.before], phases=("start of ", ""))
         return _subtracted(inquiry, ends, plan.unit)
     if plan.period:
-        end = inquiry.span_of(plan.period).last or inquiry.today
+        end = inquiry.matcher.span_of(plan.period).last or inquiry.today
         return _subtracted(inquiry, [inquiry.find(event, phase="start of "), end], plan.unit)
     if answer := _as_told(inquiry, event, plan.unit or "days"):
         return answer
@@ -128,11 +129,12 @@ def _doubt(event: Candidate) -> float:
 def _as_told(inquiry: Inquiry, text: str, unit: TimeUnit) -> Answer | None:
     """ "It took me three weeks", or "from the 3rd to the 9th"."""
     try:
-        matches = inquiry.matches(text)
+        matches = inquiry.matches(text, phase="length of ")
     except UnansweredError:
         return None
+    least = min(1, DAYS_IN[unit])
     for event in (m.candidate for m in matches if matches[0].chance - m.chance <= AS_LIKELY):
-        days = _told_days(event.predicate, min(1, DAYS_IN[unit]))
+        days = _told_days(event.predicate, least) or _told_days(event.quote, least)
         if days or (event.precision == "range" and event.dated == "stated"):
             sql = scope_of([event]).length(days, DAYS_IN[unit])
             value = _plain(inquiry.computed(sql))

@@ -5,7 +5,6 @@ Matching loads heavy libraries, so it is imported only once a question is put.
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,74 +15,91 @@ from yester.resources import Moment, Resources
 from yester.settings import validated
 
 if TYPE_CHECKING:
+    from yester.models.chat import Chat
     from yester.query.asking.assistance import Assistant
-    from yester.query.asking.inquiry import Inquiry
+    from yester.query.asking.local import LocalFinder
+    from yester.query.asking.matching import Matcher
 
 _COMPUTED = ("order", "between", "ago", "duration")
 
 
 class Questions:
-    """Keeps the named model's assistant from one question to the next."""
+    """Keeps what the named model's server has shown of itself from one question to the next."""
 
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
 
     def ask(self, question: str, now: Moment | None) -> Answer:
-        from yester.query.asking.answering import carry_out
-
-        inquiry = _inquiry(self._resources, now, checked_text(question))
-        plan = inquiry.matcher.planner.plan(inquiry.question)
-        answer = carry_out(inquiry, plan)
-        if answer.status != "unknown" or not self._assistant:
-            return answer
-        plan = self._assistant.plan(question) or plan
-        matcher = replace(inquiry.matcher, chooser=self._assistant.choose)
-        return carry_out(replace(inquiry, matcher=matcher), plan)
+        question, matcher = checked_text(question), _matcher(self._resources, now)
+        assistant = self._assistant()
+        plan = assistant and assistant.plan(question)
+        plan = plan or _local(self._resources, matcher).plan(question)
+        return self._carry_out(matcher, assistant, plan, question)
 
     def do(self, operation: Operation, now: Moment | None, **fields: object) -> Answer:
-        from yester.query.asking.answering import carry_out
-
         plan = validated(Plan, "argument", operation=operation, **fields)
         for text in (*plan.events, plan.about, plan.period, plan.before, plan.after):
             if text is not None:
                 checked_text(text)
         if not plan.is_complete:
             raise InputError("Name two events or more, or a kind of event in `about`.")
-        return carry_out(_inquiry(self._resources, now), plan)
+        return self._carry_out(_matcher(self._resources, now), self._assistant(), plan)
+
+    def _carry_out(
+        self, matcher: Matcher, assistant: Assistant | None, plan: Plan, question: str = ""
+    ) -> Answer:
+        from yester.query.asking.answering import carry_out
+        from yester.query.asking.choosing import ModelFinder
+        from yester.query.asking.inquiry import Inquiry
+
+        finder = (
+            ModelFinder(matcher, assistant, plan, question)
+            if assistant
+            else _local(self._resources, matcher)
+        )
+        return carry_out(Inquiry(matcher, finder, question), plan)
+
+    def _assistant(self) -> Assistant | None:
+        if not self._chat:
+            return None
+        from yester.query.asking.assistance import Assistant
+        from yester.query.asking.replies import KeptReplies
+
+        return Assistant(self._chat, KeptReplies(self._resources.space))
 
     @cached_property
-    def _assistant(self) -> Assistant | None:
-        from yester.query.asking.assistance import Assistant
+    def _chat(self) -> Chat | None:
+        from yester.models.chat import Chat
 
         server = self._resources.server
-        return Assistant(server) if server else None
+        return Chat(server) if server else None
 
 
 def computed(resources: Resources, question: str, now: Moment | None) -> Answer | None:
-    """The answer, if the question is about order or elapsed time and the rules settle it."""
+    """The answer, if the question is about order or elapsed time and local models settle it."""
     from yester.query.asking.answering import MOST_EVENTS, carry_out
+    from yester.query.asking.inquiry import Inquiry
 
     if len(question) > LONGEST_QUESTION:
         return None
-    inquiry = _inquiry(resources, now, question)
-    plan = inquiry.matcher.planner.plan(inquiry.question)
+    finder = _local(resources, _matcher(resources, now))
+    plan = finder.plan(question)
     if plan.operation not in _COMPUTED or len(plan.events) > MOST_EVENTS:
         return None
-    answer = carry_out(inquiry, plan)
+    answer = carry_out(Inquiry(finder.matcher, finder, question), plan)
     return answer if answer.status != "unknown" else None
 
 
-def _inquiry(resources: Resources, now: Moment | None, question: str = "") -> Inquiry:
-    from yester.language.spelling import mended
-    from yester.query.asking.inquiry import Inquiry
+def _matcher(resources: Resources, now: Moment | None) -> Matcher:
     from yester.query.asking.matching import Matcher
-    from yester.query.asking.planning import Planner
     from yester.query.search.archive import Archive
-    from yester.query.search.postings import forms
 
-    space = resources.space
-    archive = space.cached(Archive)
-    models = resources.embedder, space.verifier, Planner(resources.settings.model_folder)
-    said = archive.ledger.turn_words
-    question = mended(question, lambda word: bool(len(said.holding(forms(word)))))
-    return Inquiry(Matcher(archive, *models, resources.moment(now)), question)
+    return Matcher(resources.space.cached(Archive), resources.embedder, resources.moment(now))
+
+
+def _local(resources: Resources, matcher: Matcher) -> LocalFinder:
+    from yester.query.asking.local import LocalFinder
+    from yester.query.asking.planning import Planner
+
+    planner = Planner(resources.settings.model_folder)
+    return LocalFinder(matcher, resources.space.verifier, planner)

@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
-from yester.query.asking.inquiry import Inquiry, UnansweredError, scope_of
+from yester.query.asking.finding import UnansweredError, scope_of
+from yester.query.asking.inquiry import Inquiry
 from yester.query.asking.occurrences import limits, occurrences
-from yester.query.asking.phrasing import with_stem
 from yester.query.asking.plans import PLACES, Plan
 from yester.query.asking.wording import span_of, told
 from yester.query.search.ledger import Candidate
@@ -18,8 +18,7 @@ _IF_FIRST = {"either": ("before", "after"), "before": ("yes", "no"), "after": ("
 def order(inquiry: Inquiry, plan: Plan) -> Answer:
     labels = None
     if plan.events:
-        claims = [with_stem(option, plan.about) for option in plan.events]
-        events = inquiry.find_each(claims, plan.period, planned=plan.planned)
+        events = inquiry.find_each(plan.events, plan.period, planned=plan.planned, stem=plan.about)
         labels = {event.row_id: text for event, text in zip(events, plan.events, strict=True)}
         scope = scope_of(events)
     else:

@@ -1,27 +1,19 @@
 """The value that something has now, or had on a day."""
 
 from datetime import date, timedelta
-from itertools import islice
 
 from yester.language.terms import terms
-from yester.query.asking.inquiry import (
-    ROUNDS,
-    Inquiry,
-    UnansweredError,
-    not_found,
-    one_a_row,
-    scope_of,
-)
-from yester.query.asking.matching import Search
+from yester.query.asking.finding import UnansweredError, scope_of, with_other_values
+from yester.query.asking.inquiry import Inquiry
 from yester.query.asking.plans import Plan
-from yester.query.asking.rereading import reread
 from yester.query.asking.wording import clause, told
 from yester.query.search.ledger import Candidate
 from yester.records.results import Answer
+from yester.records.rows import ONE_VALUED
 
 
 def value(inquiry: Inquiry, plan: Plan) -> Answer:
-    rows, day = _values(inquiry, plan), _day(inquiry, plan)
+    rows, day = _values(inquiry, plan.about or ""), _day(inquiry, plan)
     labels = {row.row_id: item for row in rows if (item := _item(inquiry, row, plan))}
     if not labels:
         raise UnansweredError(f'What was said gives no value for "{plan.about}".', rows)
@@ -35,18 +27,9 @@ def value(inquiry: Inquiry, plan: Plan) -> Answer:
     return inquiry.answer([chosen], value=item, text=f"{item}: {told(chosen)}.", sql=sql)
 
 
-def _values(inquiry: Inquiry, plan: Plan) -> list[Candidate]:
-    """A change may have been told in words that gave a fact, an event, or no row at all."""
-    ledger, search = inquiry.ledger, Search(inquiry.matcher, plan.about or "")
-    rounds = search.rounds(ledger.with_status(["fact", "happened"]))
-    read = one_a_row([each for some in islice(rounds, ROUNDS) for each in some])
-    rows = [each.candidate for each in read if each.fits]
-    facts = [value for row in rows if row.type == "fact" for value in ledger.values_of(row)]
-    rows += [each.candidate for each in reread(search, rows + facts)]
-    turns = {fact.turn for fact in facts}
-    if not rows:
-        raise not_found(search.claim, read)
-    return facts + [row for row in rows if row.type == "event" and row.turn not in turns]
+def _values(inquiry: Inquiry, about: str) -> list[Candidate]:
+    rows = inquiry.matcher.with_ids(about) or inquiry.finder.values(about)
+    return with_other_values(inquiry.ledger, rows)
 
 
 def _day(inquiry: Inquiry, plan: Plan) -> date | None:
@@ -56,13 +39,13 @@ def _day(inquiry: Inquiry, plan: Plan) -> date | None:
             if not bound.best_day:
                 raise UnansweredError(f"{told(bound)} has no date to go by.", [bound])
             return bound.best_day + timedelta(step)
-    span = inquiry.span_of(plan.period)
+    span = inquiry.matcher.span_of(plan.period)
     return span.best or span.last
 
 
 def _item(inquiry: Inquiry, row: Candidate, plan: Plan) -> str | None:
     """The words that answer. Where no short answer is sought, all of the row does."""
     # "Who is the lead" may be told of the person: "Ada's job is lead".
-    if row.kind == "current" and not set(terms(row.predicate)) <= set(terms(plan.about or "")):
+    if row.kind in ONE_VALUED and not set(terms(row.predicate)) <= set(terms(plan.about or "")):
         return row.predicate
     return inquiry.short_answer(plan, row) if plan.sought else clause(row)

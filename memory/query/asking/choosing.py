@@ -1,0 +1,190 @@
+"""With a named model, one call says what all of a question's words mean."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, islice, zip_longest
+from typing import NamedTuple
+
+import numpy as np
+
+from yester.language.particulars import ORDINAL_WORDS, missing_figures, numbers
+from yester.query.asking.assistance import Assistant, Choice
+from yester.query.asking.finding import (
+    MOST_CANDIDATES,
+    Match,
+    Phase,
+    UnansweredError,
+    in_time,
+    not_found,
+)
+from yester.query.asking.matching import Matcher, Search, Sentence
+from yester.query.asking.plans import Plan
+from yester.query.asking.sentences import as_one_end, dated_by, on_the_day_said
+from yester.query.asking.wording import span_of, told
+from yester.query.search.ledger import Candidate
+from yester.records.rows import Status
+from yester.store.answers import Scope
+
+_MOST_OFFERED = 80
+_ROWS_A_SENTENCE = 4
+_LONGEST_WORDS = 240
+_PHASES: tuple[Phase, ...] = ("length of ", "start of ", "end of ")
+_ALL_WANTED = {"count": "every one of: ", "order": "every one of: ", "latest": "every one of: "}
+
+Offer = Candidate | Sentence
+
+
+class _Chosen(NamedTuple):
+    offer: Offer
+    choice: Choice
+
+
+class ModelFinder:
+    """The call is made when its first result is needed."""
+
+    def __init__(self, matcher: Matcher, assistant: Assistant, plan: Plan, question: str) -> None:
+        self._matcher, self._assistant, self._plan = matcher, assistant, plan
+        self._question, self._archive = question, matcher.archive
+        self._answers: dict[str, str] = {}
+
+    def claims(self, events: Sequence[str], stem: str | None) -> list[str]:
+        return list(events)
+
+    def one(self, claim: str, scope: Scope, phase: Phase) -> list[Match]:
+        rows = self._rows(claim, phase, as_events=True)
+        if phase in ("start of ", "end of "):
+            rows = [as_one_end(self._archive, row, is_start=phase == "start of ") for row in rows]
+        inside = self._inside(claim, rows, scope)
+        return [Match(row) for row in sorted(inside, key=lambda row: not row.best_day)]
+
+    def every(self, kind: str, scope: Scope, *, is_ordered: bool) -> list[Candidate]:
+        rows = self._inside(kind, self._rows(kind, as_events=True), scope)
+        if self._is_cut_short(rows):
+            text = f'There may be more for "{kind}" than the model could read. Name a period.'
+            raise UnansweredError(text, rows, "undecided")
+        return rows
+
+    def likeliest(self, kind: str, scope: Scope) -> list[Candidate]:
+        return self._inside(kind, self._rows(kind, as_events=True), scope)
+
+    def values(self, about: str) -> list[Candidate]:
+        if not (rows := self._rows(about, as_events=False)):
+            raise self._not_found(about, rows, Scope())
+        return rows
+
+    def mention(self, matter: str) -> Candidate:
+        for offer, _ in self._chosen["", matter]:
+            return on_the_day_said(self._passage(offer))
+        raise self._not_found(matter, [], Scope())
+
+    def short_answer(self, question: str, row: Candidate) -> str | None:
+        return self._answers.get(row.row_id)
+
+    def least_count(self, kind: str, events: Sequence[Candidate]) -> int:
+        said = (self._answers.get(event.row_id, "") for event in events)
+        places = (int(n) for words in said for n in numbers(words) if n.isdecimal())
+        return max((place for place in places if place <= len(ORDINAL_WORDS) ** 2), default=0)
+
+    def _rows(self, words: str, phase: Phase = "", *, as_events: bool) -> list[Candidate]:
+        """What the model adds counts only if the source has it."""
+        rows = []
+        for offer, choice in self._chosen[phase, words]:
+            passage = self._passage(offer)
+            if isinstance(offer, Sentence) or (as_events and offer.type == "fact"):
+                row = self._dated(passage, choice.time_words)
+            else:
+                row = offer
+            source = f"{told(row)} {passage.turn.text}".casefold()
+            if choice.answer and choice.answer.casefold() in source:
+                self._answers[row.row_id] = choice.answer
+            rows.append(row)
+        return rows
+
+    def _dated(self, passage: Sentence, words: str | None) -> Candidate:
+        phrase = None if missing_figures(words or "", passage.turn.text) else words
+        status: Status = "planned" if self._plan.planned else "happened"
+        return dated_by(self._archive, passage, passage, phrase, status)
+
+    def _passage(self, offer: Offer) -> Sentence:
+        return offer if isinstance(offer, Sentence) else Sentence.of(self._archive, offer)
+
+    def _inside(self, words: str, rows: list[Candidate], scope: Scope) -> list[Candidate]:
+        """In the model's order."""
+        if not (inside := in_time(self._archive.ledger, rows, scope)):
+            raise self._not_found(words, rows, scope)
+        return [row for row in rows if row in inside]
+
+    def _not_found(self, words: str, meant: list[Candidate], scope: Scope) -> UnansweredError:
+        nearest = (Match(row, 0) for row in self._shown if isinstance(row, Candidate))
+        return not_found(words, [*map(Match, meant), *nearest], scope.period)
+
+    def _is_cut_short(self, chosen: list[Candidate]) -> bool:
+        """The last rows that were shown are of the kind, so those that had no room may be too."""
+        rows = [each for each in self._shown if isinstance(each, Candidate)]
+        is_all = len(rows) == len(set(self._archive.ledger.row.tolist()))
+        return not is_all and any(row in chosen for row in rows[-len(rows) // MOST_CANDIDATES :])
+
+    @cached_property
+    def _sought(self) -> dict[tuple[Phase, str], str]:
+        """Each phase and claim, as it is put to the model."""
+        plan = self._plan
+        phases = _PHASES if plan.operation == "duration" else _PHASES[:0]
+        single = [(phase, text) for text in plan.events for phase in phases or ("",)]
+        single += [("", text) for text in (plan.before, plan.after) if text]
+        sought = {(phase, text): f"{phase}{text}" for phase, text in single}
+        if plan.about and not plan.events:
+            sought["", plan.about] = _ALL_WANTED.get(plan.operation, "") + plan.about
+        return {key: text for key, text in sought.items() if not self._matcher.with_ids(key[1])}
+
+    @cached_property
+    def _shown(self) -> list[Offer]:
+        """The nearest to each claim in turn, as many as the call has room for."""
+        texts = dict.fromkeys(f"{text} {self._plan.period or ''}" for _, text in self._sought)
+        mixed = chain(*zip_longest(*(self._offers(Search(self._matcher, each)) for each in texts)))
+        distinct: dict[object, Offer] = {}
+        for offer in filter(None, mixed):
+            key = offer.row_id if isinstance(offer, Candidate) else (offer.place, offer.start)
+            distinct.setdefault(key, offer)
+        offers = list(distinct.values())
+        sought = list(self._sought.values())
+        return offers[: self._assistant.room_for(self._question, sought, map(_line, offers))]
+
+    def _offers(self, search: Search) -> Iterator[Offer]:
+        ledger = self._archive.ledger
+        places = search.nearest(np.ones(ledger.size, bool))
+        firsts = np.sort(np.unique(ledger.row[places], return_index=True)[1])
+        rows = ledger.candidates(places[firsts[:_MOST_OFFERED]])
+        is_said = self._plan.operation == "said"
+        sentences = iter(search.sentences(search.taken_by([] if is_said else rows)))
+        step = 1 if is_said else _ROWS_A_SENTENCE
+        for start in range(0, _MOST_OFFERED, step):
+            yield from rows[start : start + step]
+            yield from islice(sentences, 1)
+
+    @cached_property
+    def _chosen(self) -> dict[tuple[Phase, str], list[_Chosen]]:
+        """The rows stand in the order said, so that the model reads them as a story."""
+        shown = sorted(self._shown, key=lambda each: _order(self._passage(each)))
+        lines = list(map(_line, shown))
+        replies = self._assistant.choose(self._question, list(self._sought.values()), lines)
+        return {
+            key: [_Chosen(shown[each.row - 1], each) for each in choices]
+            for key, choices in zip(self._sought, replies, strict=True)
+        }
+
+
+def _order(passage: Sentence) -> tuple[float, int, int]:
+    said_at = passage.turn.said_at
+    return said_at.timestamp() if said_at else 0, passage.place, passage.start
+
+
+def _line(offer: Offer) -> list[str]:
+    """Its status and days, what it says, and its quote unless that adds nothing."""
+    if isinstance(offer, Sentence):
+        said_at, words = offer.turn.said_at, f"{offer.turn.speaker}: {offer.text}"
+        return [f"said {said_at.date()}" if said_at else "said", words[:_LONGEST_WORDS]]
+    status = "old fact" if offer.superseded else offer.status
+    attribute = f", {offer.attribute}:" if offer.attribute else ""
+    row = f"{offer.subject}{attribute} {offer.predicate}"
+    quote = [] if offer.quote.casefold() in row.casefold() else [offer.quote[:_LONGEST_WORDS]]
+    return [f"{status} {span_of(offer)}", row[:_LONGEST_WORDS], *quote]

@@ -1,0 +1,102 @@
+"""The verifier reads what search offers for a claim, within the exact checks."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from yester.language.english import is_english
+from yester.language.particulars import figures, missing_figures, names
+from yester.language.terms import content_words, plain_words, points_back, term, terms
+from yester.models.verifier import Scene, Support, Verifier
+from yester.query.asking.finding import Match, Phase
+from yester.query.asking.matching import Matcher, Search, Sentence
+from yester.query.search.ledger import Candidate
+
+DOUBTFUL = 0.35
+AT_ONCE = 4
+"""How many rows the verifier reads before it is asked whether to go on."""
+_TOLD, _UNTOLD = Support(1, 0, 0, 0, 0, 0), Support(0, 0, 0, 0, 0, 1)
+_WORD = re.compile(r"\w{3,}")
+_NAME = re.compile(r"\b[A-Z]\w{2,}")
+
+
+class Trial(Search):
+    """A search whose finds are verified."""
+
+    def __init__(self, matcher: Matcher, verifier: Verifier, claim: str, phase: Phase = "") -> None:
+        super().__init__(matcher, claim)
+        self._verifier, self.phase = verifier, phase
+
+    def rounds(self, allowed: np.ndarray) -> Iterator[list[Match]]:
+        """The allowed mentions, a few at a time, the likeliest first."""
+        places = self.nearest(allowed)
+        for start in range(0, len(places), AT_ONCE):
+            some = self.archive.ledger.candidates(places[start : start + AT_ONCE])
+            supports = self.verify([(self.scene(each), "") for each in some])
+            yield [Match(c, self._chance(c, s)) for c, s in zip(some, supports, strict=True)]
+
+    def scene(self, candidate: Candidate) -> Scene:
+        """A row may name what its quote calls "it", from further back than a scene reaches."""
+        scene = Sentence.of(self.archive, candidate).scene
+        row = f"{candidate.subject} {candidate.predicate}"
+        return scene if {*terms(row)} <= {*terms(str(scene))} else scene.after_hearing(row)
+
+    def verify(self, scenes: Sequence[tuple[Scene, str]]) -> list[Support]:
+        """Each scene comes with any words that are to follow the claim."""
+        pairs = [
+            (scene, _spelt_as_in(scene, f"{self.phase}{self.claim} {more}"))
+            for scene, more in scenes
+        ]
+        exact = [self._exactly(scene) for scene, _ in pairs]
+        open_pairs = [pair for pair, known in zip(pairs, exact, strict=True) if not known]
+        verified = iter(self._verifier.support(open_pairs))
+        supports = [known or self._with_details(next(verified)) for known in exact]
+        return [self._by_itself(*pair, each) for pair, each in zip(pairs, supports, strict=True)]
+
+    def _by_itself(self, scene: Scene, claim: str, support: Support) -> Support:
+        """A whole clause must not borrow the deed of its neighbour, so it is also read alone."""
+        is_whole = content_words(scene.focus)[2:] and not points_back(scene.focus)
+        if support.untold > 1 - DOUBTFUL or not is_whole:
+            return support
+        sought = {term(word.text) for word in self.query.words}
+        around = terms(f"{scene.before} {scene.after}")
+        if not sought.isdisjoint(terms(scene.focus)) or sought.isdisjoint(around):
+            return support
+        [alone] = self._verifier.support([(Scene(scene.speaker, scene.focus), claim)])
+        return max(support, self._with_details(alone), key=lambda each: each.untold)
+
+    def _exactly(self, scene: Scene) -> Support | None:
+        if figures(scene.focus) and missing_figures(self.claim, str(scene)):
+            return _UNTOLD
+        if not is_english(f"{scene.before} {scene.focus}"):
+            return _TOLD if {*terms(self.claim)} <= {*terms(str(scene))} else _UNTOLD
+        return None
+
+    def _with_details(self, support: Support) -> Support:
+        """An asker may add details from elsewhere, but not a name that was never said."""
+        ledger = self.archive.ledger
+        named = set(plain_words(" ".join(names(f"so {self.claim}")))) - set(ledger.people.values())
+        sought = (word for word in self.query.words if word.text in named)
+        if not all(len(ledger.turn_words.holding(word.stems)) for word in sought):
+            return support
+        return support._replace(told=support.told + support.told_in_part, told_in_part=0)
+
+    def _chance(self, candidate: Candidate, support: Support) -> float:
+        """ "Booked the flight" has happened, and is not the flight that it tells as planned."""
+        match candidate.told_as:
+            case "planned":
+                return support.ahead
+            case "denied" | "cancelled":
+                return support.told if self.phase == "end of " else support.denied
+            case None:
+                return support.told + support.ahead + support.denied
+        # A routine has happened, and is still to come.
+        is_routine = candidate.type == "event" and not candidate.times
+        return support.told + support.ahead * is_routine
+
+
+def _spelt_as_in(scene: Scene, claim: str) -> str:
+    """To the verifier, "idris" is someone other than "Idris"."""
+    spelt = {name.lower(): name for name in _NAME.findall(" ".join(names(f"so {scene}")))}
+    return _WORD.sub(lambda word: spelt.get(word[0], word[0]), claim)

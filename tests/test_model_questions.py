@@ -1,0 +1,183 @@
+"""A named model plans a question and chooses among rows. SQL still computes."""
+
+import json
+from datetime import date
+
+import pytest
+from chats import session, tell, write
+from scripted import completion, event, fact, failure, rows
+
+from yester import Memory, NotFoundError, Span, YesterError
+from yester.query.asking.assistance import MOST_TOKENS
+from yester.query.asking.plans import Plan
+
+NOW = "2024-06-20"
+CHATS = {
+    "2024-03-02": (
+        "The fibre went in yesterday. Rent is 900.",
+        [event("The fibre went in yesterday", "had the fibre put in", "yesterday")],
+        [fact("Rent is 900", "rent", "900")],
+    ),
+    "2024-04-10": (
+        "I joined the gym today. I'm flying to Oslo on May 3.",
+        [
+            event("I joined the gym today", "joined the gym", "today"),
+            event("I'm flying to Oslo on May 3", "fly to Oslo", "on May 3", status="planned"),
+        ],
+        [],
+    ),
+    "2024-06-05": (
+        "I quit the gym yesterday. Sold the van on Monday, by the way.",
+        [event("I quit the gym yesterday", "quit the gym", "yesterday")],
+        [],
+    ),
+}
+
+
+def extracted(request):
+    found = (events + facts for text, events, facts in CHATS.values() if text in request.text)
+    return rows(*next(found, []))
+
+
+@pytest.fixture
+def helped(scripted, tmp_path):
+    memory = Memory(timezone="UTC", model="m", base_url=scripted.url)
+    scripted.say(extracted)
+    sessions = (session(day, day, text) for day, (text, *_) in CHATS.items())
+    memory.consolidate(write(tmp_path / "chats.jsonl", *sessions))
+    scripted.requests.clear()
+    return memory
+
+
+def planned(operation, **fields):
+    return completion(Plan(operation=operation, **fields).model_dump_json())
+
+
+def choosing(*sought, **extra):
+    """For each thing that is sought, some words of the row to choose, or None."""
+
+    def reply(request):
+        shown = json.loads(request.text)["rows"]
+        usual = {"answer": None, "time_words": None} | extra
+        chosen = [
+            [{"row": row[0], **usual} for row in shown if words and words in row[2]]
+            for words in sought
+        ]
+        return completion(json.dumps({"chosen": chosen}))
+
+    return reply
+
+
+@pytest.mark.parametrize(
+    ("plan", "choice", "value"),
+    [
+        (planned("ago", events=["got online"]), choosing("fibre"), 111),
+        (planned("between", events=["a", "b"]), choosing("fibre", "joined"), 40),
+        (planned("duration", events=["a member"]), choosing(None, "joined", "quit"), 55),
+        (planned("count", about="gym news"), choosing("gym"), 2),
+        (planned("value", about="outlay", sought="amount"), choosing("rent"), "900"),
+        (
+            planned("during", about="what I left", sought="which"),
+            choosing("quit", answer="gym"),
+            "gym",
+        ),
+        (
+            planned("when", events=["got rid of the vehicle"]),
+            choosing("van", time_words="on Monday"),
+            Span.day(date(2024, 6, 3)),
+        ),
+        (
+            planned("said", events=["Norway"]),
+            choosing("user: I'm flying"),
+            Span.day(date(2024, 4, 10)),
+        ),
+    ],
+)
+def test_two_calls_answer_and_are_not_paid_twice(helped, scripted, plan, choice, value):
+    scripted.say(plan, choice)
+    answer = helped.ask("Well?", now=NOW)
+    assert answer.value == value
+    assert helped.sql(answer.sql).rows
+    assert Memory(model="m", base_url=scripted.url).ask("Well?", now=NOW) == answer
+    assert len(scripted.requests) == 2
+
+
+@pytest.mark.parametrize(
+    ("plan", "choice"),
+    [
+        (planned("when", events=["I joined the gym"]), choosing(None)),
+        (planned("when", events=["the flight"]), choosing("Oslo")),
+        (planned("count", about="gym news", period="in March"), choosing("gym")),
+        (planned("when", events=["the sale"]), choosing("van", time_words="2024-06-01")),
+        (planned("during", about="who", sought="who"), choosing("quit", answer="Gustav")),
+    ],
+    ids=["none chosen", "only planned", "outside the period", "an own date", "an own name"],
+)
+def test_a_choice_cannot_add_to_the_source(helped, scripted, plan, choice):
+    scripted.say(plan, choice)
+    answer = helped.ask("Well?", now=NOW)
+    assert answer.status == "unknown" or not answer.value.best
+    assert answer.events
+
+
+def test_a_period_that_the_model_worked_out_is_not_used(helped, scripted):
+    scripted.say(planned("during", period="2024-04-10"), choosing("fibre"))
+    assert helped.ask("When was the fibre put in?").value == Span.day(date(2024, 3, 1))
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (failure(401, "bad key"), "key"),
+        (completion('{"chosen": [[{"row": 99, "answer": null, "time_words": null}]]}'), "choose"),
+    ],
+)
+def test_a_failure_is_an_error_and_is_not_kept(helped, scripted, reply, cause):
+    scripted.say(planned("when", events=["got online"]), reply)
+    with pytest.raises(YesterError, match=cause):
+        helped.ask("Well?")
+    scripted.say(choosing("fibre"))
+    assert helped.ask("Well?").status == "answered"
+
+
+def test_recall_makes_no_call(helped, scripted):
+    assert helped.recall("Which came first, the fibre or joining the gym?").answer
+    assert not scripted.requests
+
+
+def test_a_large_space_keeps_to_the_tokens(memory, scripted):
+    tell(memory, "2024-03-02", *(f"I ran {n} km in the park yesterday." for n in range(2, 300)))
+    scripted.say(planned("count", about="runs"), choosing("ran"))
+    answer = Memory(model="m", base_url=scripted.url).ask("How often did I run?")
+    assert sum(len(json.dumps(each.body)) for each in scripted.requests) < 4 * MOST_TOKENS
+    assert answer.status == "undecided"
+
+
+def test_forgetting_deletes_the_replies(helped, scripted, home):
+    scripted.say(planned("when", events=["sold the van"]), choosing("van", answer="the van"))
+    helped.ask("Well?")
+    assert list(home.rglob("questions/*"))
+    helped.forget(session="2024-06-05")
+    assert not list(home.rglob("questions/*"))
+
+
+def test_typed_operations_take_ids_with_no_call(helped, scripted):
+    fibre, joined, quit_ = (each.id for each in helped.timeline(status="happened"))
+    [flight] = helped.timeline(status="planned")
+    assert helped.between(fibre, joined).value == 40
+    assert helped.order([quit_, fibre]).value == [fibre, quit_]
+    assert helped.count(f"{joined}, {quit_}").value == 2
+    assert helped.value(helped.facts()[0].id).value == "900"
+    assert helped.when(flight.id).status == "unknown"
+    assert helped.when(flight.id, planned=True).value == Span.day(date(2024, 5, 3))
+    with pytest.raises(NotFoundError):
+        helped.when("0" * 20)
+    assert not scripted.requests
+
+
+def test_an_unsure_answer_lists_candidates_whose_ids_work(helped):
+    local = Memory()
+    unsure = local.when("took up sport climbing in Peru")
+    assert unsure.status == "unknown"
+    [joined] = (each for each in unsure.events if "joined" in each.predicate)
+    assert local.when(joined.id).value == joined.span
