@@ -110,6 +110,11 @@ class Scope:
             "ORDER BY since DESC NULLS LAST, until DESC NULLS FIRST, id LIMIT 1"
         )
 
+    def label(self, id_: str, words: str) -> str:
+        """Some of a row's words, as long as the row is there."""
+        rows = f"SELECT id FROM facts UNION ALL SELECT id FROM {self._source()}"
+        return f"SELECT {_short(_literal(words))} FROM ({rows}) WHERE id = {_literal(id_)}"
+
     def _in_units(self, days: str, days_a_unit: float) -> str:
         return self._select(f"round(({days}) / {days_a_unit}, 1)")
 

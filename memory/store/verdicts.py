@@ -8,7 +8,8 @@ from duckdb import DuckDBPyConnection as Connection
 from yester.store.tables import among, fetch, listed
 
 _OUTLINE = """
-    SELECT id, turn_id, session_id, anchor IS NOT NULL OR revises OR status = 'cancelled' AS leans,
+    SELECT id, turn_id, session_id, dense_rank() OVER (ORDER BY lower(holds_in)) AS realm,
+        anchor IS NOT NULL OR revises OR status = 'cancelled' AS leans,
         extractor = ? AND id NOT IN (SELECT mention_id FROM verdicts) AS waits
     FROM mentions ORDER BY moment, place
 """

@@ -20,12 +20,14 @@ def groups(outline: Any, vectors: np.ndarray) -> Iterator[Group]:
     """`vectors` has a row for each of the outline's."""
     ids, turns, sessions = (outline[name].to_numpy() for name in ("id", "turn_id", "session_id"))
     waits, leans = (np.asarray(outline[name].fill_null(False), bool) for name in ("waits", "leans"))
+    realms = outline["realm"].to_numpy()
     waiting = np.flatnonzero(waits)
     for start in range(0, len(waiting), MOST_JUDGED):
         some, shown = waiting[start : start + MOST_JUDGED], set()
         for place, cosines in zip(some, vectors[some] @ vectors.T, strict=True):
             # A later mention that waits too will look back at this one.
             cosines[place:][waits[place:]] = -1
+            cosines[realms != realms[place]] = -1
             near = np.flatnonzero(cosines >= (0 if leans[place] else _LEAST_COSINE))
             near = near[(turns[near] != turns[place]) | leans[place]]
             most = _NEAREST_IF_LEANING if leans[place] else _NEAREST

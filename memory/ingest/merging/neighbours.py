@@ -44,14 +44,29 @@ def affected_neighbours(
     added: set[str],
     outgoing: set[str],
 ) -> dict[str, Neighbours]:
-    """The new neighbours of each telling that is added, or that may gain or lose one."""
+    """The new neighbours of each telling that is added, or that may gain or lose one.
+
+    They hold where it does, so nothing of one project bears on another's.
+    """
     outline = outline.filter(pc.less_equal(outline["nth_of_turn"], MOST_OF_A_TURN))
-    is_added, is_gone = (_among(outline["id"], each) for each in (added, outgoing))
-    changed = is_added | is_gone
-    if not changed.any():
+    realms = outline["realm"].filter(_among(outline["id"], added | outgoing)).unique()
+    if not len(realms):
         return {}
+    outline = outline.filter(pc.is_in(outline["realm"], realms))
     ids, matrix = vectors(outline["id"])
     rounded = np.rint(matrix[pc.index_in(outline["id"], ids).to_numpy()] * _STEPS)
+    found: dict[str, Neighbours] = {}
+    for realm in realms.to_pylist():
+        inside = _among(outline["realm"], {realm})
+        found |= _affected(outline.filter(inside), rounded[inside], added, outgoing)
+    return found
+
+
+def _affected(
+    outline: Any, rounded: np.ndarray, added: set[str], outgoing: set[str]
+) -> dict[str, Neighbours]:
+    is_added, is_gone = (_among(outline["id"], each) for each in (added, outgoing))
+    changed = is_added | is_gone
     affected = is_added | _reached(outline, rounded, changed) | _pointing_at(outline, changed)
     staying = _Outline(outline.filter(~is_gone), rounded[~is_gone])
     return dict(staying.neighbours(np.flatnonzero(affected[~is_gone])))

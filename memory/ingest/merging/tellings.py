@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime
 from typing import Any, Literal, NamedTuple
 
+from yester.ingest.belonging import holds_in
 from yester.ingest.resolving import Dating, date_row
 from yester.ingest.time_words import time_words
 from yester.language.stems import stems
@@ -70,6 +71,8 @@ class Telling:
     time_words: str | None
     ended: bool | None
     reason: str | None
+    realm: str
+    """The project in which it holds, in lower case."""
     lead_in: str = ""
 
     @classmethod
@@ -92,6 +95,7 @@ class Telling:
             | derived
             | {
                 "status": status,
+                "realm": (record["holds_in"] or "").lower(),
                 "dating": dating,
                 "extent": Extent._make(map(record.get, Extent._fields)),
             }
@@ -135,17 +139,23 @@ def date_columns(dating: Dating) -> Record:
 
 def mention_record(mention: Mention, locale: Locale) -> Record:
     row, receipt = mention.row, mention.receipt
-    own = _event_columns(mention, row, locale) if isinstance(row, EventRow) else _fact_columns(row)
+    project = holds_in(mention)
+    own = (
+        _event_columns(mention, row, locale)
+        if isinstance(row, EventRow)
+        else _fact_columns(row, project)
+    )
     words = plain_words(" ".join([row.subject, *row.body]))
     moment, place = _order(mention)
     return {
-        **receipt.model_dump(exclude={"start", "end"}),
+        **receipt.model_dump(exclude={"start", "end", "corrected"}),
         **date_columns(_dating(mention)),
         **Links()._asdict(),
         **mention.extent._asdict(),
         **own,
         "id": mention.id,
         "thread": mention.id,
+        "holds_in": project,
         "position": mention.position,
         "said_at": receipt.said_at and receipt.said_at.astimezone(UTC),
         "said_on": mention.said_on,
@@ -180,7 +190,7 @@ def _order(mention: Mention) -> tuple[int, int]:
     return second << 24 | _hash(receipt.session_id, 24), place << 22 | _hash(mention.id, 22)
 
 
-def _fact_columns(row: FactRow) -> Record:
+def _fact_columns(row: FactRow, project: str | None) -> Record:
     about = [plain_words(row.subject), sorted(set(terms(row.attribute))) or row.attribute]
     # Only the values of a one-valued attribute are sure to bear on each other.
     value = None if row.kind in ONE_VALUED else sorted(value_terms(row.value))
@@ -190,7 +200,7 @@ def _fact_columns(row: FactRow) -> Record:
         "kind": row.kind,
         "ended": row.ended,
         "reason": row.reason,
-        "family": digest(about, value),
+        "family": digest(about, value, project.lower()) if project else digest(about, value),
         "revises": False,
     }
 

@@ -16,6 +16,7 @@ def links_of(
 ) -> Links:
     """Of the others that a verdict names, the latest that is stored counts."""
     known = [(verdict, tellings[id_]) for verdict, id_ in verdicts if id_ in tellings]
+    known = [each for each in known if each[1].realm == telling.realm]
     known.sort(key=lambda each: each[1].order, reverse=True)
     earlier = [(verdict, other) for verdict, other in known if other.order < telling.order]
     parents = ((other.id, _bearing(other, telling, verdict)) for verdict, other in earlier)

@@ -66,5 +66,6 @@ _OPERATIONS: dict[Operation, Callable[[Inquiry, Plan], Answer]] = {
     "count": listing.count,
     "latest": listing.latest,
     "value": _value_or_event,
+    "why": values.why,
     "other": _other,
 }

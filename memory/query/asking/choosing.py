@@ -80,6 +80,9 @@ class ModelFinder:
     def short_answer(self, question: str, row: Candidate) -> str | None:
         return self._answers.get(row.row_id)
 
+    def reason(self, row: Candidate) -> str | None:
+        return self._answers.get(row.row_id)
+
     def least_count(self, kind: str, events: Sequence[Candidate]) -> int:
         said = (self._answers.get(event.row_id, "") for event in events)
         places = (int(n) for words in said for n in numbers(words) if n.isdecimal())
@@ -121,7 +124,8 @@ class ModelFinder:
     def _is_cut_short(self, chosen: list[Candidate]) -> bool:
         """The last rows that were shown are of the kind, so those that had no room may be too."""
         rows = [each for each in self._shown if isinstance(each, Candidate)]
-        is_all = len(rows) == len(set(self._archive.ledger.row.tolist()))
+        ledger = self._archive.ledger
+        is_all = len(rows) == len(np.unique(ledger.row[ledger.visible]))
         return not is_all and any(row in chosen for row in rows[-len(rows) // MOST_CANDIDATES :])
 
     @cached_property
@@ -187,4 +191,5 @@ def _line(offer: Offer) -> list[str]:
     attribute = f", {offer.attribute}:" if offer.attribute else ""
     row = f"{offer.subject}{attribute} {offer.predicate}"
     quote = [] if offer.quote.casefold() in row.casefold() else [offer.quote[:_LONGEST_WORDS]]
-    return [f"{status} {span_of(offer)}", row[:_LONGEST_WORDS], *quote]
+    project = f" in {offer.project}" if offer.project else ""
+    return [f"{status} {span_of(offer)}{project}", row[:_LONGEST_WORDS], *quote]

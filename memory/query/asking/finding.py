@@ -69,6 +69,9 @@ class Finder(Protocol):
     def short_answer(self, question: str, row: Candidate) -> str | None:
         """The name or figure that is sought, as the row's own words have it."""
 
+    def reason(self, row: Candidate) -> str | None:
+        """Why it was chosen or done, in the source's words."""
+
     def least_count(self, kind: str, events: Sequence[Candidate]) -> int:
         """A "third visit" means three, even if the first two were never told."""
 

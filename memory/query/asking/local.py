@@ -141,6 +141,9 @@ class LocalFinder:
             return answer
         return self.planner.short_answer(question, self.matcher.archive.sentence_of(row))
 
+    def reason(self, row: Candidate) -> str | None:
+        return next((each.reason for each in self._ledger.rows.facts([row.row_id])), None)
+
     def least_count(self, kind: str, events: Sequence[Candidate]) -> int:
         ordinals = [
             (event, word)

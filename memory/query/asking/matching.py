@@ -104,7 +104,7 @@ class Search:
         scores = self.archive.blended(
             self.ranking.turns[self.archive.of_telling], self.ranking.tellings
         )
-        places = np.flatnonzero(allowed)
+        places = np.flatnonzero(allowed & self.archive.ledger.visible)
         return places[np.argsort(-scores[places], kind="stable")]
 
     def taken_by(self, rows: Sequence[Candidate]) -> list[Place]:

@@ -5,7 +5,6 @@ Matching loads heavy libraries, so it is imported only once a question is put.
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from yester.errors import InputError
@@ -24,8 +23,6 @@ _COMPUTED = ("order", "between", "ago", "duration")
 
 
 class Questions:
-    """Keeps what the named model's server has shown of itself from one question to the next."""
-
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
 
@@ -60,19 +57,21 @@ class Questions:
         return carry_out(Inquiry(matcher, finder, question), plan)
 
     def _assistant(self) -> Assistant | None:
-        if not self._chat:
+        if not (chat := self._resources.kept(_chat)):
             return None
         from yester.query.asking.assistance import Assistant
         from yester.query.asking.replies import KeptReplies
 
-        return Assistant(self._chat, KeptReplies(self._resources.space))
+        return Assistant(chat, KeptReplies(self._resources.space))
 
-    @cached_property
-    def _chat(self) -> Chat | None:
-        from yester.models.chat import Chat
 
-        server = self._resources.server
-        return Chat(server) if server else None
+def _chat(resources: Resources) -> Chat | None:
+    """It keeps what the server has shown of itself from one question to the next."""
+    if not resources.server:
+        return None
+    from yester.models.chat import Chat
+
+    return Chat(resources.server)
 
 
 def computed(resources: Resources, question: str, now: Moment | None) -> Answer | None:
@@ -92,9 +91,9 @@ def computed(resources: Resources, question: str, now: Moment | None) -> Answer 
 
 def _matcher(resources: Resources, now: Moment | None) -> Matcher:
     from yester.query.asking.matching import Matcher
-    from yester.query.search.archive import Archive
+    from yester.query.search.archive import archive_of
 
-    return Matcher(resources.space.cached(Archive), resources.embedder, resources.moment(now))
+    return Matcher(archive_of(resources), resources.embedder, resources.moment(now))
 
 
 def _local(resources: Resources, matcher: Matcher) -> LocalFinder:

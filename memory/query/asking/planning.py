@@ -9,10 +9,10 @@ from yester.language.terms import content_words
 from yester.models.encoder import load_encoder
 from yester.models.tagger.heads import Offsets
 from yester.models.tagger.questions import ADAPTER, short_answer, tag
-from yester.query.asking.plans import Plan, TimeUnit
+from yester.query.asking.plans import EVENTS_NAMED, Plan, TimeUnit
 
 _EDGES = " ,:;?.!-"
-_MOST_EVENTS = {"between": 2, "ago": 2, "duration": 2, "when": 1, "said": 1, "whether": 1}
+_MOST_EVENTS = EVENTS_NAMED | {"ago": 2, "duration": 2}
 _LAST_ITEM = re.compile(r",? (?:and|or) ([^,?]+)\??$")
 _BY_INITIAL = {unit[0]: unit for unit in get_args(TimeUnit)} | {"m": "months"}
 

@@ -20,11 +20,16 @@ Operation = Literal[
     "value",
     "said",
     "whether",
+    "why",
     "other",
 ]
 TimeUnit = Literal["minutes", "hours", "days", "weeks", "months", "years"]
 Pick = Literal["first", "second", "third", "last"]
 PLACES: dict[Pick, int] = {"first": 0, "second": 1, "third": 2, "last": -1}
+EVENTS_NAMED = {
+    "between": 2,
+    **dict.fromkeys(("ago", "when", "duration", "said", "whether", "why"), 1),
+}
 
 
 class Plan(BaseModel):
@@ -61,9 +66,7 @@ class Plan(BaseModel):
             return named > 1 or (not named and bool(self.about) and not self.side)
         if self.operation in ("count", "latest", "value"):
             return bool(self.about)
-        needed = {"between": 2, "ago": 1, "when": 1, "duration": 1, "said": 1, "whether": 1}.get(
-            self.operation
-        )
+        needed = EVENTS_NAMED.get(self.operation)
         return (
             named == needed
             if needed

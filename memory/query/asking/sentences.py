@@ -82,6 +82,7 @@ def _candidate(
         **date_columns(dating),
         "id": id_,
         "status": status,
+        "project": turn.project,
         "time_phrase": phrase,
     }
     receipts = {id_: _receipt(quoted)} | ({} if quoted.turn == turn else {"": _receipt(sentence)})

@@ -1,4 +1,4 @@
-"""The value that something has now, or had on a day."""
+"""The value that something has now, or had on a day, and the reason for it."""
 
 from datetime import date, timedelta
 
@@ -17,6 +17,9 @@ def value(inquiry: Inquiry, plan: Plan) -> Answer:
     labels = {row.row_id: item for row in rows if (item := _item(inquiry, row, plan))}
     if not labels:
         raise UnansweredError(f'What was said gives no value for "{plan.about}".', rows)
+    if len(projects := {row.project for row in rows if row.row_id in labels} - {None}) > 1:
+        text = f"It depends on the project. Name one of {', '.join(sorted(map(str, projects)))}."
+        raise UnansweredError(text, rows, "undecided")
     scope = scope_of(rows)
     chosen_id = inquiry.computed(scope.value(labels, day, of="id"))
     if chosen_id is None:
@@ -25,6 +28,16 @@ def value(inquiry: Inquiry, plan: Plan) -> Answer:
     chosen, sql = next(row for row in rows if row.row_id == chosen_id), scope.value(labels, day)
     item = inquiry.computed(sql)
     return inquiry.answer([chosen], value=item, text=f"{item}: {told(chosen)}.", sql=sql)
+
+
+def why(inquiry: Inquiry, plan: Plan) -> Answer:
+    rows = inquiry.finder.values(plan.events[0])
+    for row in rows:
+        if reason := inquiry.finder.reason(row):
+            sql = scope_of([row]).label(row.row_id, reason)
+            text = f'{reason}: {told(row)}. What was said: "{row.quote}"'
+            return inquiry.answer([row], value=inquiry.computed(sql), text=text, sql=sql)
+    raise UnansweredError(f'The words give no reason: "{rows[0].quote}"', rows)
 
 
 def _values(inquiry: Inquiry, about: str) -> list[Candidate]:

@@ -19,6 +19,7 @@ def told(candidate: Candidate) -> str:
     days = (
         f"about {candidate.best_day}" if candidate.precision == "about" else str(span_of(candidate))
     )
+    days += f", in {candidate.project}" if candidate.project else ""
     if candidate.type == "fact":
         return f'"{clause(candidate)}" ({days})'
     lead = "planned for " if candidate.status == "planned" and candidate.best_day else ""
