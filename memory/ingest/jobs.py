@@ -12,6 +12,7 @@ from yester.ingest.extraction.builtin import BuiltinExtractor
 from yester.ingest.extraction.interface import Excerpt, Extraction, Extractor
 from yester.ingest.grounding import Rejection, ground
 from yester.ingest.resolving import resolve
+from yester.ingest.work import LOG, achieved, recorded
 from yester.models.embedding import Embedder
 from yester.models.verifier import Verifier
 from yester.records.mentions import Mention
@@ -148,13 +149,13 @@ def derive(
 ) -> Derived:
     derived = Derived()
     for reply in replies:
-        grounding = ground(
-            reply.extraction.rows,
-            reply.excerpt,
-            verifier,
-            is_copied=reply.extractor == BuiltinExtractor.name,
-        )
+        rows, is_copied = reply.extraction.rows, reply.extractor == BuiltinExtractor.name
+        if is_copied:
+            rows = achieved(rows, reply.excerpt)
+        grounding = ground(rows, reply.excerpt, verifier, is_copied=is_copied)
         vouched = vouched_for(corrections, reply.excerpt, grounding)
+        work = recorded(reply.excerpt)
+        derived.mentions += resolve(work, extractor=LOG, version="1", locale=locale)
         derived.mentions += resolve(
             grounding.kept + vouched,
             extractor=reply.extractor,

@@ -102,6 +102,9 @@ def parts_of(excerpt: Excerpt) -> Iterator[Part]:
 def _piece(index: int, turn: Turn) -> Piece:
     speaker = " ".join(turn.speaker.split())[:_LONGEST_NAME]
     said_at = f"{turn.said_at:%Y-%m-%d %H:%M}" if turn.said_at else ""
+    if turn.work:
+        # It is made from a tool's output, and is an event already.
+        return Piece(index, speaker, "")
     if turn.role == "user":
         return Piece(index, speaker, turn.text.strip(), said_at)
     label = f"{speaker} (assistant)" if turn.name else speaker
