@@ -15,10 +15,10 @@ TEXTS = [
 BIKE = 'I bought a "red" bike from Ilka yesterday for 120 euros'
 
 
-def grounded(*given):
+def grounded(*given, texts=TEXTS):
     turns = [
         Turn(str(i), "s", i, ("user", "assistant")[i % 2], None, None, t)
-        for i, t in enumerate(TEXTS)
+        for i, t in enumerate(texts)
     ]
     rows = Rows(
         events=[r for r in given if "predicate" in r], facts=[r for r in given if "value" in r]
@@ -67,6 +67,54 @@ def test_faithful_rows_are_kept_at_their_true_place(row):
 def test_inventions_are_rejected_with_their_reason(row, reason):
     result = grounded(row)
     assert (result.kept, [each.reason for each in result.rejected]) == ([], [reason])
+
+
+@pytest.mark.parametrize(
+    ("predicate", "status"),
+    [("never sold the piano", "happened"), ("did not sell the piano", "denied")],
+)
+def test_a_denial_in_the_predicate_becomes_the_status(predicate, status):
+    [kept] = grounded(event("I never sold the piano", predicate, status=status, turn=2)).kept
+    assert (kept.row.status, kept.row.predicate.split()[1:]) == ("denied", ["the", "piano"])
+
+
+def test_a_denial_that_the_source_lacks_is_rejected():
+    assert not grounded(event(BIKE, "never bought a bike")).kept
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "predicate"),
+    [
+        (
+            "I painted the gate on Sunday. It's red now.",
+            "I painted the gate",
+            "painted the gate red",
+        ),
+        (
+            "I signed the Elm Road lease.",
+            "I signed the Elm Road lease",
+            "signed the Elm Road flat lease",
+        ),
+        ("Я ходила с Машей в театр.", "ходила с Машей в театр", "ходила в театр (Маша)"),
+        ("Ich habe gestern ein Rad gekauft.", "ein Rad gekauft", "kaufte ein Fahrrad"),
+        ("我昨天把Postgres升级了。", "把Postgres升级了", "Postgres升级完成"),
+    ],
+)
+def test_a_row_may_be_made_whole(text, quote, predicate):
+    assert not grounded(event(quote, predicate), texts=[text]).rejected
+
+
+@pytest.mark.parametrize(
+    ("text", "predicate"),
+    [
+        ("Я ходила с Машей в театр.", "ходила в театр с Ольгой"),
+        ("我昨天把Postgres升级了。", "把Redis升级了"),
+        ("I sold the lamp online.", "sold the lamp on eBay"),
+    ],
+)
+def test_an_invented_name_is_caught_in_any_script(text, predicate):
+    rejected = grounded(event(text, predicate), texts=[text]).rejected
+    assert [each.reason for each in rejected] == ["name"]
 
 
 def test_a_repeated_row_counts_once():

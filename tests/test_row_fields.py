@@ -4,9 +4,11 @@ import json
 from datetime import UTC, datetime, time
 
 import pytest
+from chats import tell
 from scripted import completion, event, fact, rows
 from tellings import mention
 
+from yester import Memory
 from yester.errors import SessionFailedError
 from yester.ingest.extraction.interface import Excerpt
 from yester.ingest.extraction.model import ModelExtractor
@@ -175,3 +177,22 @@ def test_a_row_with_no_verdict_fails_its_session(scripted):
     scripted.say(rows(event(SOLD, "продала фургон")), verdicts())
     with pytest.raises(SessionFailedError):
         ModelExtractor(scripted.model(), None).extract(excerpt(SOLD))
+
+
+def test_verdicts_are_stored_so_that_rebuilding_makes_no_call(scripted):
+    text = "上周五我买了三盆花。我没有卖钢琴。"
+    bought = {"time_english": "last Friday", "quantity": "three"}
+    found = (
+        event("上周五我买了三盆花", "买了三盆花", "上周五", **bought),
+        event("卖钢琴", "卖了钢琴"),
+    )
+    scripted.say(rows(*found), verdicts("supported", "negation"))
+    with Memory(timezone="UTC", model="m", base_url=scripted.url) as memory:
+        tell(memory, "2024-05-15", text)
+        memory.rebuild()
+        [kept] = memory.timeline(about="花")
+        assert (str(kept.span), kept.time_phrase, kept.things) == ("2024-05-10", "上周五", 3)
+        assert [reason for [reason] in memory.sql("SELECT reason FROM rejections").rows] == [
+            "negation"
+        ]
+    assert len(scripted.requests) == 2

@@ -8,8 +8,9 @@ from yester.ingest.grounding.quotes import QuoteFinder
 from yester.ingest.grounding.verdicts import Objection, Rejection
 from yester.ingest.pasted import without_marked
 from yester.language.english import is_english
+from yester.language.particulars import names
 from yester.language.sentences import split_sentences
-from yester.language.terms import plain_words, spelt_words, terms
+from yester.language.terms import plain_words, spelt_words, term, terms
 from yester.models.verifier import Scene
 from yester.records.rows import EventRow, FactRow
 from yester.records.transcript import Turn
@@ -50,6 +51,10 @@ class Transcript:
     def words(self) -> frozenset[str]:
         return frozenset(plain_words(self.text))
 
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(map(term, self.words))
+
 
 class Claim:
     """`row` has the quote and the turn as the source has them."""
@@ -73,12 +78,16 @@ class Claim:
     @cached_property
     def extent(self) -> tuple[int, int]:
         """The whole sentences that the quote touches, since a quote may leave out a "never"."""
+        return self._sentences(beyond=0)
+
+    def _sentences(self, beyond: int) -> tuple[int, int]:
         sentences = self.transcript.sentences(self.index)
         first, last = (
-            sentences[max(0, bisect_right(sentences, offset, key=min) - 1)]
+            max(0, bisect_right(sentences, offset, key=min) - 1)
             for offset in (self.start, self.end - 1)
         )
-        return min(self.start, first[0]), max(self.end, last[1])
+        met = sentences[max(0, first - beyond) : last + beyond + 1]
+        return min(self.start, met[0][0]), max(self.end, met[-1][1])
 
     @cached_property
     def context(self) -> str:
@@ -93,11 +102,33 @@ class Claim:
             is_english(self.context) and self.row.quote.isascii() and not self.row.quote.split()[3:]
         )
 
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it is one sentence, of the speaker or of nobody whom the row leaves out."""
+        sentence = self.turn.text[slice(*self.extent)]
+        named = plain_words(" ".join(names(sentence)))
+        own = plain_words(" ".join([*self.parts, self.row.time_phrase or ""]))
+        is_speakers = not {"i", "me", "we", "us"}.isdisjoint(plain_words(sentence))
+        return not split_sentences(sentence)[1:] and (is_speakers or set(named) <= set(own))
+
+    @cached_property
+    def unsaid_terms(self) -> set[str]:
+        """What the row says in words that no turn has."""
+        return set(terms(f"{self.row.body[-1]} {self.row.subject}")) - self.transcript.terms
+
     @cached_property
     def scene(self) -> Scene:
+        return self._scene(*self.extent)
+
+    @property
+    def wider_scene(self) -> Scene:
+        """With the sentence on each side, from which a whole row may take a detail."""
+        return self._scene(*self._sentences(beyond=1))
+
+    def _scene(self, start: int, end: int) -> Scene:
         """A row may name what "it" is from far back, so that sentence is brought along."""
         previous = self.transcript.turns[self.index - 1] if self.index else None
-        scene = Scene.of(without_marked(self.turn), *self.extent, previous)
+        scene = Scene.of(without_marked(self.turn), start, end, previous)
         if self.index > 1 and self.turn.role == "user":
             # A game, or a text to work on, is set up in the speaker's turn before.
             before = self.transcript.turns[self.index - 2]

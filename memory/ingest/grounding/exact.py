@@ -19,6 +19,7 @@ _SHORTEST_STEM = 4
 _LONGEST_FIELD, _MOST_QUESTIONS = 400, 8
 _LOOP = re.compile(r"([^\W\d].{1,80}?)\1{3}", re.DOTALL)
 _PREPOSITION = re.compile(r"^(?:on|at) (?=.*[^\W\d])", re.IGNORECASE)
+_BRAND = re.compile(r"\b[a-z][A-Z][a-z]+\b")
 _YEAR = re.compile(r"\b\d{4}\b")
 
 
@@ -110,7 +111,9 @@ def _check_copies(claim: Claim) -> Rejection | None:
 
 
 def _check_names(claim: Claim) -> Rejection | None:
-    named = [name for part in claim.parts for name in names(part)]
+    # German gives every noun a capital, and an attribute is the extractor's own word.
+    parts = claim.parts if claim.is_english else [claim.row.subject, claim.row.body[-1]]
+    named = [name for part in parts for name in [*names(part), *_BRAND.findall(part)]]
     lacking = [name for name in named if not _is_said(name, claim)]
     return claim.reject("name", "a name is not in the source", lacking) if lacking else None
 
@@ -121,6 +124,8 @@ def _is_said(name: str, claim: Claim) -> bool:
     if word in said or (not word.isascii() and word in claim.context.casefold()):
         return True
     near = plain_words(claim.context)
+    if not claim.is_english and any(_is_inflected(word, each) for each in near):
+        return True
     stems = (each for each in near if min(len(each), len(word)) >= _SHORTEST_STEM)
     if any(word.startswith(each) or word in each for each in stems):
         return True
@@ -131,6 +136,12 @@ def _is_said(name: str, claim: Claim) -> bool:
     runs = re.findall(r"[A-Z]\w*(?: [A-Z]\w*)+", " ".join(claim.parts))
     initials = ("".join(w[0] for w in run.split()).lower() for run in runs if name in run)
     return any(each in said for each in initials)
+
+
+def _is_inflected(word: str, said: str) -> bool:
+    """Other languages decline a name ("Маша", "Машей") and join nouns ("Rad", "Fahrrad")."""
+    stem = word[: max(2, len(word) - 2)]
+    return (said.startswith(stem) and len(said) <= len(word) + 3) or bool(said[2:] and said in word)
 
 
 def _check_numbers(claim: Claim) -> Rejection | None:

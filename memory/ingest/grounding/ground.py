@@ -1,5 +1,7 @@
 """Sorting an extractor's rows into kept and rejected."""
 
+import re
+
 from yester.ingest.extraction.interface import Excerpt
 from yester.ingest.grounding.claims import Claim, Transcript
 from yester.ingest.grounding.exact import check_exactly
@@ -10,6 +12,12 @@ from yester.models.verifier import Verifier
 from yester.records.digests import digest
 from yester.records.mentions import Grounded
 from yester.records.rows import EventRow, FactRow, Rows
+
+_DENIAL = re.compile(
+    r"(?:still )?(?:(?:did|do|does|has|have|had|was|were|is|will) )?"
+    r"(?:never|not(?! only)|\w+n['’]t|(?:did|have|has|was)nt)(?: yet| ever)? +",
+    re.IGNORECASE,
+)
 
 
 def ground(
@@ -24,7 +32,7 @@ def ground(
     claims: dict[str, Claim] = {}
     every: list[EventRow | FactRow] = [*rows.events, *rows.facts]
     for row in every:
-        claim = transcript.locate(row)
+        claim = transcript.locate(row if is_copied else _with_plain_denial(row))
         if claim is None:
             result.rejected.append(Rejection(row, "quote", "the quote is not in the source"))
         elif (
@@ -47,7 +55,7 @@ def ground(
         and (not is_copied or claim.kind == "current")
         and claim.is_english
     ]
-    verdicts |= zip(doubtful, check_meaning(doubtful, verifier), strict=True)
+    verdicts |= zip(doubtful, check_meaning(doubtful, verifier, is_copied=is_copied), strict=True)
     for claim, rejection in verdicts.items():
         if rejection:
             result.rejected.append(rejection)
@@ -67,6 +75,14 @@ def unreadable(rows: Rows, excerpt: Excerpt) -> list[EventRow | FactRow]:
         and not claim.is_english
         and not (_check_place(claim, excerpt) or check_exactly(claim, is_copied=False))
     ]
+
+
+def _with_plain_denial(row: EventRow | FactRow) -> EventRow | FactRow:
+    """ "Never sold the piano" is a denied sale. As one that happened, it would be counted."""
+    if isinstance(row, FactRow) or not (found := _DENIAL.match(row.predicate)):
+        return row
+    status = "cancelled" if row.status in ("planned", "cancelled") else "denied"
+    return row.model_copy(update={"predicate": row.predicate[found.end() :], "status": status})
 
 
 def _check_place(claim: Claim, excerpt: Excerpt) -> Rejection | None:
