@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from yester.dates import Phrase, find_dates
     from yester.errors import InputError, NotFoundError, StoreError, YesterError
     from yester.records.report import Report
-    from yester.records.results import Answer, Context, Event, Fact, Project, Receipt, Source
+    from yester.records.results import Answer, Context, Event, Fact, Project, Recap, Receipt, Source
     from yester.records.spans import Span
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "NotFoundError",
     "Phrase",
     "Project",
+    "Recap",
     "Receipt",
     "Report",
     "Source",

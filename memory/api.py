@@ -26,6 +26,7 @@ from yester.records.results import (
     Fact,
     Passage,
     Project,
+    Recap,
     Source,
 )
 from yester.records.rows import Status
@@ -139,17 +140,19 @@ class Memory:
         paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
         *,
         again: bool = False,
+        batch: bool = False,
         dry_run: bool = False,
         max_tokens: int | None = None,
         on_progress: OnProgress = no_progress,
     ) -> Report:
         """Store and extract what is new in files, folders or zips, and retry what failed before.
 
-        `again` also extracts anew the stored sessions that another extractor read.
+        `again` also extracts anew the stored sessions that another extractor read. `batch` sends
+        the named model's extraction through the Batch API at half price, and waits up to a day.
         """
         from yester.upkeep.consolidating import consolidate
 
-        return consolidate(self._resources, paths, again, dry_run, max_tokens, on_progress)
+        return consolidate(self._resources, paths, again, batch, dry_run, max_tokens, on_progress)
 
     def add(
         self,
@@ -312,6 +315,20 @@ class Memory:
         """The value that something has now, or had at a time such as "2024-03-09" or "mid May"."""
         return self._do("value", now, only, about=about, sought=about, period=as_of)
 
+    def recap(
+        self,
+        since: Moment | None = "last week",
+        until: Moment | None = None,
+        *,
+        now: Moment | None = None,
+        **only: Unpack[Filter],
+    ) -> Recap:
+        """What happened, by project and day, from the start of `since` to the end of `until`."""
+        from yester.query.recap import make_recap
+
+        days = browsing.period(self._resources, since, until or self._resources.today(now), now)
+        return make_recap(self._narrowed(only), *days)
+
     # Evidence for a prompt.
 
     def recall(
@@ -362,17 +379,21 @@ class Memory:
 
         return make_brief(catalogue_of(self._narrowed(only)), self._resources.today(now))
 
-    def write_brief(self, folder: str | os.PathLike[str]) -> list[Path]:
+    def write_brief(
+        self, folder: str | os.PathLike[str], *, project: str | None = None
+    ) -> list[Path]:
         """Write the brief, the catalogue and the notes. Later runs keep them fresh."""
         from yester.query.notes.outputs import write_outputs
 
-        return write_outputs(self._space, Path(folder), with_brief=True)
+        return write_outputs(self._space, Path(folder), project, with_brief=True)
 
-    def write_notes(self, folder: str | os.PathLike[str]) -> list[Path]:
+    def write_notes(
+        self, folder: str | os.PathLike[str], *, project: str | None = None
+    ) -> list[Path]:
         """Write the catalogue and the notes as Markdown files. Later runs keep them fresh."""
         from yester.query.notes.outputs import write_outputs
 
-        return write_outputs(self._space, Path(folder), with_brief=False)
+        return write_outputs(self._space, Path(folder), project, with_brief=False)
 
     def check_brief(self, folder: str | os.PathLike[str] | None = None) -> list[str]:
         """What is wrong with the written brief, in `folder` or wherever it was written."""
@@ -428,6 +449,10 @@ class Memory:
     def projects(self) -> list[Project]:
         """The one last worked on first."""
         return browsing.projects(self._space)
+
+    def project_at(self, folder: str | os.PathLike[str]) -> str | None:
+        """The project that work in a folder belongs to, though it may have no session yet."""
+        return browsing.project_at(self._space, Path(folder).expanduser().resolve())
 
     def source(self, id: str, *, around: int = 2) -> Source:
         """The conversation in which an event, a fact or a turn was said, `around` turns each

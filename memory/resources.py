@@ -53,7 +53,7 @@ class Resources:
     def today(self, now: Moment | None) -> date:
         return self.moment(now).date()
 
-    def days(self, when: Moment | None) -> Span:
+    def days(self, when: Moment | None, now: Moment | None = None) -> Span:
         """A day, or the days that words such as "last March" name."""
         if when is None:
             return Span()
@@ -61,7 +61,7 @@ class Resources:
             return Span.day(self.today(when))
         from yester.dates import read_period
 
-        return read_period(when, today=self.today(None), **self.space.locale._asdict())
+        return read_period(when, today=self.today(now), **self.space.locale._asdict())
 
 
 def _named_server(settings: Settings) -> ModelServer | None:

@@ -59,6 +59,8 @@ class Settings(BaseModel):
     """Holds the local models' files, for a machine with no network."""
     sources: dict[str, list[Path]] = {}
     """For each space, the files and folders that the nightly run reads."""
+    exclude_projects: list[str] = []
+    """Names, or patterns such as "client-*", of the projects whose sessions are not stored."""
     cron: str = "0 3 * * *"
     dask_scheduler: str | None = None
 

@@ -241,7 +241,7 @@ def test_other_packings_are_read(tmp_path, name, data):
         ("a.zip", zipped(a_zip=zipped(a_zip=zipped(a_zip=zipped()))), "nested"),
         ("a.zip", zipped(a_zip="no zip"), "damaged"),
         ("a.jsonl", json.dumps(NATIVE) + " and more\n", "not valid JSON"),
-        ("a.jsonl", lines({"messages": [{"type": "human", "content": "Hi"}]}), "`role`"),
+        ("a.jsonl", lines({"messages": [{"type": "message", "content": "Hi"}]}), "`role`"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
 )

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 
-from yester.cli import evaluating, owning, reading, running, writing  # noqa: F401 - adds commands
+from yester.cli import evaluating, owning, reading, running, starting, writing  # noqa: F401 - adds commands
 from yester.cli.app import app
 from yester.cli.terminal import warn
 from yester.errors import InputError, YesterError

@@ -28,7 +28,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Now = Annotated[
     str | None, typer.Option(metavar="TIME", help='What "ago" and "last week" count from.')
 ]
-Project = Annotated[str | None, typer.Option(metavar="NAME", help="Only this project.")]
+Project = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Only this project; . is that of this folder.")
+]
 GivenSettings = dict[str, Any]
 
 _SHARED = {

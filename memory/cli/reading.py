@@ -30,7 +30,8 @@ def ask(
     as_json: Json = False,
 ) -> None:
     """Answer a question about time, with its receipts."""
-    memory = having(project, yester.Memory(**settings))
+    memory = yester.Memory(**settings)
+    project = _known(project, memory)
     show(memory.ask(" ".join(question), now=now, project=project), as_json, views.answer)
 
 
@@ -56,7 +57,9 @@ def timeline(
     as_json: Json = False,
 ) -> None:
     """List events, earliest first."""
-    events = having(project, without_model(settings)).timeline(
+    memory = without_model(settings)
+    project = _known(project, memory)
+    events = memory.timeline(
         since=since,
         until=until,
         about=about,
@@ -74,6 +77,25 @@ def timeline(
 
 
 @command(*PLACE)
+def recap(
+    settings: GivenSettings,
+    since: Annotated[
+        str, typer.Option(metavar="DATE", help='A date, or words like "yesterday".')
+    ] = "last week",
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="The last day, inclusive. [default: today]")
+    ] = None,
+    now: Now = None,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Say what was done in a period, by project and day."""
+    memory = without_model(settings)
+    result = memory.recap(since, until, now=now, project=_known(project, memory))
+    show(result, as_json, lambda each: [each.text])
+
+
+@command(*PLACE)
 def facts(
     settings: GivenSettings,
     about: About = None,
@@ -85,7 +107,8 @@ def facts(
     as_json: Json = False,
 ) -> None:
     """List facts, each with the days in which it held."""
-    memory = having(project, without_model(settings))
+    memory = without_model(settings)
+    project = _known(project, memory)
     rows = memory.facts(about=about, as_of=as_of, limit=limit, project=project)
     show(rows, as_json, views.facts, "No fact matches.")
 
@@ -108,7 +131,7 @@ def recall(
 ) -> None:
     """Print the evidence for a question, ready for a prompt."""
     memory = without_model(settings)
-    memory.projects()  # A mistyped space must not look like an empty one.
+    project = _known(project, memory)
     context = memory.recall(
         " ".join(question),
         now=now,
@@ -150,10 +173,11 @@ def notes(
     as_json: Json = False,
 ) -> None:
     """Show the memory by topic."""
-    memory = having(project, without_model(settings))
+    memory = without_model(settings)
+    project = _known(project, memory)
     if out:
         show(
-            memory.write_notes(out),
+            memory.write_notes(out, project=project),
             as_json,
             lambda paths: [f"Wrote {len(paths):,} files to {out}."],
         )
@@ -184,13 +208,14 @@ def brief(
 ) -> None:
     """Make the file that an agent always loads, and its catalogue."""
     memory = without_model(settings)
+    project = _known(project, memory)
     if check:
         problems = memory.check_brief(out)
         show(problems, as_json, lambda each: each or ["The brief is fresh and within its budget."])
         raise typer.Exit(bool(problems))
     if out:
         show(
-            memory.write_brief(out),
+            memory.write_brief(out, project=project),
             as_json,
             lambda paths: [f"Wrote {paths[0]}, and {len(paths) - 1:,} more files."],
         )
@@ -234,15 +259,16 @@ def without_model(settings: GivenSettings) -> "yester.Memory":
     return yester.Memory(**settings, model="builtin")
 
 
-def having(project: str | None, memory: "yester.Memory") -> "yester.Memory":
-    """A mistyped project must not look like one in which nothing happened."""
-    if project is not None:
-        names = [each.name for each in memory.projects()]
-        if not any(is_same_project(name, project) for name in names):
-            raise NotFoundError(
-                f"There is no project {project[:80]!r}. `yester projects` lists those there are."
-            )
-    return memory
+def _known(project: str | None, memory: "yester.Memory") -> str | None:
+    """A mistyped project or space must not look like one in which nothing happened."""
+    if project == ".":
+        return memory.project_at(project)
+    names = [each.name for each in memory.projects()]
+    if project is not None and not any(is_same_project(name, project) for name in names):
+        raise NotFoundError(
+            f"There is no project {project[:80]!r}. `yester projects` lists those there are."
+        )
+    return project
 
 
 def _each_space(settings: GivenSettings, *, with_sources: bool = False) -> list["yester.Memory"]:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_BAR = 24
 _SECONDS_BETWEEN_LOG_LINES = 10
 # A longer cell juts out, or else every other row would be padded to its length.
 _WIDEST_COLUMN = 120
@@ -60,7 +61,7 @@ def progress() -> Iterator[OnProgress]:
             f" of {step.total:,}" if step.total else ""
         )
         if is_terminal:
-            print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+            print(f"\r\x1b[K{text}{_bar(step)}", end="", file=sys.stderr, flush=True)
         elif time.monotonic() - last > _SECONDS_BETWEEN_LOG_LINES or step.finished == step.total:
             last = time.monotonic()
             warn(text)
@@ -70,6 +71,11 @@ def progress() -> Iterator[OnProgress]:
     finally:
         if is_terminal:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _bar(step: Progress) -> str:
+    done = _BAR * step.finished // (step.total or 1)
+    return f"  [{'#' * done:.<{_BAR}}]" if step.total else ""
 
 
 def _inert(text: str) -> str:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from yester.cli.terminal import table
 
 if TYPE_CHECKING:
-    from yester.diff.results import Diff
     from yester.query.notes.models import Topic
     from yester.records.results import Answer, Event, Fact, Project, Receipt
     from yester.upkeep.models import Forgotten
@@ -102,34 +101,6 @@ def forgotten(result: Forgotten) -> Iterator[str]:
     for turn in result.sample:
         text = " ".join(turn.text.split())
         yield f"  {_day(turn.said_at)} {turn.speaker}: {text[:100]}{'…' * (len(text) > 100)}"
-
-
-def diff(result: Diff) -> Iterator[str]:
-    header = (
-        "extractor",
-        "rows",
-        "invented",
-        "invention rate",
-        "failed",
-        "empty",
-        "tokens",
-        "seconds",
-    )
-    yield from table([header, *(summary.cells() for summary in result.extractors)])
-    yield ""
-    yield result.overlap
-    for session in result.sessions:
-        lines = [f"  failed, {name}: {cause}" for name, cause in session.failures.items()]
-        lines += [
-            f"  invented, {row.extractor}: {row.marked('[[', ']]')} ({row.detail})"
-            for row in session.invented
-        ]
-        for group in (group for group in session.groups if group.kind != "shared"):
-            lines += [
-                f"  {group.label}, {row.extractor}: {row.text} ({row.span})" for row in group.rows
-            ]
-        yield from ["", f"Session {session.name}", *lines] if lines else ()
-    yield from ("", *result.verdicts)
 
 
 def _receipt(receipt: Receipt) -> str:

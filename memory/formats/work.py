@@ -88,3 +88,11 @@ def _noted(work: Work, text: str, time: object, own_id: str | None) -> Message:
     said = message("assistant", text, time, own_id and f"{work} {own_id}")
     assert said
     return replace(said, work=work)
+
+
+def title_and_reference(line: str) -> tuple[str, str | None]:
+    """Of a line that this module wrote: what was done, and its commit or its number."""
+    head, _, rest = line.partition('"')
+    title, _, tail = rest.rpartition('"')
+    found = re.search(r"#\d+", head) or re.search(r"(?<= as )[0-9a-f]{7,}$", tail)
+    return title or line, found[0] if found else None

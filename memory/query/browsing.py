@@ -1,8 +1,10 @@
 """Reading rows and their sources, with no search."""
 
 from datetime import date
+from pathlib import Path
 
 from yester.errors import InputError
+from yester.formats import project_of
 from yester.query.arguments import check_page, check_status
 from yester.query.recall.sources import read_source
 from yester.records.results import DayCount, Event, Fact, Project, Source
@@ -58,9 +60,9 @@ def event_counts(
 
 
 def period(
-    resources: Resources, since: Moment | None, until: Moment | None
+    resources: Resources, since: Moment | None, until: Moment | None, now: Moment | None = None
 ) -> tuple[date | None, date | None]:
-    first, last = resources.days(since).first, resources.days(until).last
+    first, last = resources.days(since, now).first, resources.days(until, now).last
     if first and last and first > last:
         raise InputError(f"The period starts on {first}, after its end on {last}.")
     return first, last
@@ -80,6 +82,13 @@ def facts(
 def projects(space: Space) -> list[Project]:
     with space.reading() as connection:
         return read_projects(connection)
+
+
+def project_at(space: Space, folder: Path) -> str | None:
+    """Sessions were most likely started in the folder, or in one that holds it."""
+    names = [project_of(str(each)) for each in (folder, *folder.parents)]
+    known = {each.name.lower() for each in ([] if space.is_unused else projects(space))}
+    return next((name for name in names if name and name.lower() in known), names[0])
 
 
 def source(space: Space, id_: str, around: int) -> Source:

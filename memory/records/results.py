@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from yester.records.rows import FactKind, Status
 from yester.records.spans import Precision, Span
-from yester.records.transcript import Role, Turn
+from yester.records.transcript import Role, Turn, Work
 
 Dated = Literal["stated", "implied", "undated"]
 """Whether the words gave the date, only implied it ("just", the past tense), or nothing does."""
@@ -103,6 +103,30 @@ class Project(BaseModel):
     name: str
     sessions: int
     last_said: datetime | None
+
+
+class RecapEntry(BaseModel):
+    """One line of a recap. `id` is its event's or its decision's, which `source` opens."""
+
+    id: str
+    project: str | None
+    day: date
+    at: datetime | None
+    kind: Work | Literal["event", "decision"]
+    text: str
+    source: str
+    """Such as "commit 7be65cb", or else the id."""
+
+
+class Recap(BaseModel):
+    """`entries` are by project, then by day, then in the order said."""
+
+    text: str
+    since: date | None
+    until: date | None
+    entries: list[RecapEntry]
+    left_out: int
+    """Lines for which a busy day had no room."""
 
 
 class Answer(BaseModel):

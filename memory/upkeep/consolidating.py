@@ -22,6 +22,7 @@ def consolidate(
     resources: Resources,
     paths: str | os.PathLike[str] | Paths,
     again: bool,
+    batch: bool,
     dry_run: bool,
     max_tokens: int | None,
     on_progress: OnProgress,
@@ -34,7 +35,7 @@ def consolidate(
     run.take_in(batches)
     if run.tally.found_transcripts and not resources.space.exists:
         return run.tally.finished()
-    run.extract(again=again)
+    run.extract(again=again, batch=batch)
     return finish_run(run)
 
 

@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from yester.errors import YesterError
 from yester.ingest import metadata
+from yester.ingest.batching.tickets import batches_out
 from yester.ingest.extracting import batches, reply_cache
 from yester.ingest.rebuilding import rederive
 from yester.ingest.rehearsing import write_embedding
@@ -45,6 +46,7 @@ def _carry_out(space: Space, embedder: Embedder, request: Request) -> Forgotten:
     if not request.everything:
         space.verifier.load()
     forgotten = write_embedding(space, embedder, partial(_forget, space, request))
+    forgotten.unreached += batches_out(space)
     missed = settle(space, embedder)
     forgotten.unreached += [fault or _GONE.format(folder) for folder, fault in missed.items()]
     if any(missed.values()):

@@ -3,6 +3,7 @@
 import json
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from yester.errors import YesterError
 from yester.store import Space
@@ -50,10 +51,15 @@ def read_text(path: Path) -> str:
     return path.read_bytes().decode(errors="surrogateescape") if path.exists() else ""
 
 
-def output_folders(space: Space) -> dict[str, bool]:
-    """Where the space has been written out, and whether each folder has the brief too."""
+class Output(NamedTuple):
+    with_brief: bool = False
+    project: str | None = None
+
+
+def output_folders(space: Space) -> dict[str, Output]:
+    """Where the space has been written out. Release 0.1.0 noted only whether with the brief."""
     try:
-        folders: dict[str, bool] = json.loads(read_text(space.folder / "outputs.json") or "{}")
-    except ValueError:
+        noted = json.loads(read_text(space.folder / "outputs.json") or "{}").items()
+        return {at: Output(*how) if isinstance(how, list) else Output(how) for at, how in noted}
+    except (ValueError, TypeError, AttributeError):
         raise YesterError(f"{space.folder / 'outputs.json'} is damaged; delete it.") from None
-    return folders

@@ -20,7 +20,7 @@ _LINK = re.compile(r"\]\((notes/[\w-]+\.md)\)")
 
 def check_outputs(space: Space, folder: Path | None) -> list[str]:
     space.require()
-    written = [Path(each) for each, with_brief in output_folders(space).items() if with_brief]
+    written = [Path(each) for each, output in output_folders(space).items() if output.with_brief]
     folders = [folder.expanduser()] if folder else written
     if not folders:
         return ["No brief has been written. Run `yester brief --out DIR`."]

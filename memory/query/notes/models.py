@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-Kind = Literal["speaker", "name", "thing"]
+Kind = Literal["project", "speaker", "name", "thing"]
 Section = str
 """Either "now", or a part of the history: a month such as "2024-03", or "undated"."""
 

@@ -1,7 +1,7 @@
 """Which words of a row name something that a person would look up."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile
 
@@ -11,6 +11,8 @@ from yester.query.notes.models import Kind
 
 LEAST_TELLINGS = 2
 """A thing, or a name that is also a common word, must come up this often to be a topic."""
+LEAST_SESSIONS = 3
+"""In a project every function has a name, so a topic is one that this many sessions are about."""
 LEAST_RARITY = 0.55
 _LONGEST_NAME = 4
 _SHORTEST_NAME = 3
@@ -25,10 +27,23 @@ def topics_of(entries: Sequence[Entry]) -> dict[str, list[tuple[str, Kind]]]:
     """For each entry, the topics that it belongs to: at least one."""
     found = {entry.id: list(dict.fromkeys(_candidates(entry))) for entry in entries}
     told: Counter[str] = Counter()
+    sessions: dict[str, set[str]] = defaultdict(set)
     for entry in entries:
-        told.update({name.casefold(): entry.sessions for name, _, _ in found[entry.id]})
-    topics = {}
+        names = {name.casefold() for name, _, _ in found[entry.id]}
+        if entry.project:
+            for name in names:
+                sessions[name].add(entry.session_id)
+        else:
+            told.update(dict.fromkeys(names, entry.sessions))
+    topics: dict[str, list[tuple[str, Kind]]] = {}
     for entry in entries:
+        if entry.project:
+            often = (f for f in found[entry.id] if len(sessions[f[0].casefold()]) >= LEAST_SESSIONS)
+            topics[entry.id] = [
+                *((name, kind) for name, kind, _ in often),
+                (entry.project, "project"),
+            ]
+            continue
         named = [
             (n, k)
             for n, k, is_sure in found[entry.id]
@@ -46,7 +61,11 @@ def _candidates(entry: Entry) -> Iterator[tuple[str, Kind, bool]]:
     if entry.kind == "instruction":
         return
     # A predicate opens with its verb, which may have started a sentence.
-    rest = entry.words if entry.attribute else entry.words.partition(" ")[2]
+    rest = (
+        entry.words
+        if entry.attribute
+        else (entry.deed if entry.work else entry.words).partition(" ")[2]
+    )
     text = f"{subject} ; {entry.attribute or ''} ; {rest}"
     for found in _NAME.finditer(text):
         if name := _name(found[0], describes=bool(_NOUN_FOLLOWS.match(text, found.end()))):

@@ -11,16 +11,20 @@ from yester.query.fences import fenced
 from yester.query.notes.blocks import (
     BRIEF_FILE,
     CATALOGUE_FILE,
+    Output,
     output_folders,
     read_block,
     write_block,
 )
 from yester.query.notes.briefs import catalogue_text, make_brief
-from yester.query.notes.topics import whole_catalogue
+from yester.query.notes.topics import catalogue_within
+from yester.records.within import Within, checked_project
 from yester.store import Space
 
 
-def write_outputs(space: Space, folder: Path, *, with_brief: bool) -> list[Path]:
+def write_outputs(
+    space: Space, folder: Path, project: str | None, *, with_brief: bool
+) -> list[Path]:
     folder = folder.expanduser().absolute()
     space.require()
     block = read_block(folder / CATALOGUE_FILE)
@@ -29,7 +33,8 @@ def write_outputs(space: Space, folder: Path, *, with_brief: bool) -> list[Path]
     with FileLock(space.folder / "outputs.lock"):
         # Noted first, so that `forget` finds whatever gets written.
         folders = output_folders(space)
-        folders[str(folder)] = with_brief or folders.get(str(folder), False)
+        with_brief |= folders.get(str(folder), Output()).with_brief
+        folders[str(folder)] = Output(with_brief, checked_project(project))
         draft = space.folder / "outputs.draft"
         draft.write_text(json.dumps(folders))
         draft.replace(space.folder / "outputs.json")
@@ -44,10 +49,10 @@ def refresh_outputs(space: Space) -> dict[str, str | None]:
     missed: dict[str, str | None] = {}
     if folders := output_folders(space):
         with FileLock(space.folder / "outputs.lock"):
-            for folder, with_brief in folders.items():
+            for folder, output in folders.items():
                 try:
                     if Path(folder).is_dir():
-                        _write(space, Path(folder), with_brief)
+                        _write(space, Path(folder), output)
                     else:
                         missed[folder] = None
                 except (OSError, YesterError) as error:
@@ -55,8 +60,8 @@ def refresh_outputs(space: Space) -> dict[str, str | None]:
     return missed
 
 
-def _write(space: Space, folder: Path, with_brief: bool) -> list[Path]:
-    catalogue = space.cached(whole_catalogue)
+def _write(space: Space, folder: Path, output: Output) -> list[Path]:
+    catalogue, with_brief = catalogue_within(space, Within.of(output.project)), output.with_brief
     notes = {folder / each.topic.file: each for each in catalogue.folders.values()}
     try:
         (folder / "notes").mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -68,7 +73,7 @@ def _write(space: Space, folder: Path, with_brief: bool) -> list[Path]:
         for path in set((folder / "notes").glob("*.md")) - set(notes):
             write_block(path, None)
         if with_brief:
-            brief = make_brief(catalogue, datetime.now(space.timezone).date())
+            brief = make_brief(catalogue, datetime.now(space.timezone).date(), is_written=True)
             write_block(
                 folder / BRIEF_FILE,
                 brief.text,

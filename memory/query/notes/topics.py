@@ -16,13 +16,15 @@ from yester.query.notes.entries import Entry, as_text, read_entries
 from yester.query.notes.models import Kind, Note, Section, Topic
 from yester.query.notes.naming import topics_of
 from yester.records.digests import digest
+from yester.records.within import Within
 from yester.resources import Resources
 from yester.store import Space
 from yester.store.notes import read_row_ids
 
 NAMED_BONUS = 3.0
-SPEAKER_COST = 2.0
-"""A speaker's note holds whatever fits nowhere else, so a more particular one comes first."""
+_CATCH_ALL = ("speaker", "project")
+CATCH_ALL_COST = 2.0
+"""Such a note holds whatever fits nowhere else, so a more particular one comes first."""
 _FURTHER_ROWS = (0.0, 0.3, 0.15)
 
 
@@ -67,15 +69,19 @@ class Folder:
 
 def catalogue_of(resources: Resources) -> "Catalogue":
     """Of the rows that this read may see."""
-    whole = resources.space.cached(whole_catalogue)
-    if not resources.within:
+    return catalogue_within(resources.space, resources.within)
+
+
+def catalogue_within(space: Space, within: Within) -> "Catalogue":
+    whole = space.cached(_whole_catalogue)
+    if not within:
         return whole
-    with resources.space.reading() as connection:
-        ids = read_row_ids(connection, resources.within)
+    with space.reading() as connection:
+        ids = read_row_ids(connection, within)
     return Catalogue([each for each in whole.entries if each.id in ids], whole.generation)
 
 
-def whole_catalogue(space: Space) -> "Catalogue":
+def _whole_catalogue(space: Space) -> "Catalogue":
     with space.reading() as connection:
         exposed = exposed_rows(space, connection)
         entries = [each for each in read_entries(connection) if each.id not in exposed]
@@ -85,18 +91,26 @@ def whole_catalogue(space: Space) -> "Catalogue":
 class Catalogue:
     def __init__(self, entries: list[Entry], generation: str) -> None:
         self.entries, self.generation = entries, generation
+
+    @cached_property
+    def folders(self) -> dict[str, Folder]:
+        """The fullest first."""
         folders: dict[str, Folder] = {}
-        self._folders_of: dict[str, list[Folder]] = defaultdict(list)
         topics = topics_of(self.entries)
         for entry in self.entries:
             for key, (name, kind) in {n.casefold(): (n, k) for n, k in topics[entry.id]}.items():
                 folder = folders.setdefault(key, Folder(name, kind))
-                folder.kind = "speaker" if kind == "speaker" else folder.kind
+                folder.kind = kind if kind in _CATCH_ALL else folder.kind
                 folder.entries.append(entry)
-                self._folders_of[entry.id].append(folder)
-        self.folders = dict(
-            sorted(folders.items(), key=lambda item: (-len(item[1].entries), item[0]))
-        )
+        return dict(sorted(folders.items(), key=lambda item: (-len(item[1].entries), item[0])))
+
+    @cached_property
+    def _folders_of(self) -> dict[str, list[Folder]]:
+        found = defaultdict(list)
+        for folder in self.folders.values():
+            for entry in folder.entries:
+                found[entry.id].append(folder)
+        return found
 
     def topics(self) -> list[Topic]:
         return [folder.topic for folder in self.folders.values()]
@@ -121,8 +135,8 @@ class Catalogue:
         def score_of(key: str) -> float:
             folder, scores = self.folders[key], hits[key]
             further = sum(_FURTHER_ROWS[: len(scores)])
-            if folder.kind == "speaker":
-                return scores[0] - SPEAKER_COST
+            if folder.kind in _CATCH_ALL:
+                return scores[0] - CATCH_ALL_COST
             return scores[0] + further + NAMED_BONUS * (f" {' '.join(plain_words(key))} " in said)
 
         return [self.folders[key].topic for key in sorted(hits, key=lambda key: -score_of(key))]
