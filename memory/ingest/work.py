@@ -21,7 +21,7 @@ _FEWEST_WORDS = 4
 _LONGEST_DEED = 280
 _OF_A_REQUEST = 400
 """Characters. A long request opens with what it is for, and goes on to every step."""
-_MARKUP = re.compile(r"^(?:[#>*+-]+ |\d+[.)] |[✓✔✅] ?)+|\*\*|[.:!]+$")
+_MARKUP = re.compile(r"^(?:[#>*+-]+ |\d+[.)] |[✓✔✅] ?)+|\*\*|[.:!*]+$")
 _CODE = re.compile(r"`[^`\n]*`")
 _REFERENCE = re.compile(r"(?<= as )[0-9a-f]{7}|https://\S+")
 
@@ -88,8 +88,10 @@ def _gist(turns: Sequence[Turn], at: int, rows: list[EventRow]) -> list[EventRow
         said = set(content_words(sentence))
         return sum(rarity(word) for word in said if term(word) in asked) / (len(said) + 2) ** 0.5
 
-    first, *others = deeds or [""]
-    chosen = [first, *sorted(others, key=bearing, reverse=True)][:MOST_OF_A_REPORT]
+    # A sentence that ends in a colon only leads in to the news.
+    first = [sentence for sentence in deeds if not sentence.endswith(":")][:1]
+    bearing_on_it = sorted(filter(bearing, deeds), key=bearing, reverse=True)
+    chosen = list(dict.fromkeys(first + bearing_on_it))[:MOST_OF_A_REPORT]
     return [_event(at, sentence, deed) for sentence, deed in deeds.items() if sentence in chosen]
 
 

@@ -72,6 +72,8 @@ class Entry(NamedTuple):
             words = self.words if is_agents else f"{self.subject} {self.words}"
             return f"- {span}: {as_text(words)}{state}"
         label = self.subject if self.attribute == "about" else f"{self.subject}, {self.attribute}"
+        if self.project and self.subject == self.speaker in ("user", "assistant"):
+            label = self.attribute
         words = f"{self.words}. Reason: {self.reason}" if self.reason else self.words
         return f"- {as_text(f'{label}: {words}')} ({'superseded; ' * self.superseded}{span})"
 

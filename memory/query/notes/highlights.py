@@ -7,7 +7,7 @@ from itertools import zip_longest
 from yester.language.terms import terms
 from yester.query.notes.entries import Entry
 
-_WORTH = {"pull request": 0, "plan": 1, "commit": 2, None: 3}
+_WORTH = {"pull request": 0, "commit": 1, "plan": 2, None: 3}
 _SAME_WORK = 0.6
 """The share of their terms in which a commit, its plan and its pull request agree."""
 _ROUTINE_SESSIONS = 3
@@ -53,8 +53,9 @@ def _of_a_session(entries: list[Entry]) -> list[Entry]:
     decisions = [entry for entry in entries if entry.attribute]
     events = [entry for entry in entries if not entry.attribute]
     recorded = sorted((entry for entry in events if entry.work), key=_worth)
+    finished = [entry for entry in recorded if entry.work != "plan"]
     reported = [entry for entry in events if not entry.by_user]
-    return (recorded or reported[:1] or events) + decisions
+    return (finished or recorded or reported[:1] or events) + decisions
 
 
 def _worth(entry: Entry) -> int:
