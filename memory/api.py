@@ -119,6 +119,11 @@ class Memory:
         return self._space.exists
 
     @property
+    def is_unused(self) -> bool:
+        """Nothing is remembered yet. A damaged space is not unused."""
+        return self._space.is_unused
+
+    @property
     def sources(self) -> list[Path]:
         """What yester.toml lists for this space."""
         return self._resources.settings.sources.get(self.space, [])

@@ -1,7 +1,6 @@
 """Sessions' work taken from the record, and its results put back."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
@@ -99,8 +98,7 @@ def store_derived(
     if replaced or len(mentions) < len(told):
         # Vectors may be left over, which the next change to the index then sweeps away.
         write_meta(connection, index="")
-    vectors = partial(space.index.vectors, connection, "rows")
-    merger = Merger(connection, vectors, space.verifier, space.locale)
+    merger = Merger.of(space, connection)
     if replaced and (moving := _turns_that_move(connection, mentions)):
         # They leave first, so that their former neighbours are weighed again without them.
         merger.update([], moving)

@@ -30,6 +30,8 @@ class Receipt(BaseModel):
     extractor: str
     extractor_version: str
     project: str | None = None
+    corrected: bool = False
+    """The user has set this telling's date or status."""
 
     @classmethod
     def of(cls, turn: Turn, start: int, end: int, extractor: str, version: str) -> "Receipt":

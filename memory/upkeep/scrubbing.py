@@ -3,6 +3,7 @@
 from yester.errors import StoreError
 from yester.ingest.rebuilding import reindex, rewrite_index
 from yester.models.embedding import Embedder
+from yester.query.asking.replies import KeptReplies
 from yester.query.notes.outputs import refresh_outputs
 from yester.records.report import no_progress
 from yester.store import Space
@@ -15,6 +16,7 @@ def settle(space: Space, embedder: Embedder) -> dict[str, str | None]:
     """
     try:
         if is_due(space):
+            KeptReplies(space).clear()
             try:
                 rewrite_index(space, embedder)
             except StoreError:

@@ -24,8 +24,7 @@ _OWN_WORDS = 5.0
 _FOR_ITS_TURN = 10.0
 """About what a turn scores for each point of the row that it tells."""
 _RANKED_ROWS = 100
-_OF_A_TURN = ["turn_id", "session_id", "position", "role", "name", "said_at", "utc_offset"]
-_OF_A_TURN += ["text", "project", "work"]
+_OF_A_TURN = "turn_id session_id position role name said_at utc_offset text project work"
 _searching = ThreadPoolExecutor()
 
 
@@ -49,7 +48,7 @@ class Archive:
                 with space.index.opened("turns") as self._full_text:
                     break
         table = self._table
-        self.size, self._of_a_turn = len(table), table.select(_OF_A_TURN).columns
+        self.size, self._of_a_turn = len(table), table.select(_OF_A_TURN.split()).columns
         self.visible = np.ones(self.size, bool)
         self._embedded = self._places(self.ledger.embedded_turns)
         self.of_ledger_turn = self._places(self.ledger.turn_ids)
