@@ -26,7 +26,7 @@ class BatchServer(ScriptedServer):
         """Each upload's lines; and each call to these APIs, with its headers."""
         self.ends = ["completed"]
         """The status, or the error code of a failure. The last is that of every further batch."""
-        self.lines = lambda number, request: self._steps[0](request)
+        self.lines = lambda number, request: self._answer_line(request)
         """A Response, or None for a request that is not taken up."""
         self.before, self.after = {}, {}
         """By a call's name, a function to run. A Response that it returns is sent in its place."""
@@ -108,6 +108,10 @@ class BatchServer(ScriptedServer):
         batch["status"] = status
         for name, lines in written.items():
             batch[name] = self._keep("\n".join(lines).encode(), name) if lines else None
+
+    def _answer_line(self, request):
+        step = self._steps[0]
+        return step(request) if callable(step) else step
 
     def _keep(self, content, name):
         id_ = f"file-{len(self.calls)}-{len(self.files)}"
