@@ -5,7 +5,8 @@
         Memory(model="m", base_url=scripted.url)
 
 Steps are used in order, and the last one answers every further call. A step is a `Response`,
-or a function from the `Request` to one.
+or a function from the `Request` to one. Requests for verdicts across sessions are kept apart, in
+`verdict_requests`, and the step `relate` answers them.
 """
 
 import json
@@ -17,6 +18,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from yester.models import ModelServer
+from yester.prompts import load_prompt
+
+_RELATING = load_prompt("relate_rows").text
 
 
 @dataclass
@@ -83,6 +87,8 @@ class ScriptedServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests = []
+        self.verdict_requests = []
+        self.relate = completion('{"links": []}')
         self.closing = threading.Event()
         self._steps = [rows()]
         self._lock = threading.Lock()
@@ -104,8 +110,12 @@ class ScriptedServer(ThreadingHTTPServer):
 
     def answer(self, request):
         with self._lock:
-            self.requests.append(request)
-            step = self._steps.pop(0) if len(self._steps) > 1 else self._steps[0]
+            if request.body.get("messages", [{}])[0].get("content") == _RELATING:
+                self.verdict_requests.append(request)
+                step = self.relate
+            else:
+                self.requests.append(request)
+                step = self._steps.pop(0) if len(self._steps) > 1 else self._steps[0]
         return step(request) if callable(step) else step
 
 

@@ -121,6 +121,20 @@ def test_the_command_saves_each_task_once_and_the_same_keys_in_every_process(cas
     assert saved("2") == lines
 
 
+def test_verdicts_are_asked_for_only_once_every_session_has_its_reply(tmp_path):
+    said = [{"role": "user", "content": f"{SAID[0]} That is {n}."} for n in range(3)]
+    sessions = [{"started_at": "2024-05-28T10:00", "messages": [each]} for each in said]
+    cases, replies = tmp_path / "cases.jsonl", tmp_path / "replies.jsonl"
+    cases.write_text(json.dumps(CASE | {"sessions": sessions}))
+    answer(one_round(cases)[2], replies)
+    replies.write_text("".join(replies.read_text().splitlines(keepends=True)[:2]))
+    for task in ("Rows", "Verdicts"):
+        record, _, saved = one_round(cases, replies)
+        asked = [line["task"].partition("-")[0] for line in lines_of(saved) if "key" in line]
+        assert asked == [task] and record.failure
+        answer(saved, replies)
+
+
 def test_a_reply_that_does_not_fit_is_asked_for_again(cases, tmp_path):
     key = lines_of(one_round(cases)[2])[-1]["key"]
     (tmp_path / "replies").mkdir()

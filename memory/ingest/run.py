@@ -18,6 +18,7 @@ from yester.ingest.extraction.interface import Extractor
 from yester.ingest.extraction.model import ModelExtractor
 from yester.ingest.intake import take_in
 from yester.ingest.jobs import Spread, Worker, on_threads
+from yester.ingest.judging import judge
 from yester.ingest.old_secrets import rules_mark
 from yester.ingest.rebuilding import rederive_all, reindex, tidy
 from yester.ingest.secret_scrubbing import scrub_secrets
@@ -25,6 +26,7 @@ from yester.ingest.sources import Batch, read_batches
 from yester.ingest.tally import Tally
 from yester.models import ModelServer
 from yester.models.embedding import Embedder
+from yester.models.requests import AWAITED
 from yester.records.report import OnProgress, Report, no_progress
 from yester.settings import Settings
 from yester.store import Space
@@ -95,6 +97,15 @@ class Run:
                 self.tally.settle(id_, id_, "pending", self._batching.cause)
         else:
             work(sessions)
+        self._judge()
+
+    def _judge(self) -> None:
+        """Not while more rows are on their way, which would change the groups."""
+        report = self.tally.finished()
+        is_awaited = any(reason.cause == AWAITED for reason in report.reasons)
+        is_whole = not (report.stopped or report.pending or is_awaited)
+        if is_whole and isinstance(self.extractor, ModelExtractor):
+            judge(self.space, self.extractor.chat, self.tally, self.on_progress)
 
     def submit_batch(self) -> None:
         """Send what `extract(batch=True)` will wait for, so that many spaces can wait at once."""
