@@ -12,6 +12,7 @@ from yester.errors import InputError
 from yester.formats import Problem
 from yester.ingest import estimating
 from yester.ingest.batching.tickets import NO_MODEL, TicketFile, batches_out
+from yester.ingest.excluding import without_excluded
 from yester.ingest.extracting import Extracting, Supervise, once, waiting_sessions
 from yester.ingest.extraction.builtin import BuiltinExtractor
 from yester.ingest.extraction.interface import Extractor
@@ -57,6 +58,7 @@ class Run:
 
     def take_in(self, batches: Iterable[Batch]) -> set[str]:
         self._refuse_other_calendar()
+        batches = without_excluded(batches, self.settings.exclude_projects, self.tally)
         return take_in(self.space, batches, self.create_space, self.tally, self.on_progress)
 
     def take_in_each(self, paths: Sequence[Path]) -> None:
@@ -166,6 +168,7 @@ class Run:
         stored = estimating.stored_excerpts(
             space, self._waiting(again) if space.exists else {}, again=again
         )
+        batches = without_excluded(batches, self.settings.exclude_projects, self.tally)
         new = estimating.new_excerpts(space, batches, zone, self.tally)
         estimating.estimate(chain(stored, new), self.extractor, self.tally)
         return self.tally.finished()
