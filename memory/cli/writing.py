@@ -76,6 +76,7 @@ def consolidate(
         report = memory.consolidate(
             paths or memory.sources,
             again=again,
+            batch=batch,
             dry_run=dry_run,
             max_tokens=max_tokens,
             on_progress=on_progress,
