@@ -119,3 +119,22 @@ def test_an_invented_name_is_caught_in_any_script(text, predicate):
 
 def test_a_repeated_row_counts_once():
     assert len(grounded(*[event(BIKE, "bought a bike")] * 100).kept) == 1
+
+
+@pytest.mark.parametrize(("subject", "is_kept"), [("user's cat", True), ("user", False)])
+def test_a_row_may_say_who_an_unnamed_pet_is(subject, is_kept):
+    row = event("she got her microchip", "got a microchip", subject=subject)
+    result = grounded(row, texts=["back from the vet, she got her microchip"])
+    assert bool(result.kept) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kept"),
+    [
+        ("I no longer have the Fiesta.", True),
+        ("I scrapped the Fiesta.", True),
+        ("I still drive the Fiesta.", False),
+    ],
+)
+def test_a_fact_has_ended_only_if_the_source_ends_it(text, is_kept):
+    assert bool(grounded(fact(text, "car", "Fiesta", ended=True), texts=[text]).kept) == is_kept

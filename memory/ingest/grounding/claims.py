@@ -8,6 +8,7 @@ from yester.ingest.grounding.quotes import QuoteFinder
 from yester.ingest.grounding.verdicts import Objection, Rejection
 from yester.ingest.pasted import without_marked
 from yester.language.english import is_english
+from yester.language.lexicon import words
 from yester.language.particulars import names
 from yester.language.sentences import split_sentences
 from yester.language.terms import plain_words, spelt_words, term, terms
@@ -110,6 +111,17 @@ class Claim:
         own = plain_words(" ".join([*self.parts, self.row.time_phrase or ""]))
         is_speakers = not {"i", "me", "we", "us"}.isdisjoint(plain_words(sentence))
         return not split_sentences(sentence)[1:] and (is_speakers or set(named) <= set(own))
+
+    @property
+    def infers_who(self) -> bool:
+        """The talk says only "he" or "she", of no person, and the row says "user's dog"."""
+        subject = self.row.subject
+        said = plain_words(self.turn.text[slice(*self.extent)])
+        return (
+            not self.unsaid_terms.isdisjoint(terms(subject))
+            and not {"he", "she", "hes", "shes"}.isdisjoint(said)
+            and words("kin").isdisjoint(plain_words(f"{subject} {self.context}"))
+        )
 
     @cached_property
     def unsaid_terms(self) -> set[str]:

@@ -57,14 +57,23 @@ def _holds(claim: Claim, support: Support) -> bool:
 def _holds_after_all(claim: Claim, first: Support, verifier: Verifier) -> bool:
     """The verifier is small, so what it finds untold is put to it again in other scenes."""
     if _has_another_status(first):
-        return False
-    scene, words = claim.scene, _in_full(claim.row)
+        return claim.kind == "ended" and _ends_it(claim, verifier)
+    row = claim.row.model_copy(update={"subject": "someone"}) if claim.infers_who else claim.row
+    scene, words = claim.scene, _in_full(row)
     alone = Scene(scene.speaker, scene.focus)
     pairs = [(claim.wider_scene, words), (alone, words), (scene, claim.row.quote)]
     widely, by_itself, as_quoted = verifier.support(pairs)
     # The talk before can only distract, once it is known not to make the quote a fiction.
     is_own = as_quoted.untold < LEAST_SUPPORT and claim.stands_alone
     return _holds(claim, widely) or (is_own and _holds(claim, by_itself))
+
+
+def _ends_it(claim: Claim, verifier: Verifier) -> bool:
+    """ "I scrapped the Golf" tells that it was their car, so whether it ends that is asked too."""
+    speaker, (attribute, value) = claim.turn.speaker, claim.row.body
+    owner = "My" if claim.row.subject == speaker else f"{claim.row.subject}'s"
+    [relation] = verifier.relate([(Scene(speaker, f"{owner} {attribute} is {value}"), claim.scene)])
+    return relation.end >= LEAST_SUPPORT
 
 
 def _has_another_status(support: Support) -> bool:
