@@ -71,8 +71,9 @@ def first_town(server):
 
 def test_one_ordinary_call_teaches_the_batch_its_dialect(server, memory, path, home):
     server.say(failure(400, "Use max_completion_tokens"), extract)
+    server.relate = completion('{"links": []}', usage=(3000, 10))
     report = memory.consolidate(path, batch=True)
-    assert (report.done, report.ok, report.tokens) == (4, True, 4 * 5100)
+    assert (report.done, report.ok, report.tokens) == (4, True, 4 * 5100 + 3010)
     assert len(memory.timeline()) == 4 and len(server.requests) == 2
     [lines] = server.uploaded
     assert [line["body"]["model"] for line in lines] == ["m"] * 3
