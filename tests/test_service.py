@@ -3,6 +3,7 @@
 import json
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
 import httpx2
@@ -79,6 +80,38 @@ def test_a_bad_calendar_is_refused_and_makes_nothing(client, body):
     response = client.put(path_of("kiri"), json=body)
     assert (response.status_code, next(iter(body)) in response.json()["error"]) == (422, True)
     assert client.get("/v1/spaces").json() == []
+
+
+def test_a_user_is_recalled_for_while_their_first_session_goes_in(client):
+    with ThreadPoolExecutor() as pool:
+        adding, statuses = pool.submit(client.post, f"{path_of('new')}/sessions", json=VAN), set()
+        while not adding.done():
+            recalled = client.post(f"{path_of('new')}/recall", json={"question": "the van"})
+            statuses.add((recalled.status_code, recalled.json().get("error")))
+    assert (adding.result().status_code, statuses) == (200, {(200, None)})
+
+
+def test_a_user_with_no_memory_has_an_empty_context(client, home):
+    context = client.post(f"{path_of('auth0|new')}/recall", json={"question": "the van"}).json()
+    assert (context["text"], context["passages"], context["row_ids"]) == ("", [], [])
+    assert not (home / "spaces").exists()
+
+
+def test_reads_are_narrowed_by_project_and_metadata(client):
+    ada, web = path_of("ada"), {"channel": "web"}
+    client.post(f"{ada}/sessions", json=VAN | {"project": "tern", "metadata": web})
+    tell(Memory(space="ada"), "2024-03-10", "I sold the canoe today.")
+    for query, body in (({"project": "tern"},) * 2, ({"where": json.dumps(web)}, {"where": web})):
+        events = client.get(f"{ada}/timeline", params=query).json()["events"]
+        assert [event["project"] for event in events] == ["tern"]
+        counts = client.get(f"{ada}/event_counts", params=query).json()
+        assert counts == [{"day": "2024-03-08", "events": 1}]
+        text = client.post(f"{ada}/recall", json={"question": "What did I sell?"} | body).text
+        assert ("van" in text, "canoe" in text) == (True, False)
+    assert [each["name"] for each in client.get(f"{ada}/projects").json()] == ["tern"]
+    for where in ("channel=web", "[1]"):
+        assert "where" in client.get(f"{ada}/facts", params={"where": where}).json()["error"]
+    assert "/v1/spaces/{space}/export" in client.get("/openapi.json").json()["paths"]
 
 
 def test_search_notes_and_the_brief(client):

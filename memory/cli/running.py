@@ -77,9 +77,13 @@ def serve(
 
 @command(*PLACE, *CALENDAR, *MODEL)
 def mcp(settings: GivenSettings) -> None:
-    """Serve the MCP tools over stdio."""
+    """Serve the MCP tools over stdio, favouring the project of the current folder."""
     from yester import Memory
+    from yester.server.favouring import favoured_in
     from yester.server.tools import mcp_server
+    from yester.settings import load_settings
+    from yester.store import Space
 
-    memory = Memory(**settings)
-    mcp_server(lambda _: memory).run()
+    loaded = load_settings(**settings)
+    memory, space = Memory.of(loaded), Space(loaded.home, loaded.space)
+    mcp_server(lambda _: memory, favoured_in(Path.cwd(), memory, space)).run()

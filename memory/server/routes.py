@@ -34,7 +34,17 @@ _POSTED = (
     "forget",
     "correct",
 )
-_FETCHED = ("facts", "note", "brief", "source", "status", "activity")
+_FETCHED = (
+    "facts",
+    "note",
+    "brief",
+    "recap",
+    "event_counts",
+    "projects",
+    "source",
+    "status",
+    "activity",
+)
 LARGEST_PAGE = 10_000
 
 
@@ -74,7 +84,7 @@ def api_routes(open_space: Open, list_spaces: Callable[[], list[str]]) -> APIRou
     @router.get("/v1/spaces/{space}/timeline")
     def timeline(name: SpaceName, arguments: Annotated[paged, Query()]) -> Page:  # type: ignore[valid-type]
         """A page of events, earliest first."""
-        given = dict(arguments)
+        given: dict[str, Any] = dict(arguments)
         limit, offset = given["limit"], given["offset"]
         events = open_space(name).timeline(**given | {"limit": limit + 1})
         return Page(events=events[:limit], next_offset=offset + limit if events[limit:] else None)
@@ -136,6 +146,6 @@ def _arguments(name: str, verb: str, **own: Any) -> type[BaseModel]:
             fields[each.name] = (hint, ... if each.default is each.empty else each.default)
     if verb == "GET" and "where" in fields:
         hint = fields["where"][0]
-        fields["where"] = (Annotated[hint, Json()], None)
+        fields["where"] = (Annotated[hint, Json], None)
     title = f"{name.title().replace('_', '')}Request"
     return create_model(title, __config__=ConfigDict(extra="forbid"), **fields | own)
