@@ -14,6 +14,10 @@ from chats import chat, run, session, unpacked, write
 from yester import InputError, Memory
 from yester.formats import read_files
 from yester.formats.work import work_in
+from yester.query.notes.briefs import make_brief
+from yester.query.notes.checking import MOST_BYTES, MOST_LINES
+from yester.query.notes.entries import Entry
+from yester.query.notes.topics import Catalogue
 
 COMMIT = 'git add . && git commit -m "Cache the tide tables"'
 COMMITTED = "[fix/tides 1a2b3c4] Cache the tide tables\n 2 files changed, 9 insertions(+)"
@@ -202,6 +206,28 @@ def test_a_projects_brief_has_its_rules_and_work_alone(worked, tmp_path):
         ("tern", "project"),
         ("heron", "project"),
     ]
+
+
+@pytest.mark.parametrize("length", [1, 100])
+def test_the_brief_of_many_full_projects_keeps_its_budget(length):
+    day, kinds = date(2025, 3, 3), ("instruction", "decision", "current", "goal", "preference")
+    shared = dict.fromkeys(Entry._fields) | dict.fromkeys(("first_day", "day", "last_said"), day)
+    shared |= {"subject": "user", "speaker": "user", "by_user": True, "sessions": 2}
+    entries = [
+        Entry(**shared)._replace(
+            id=f"{project}{kind}{n}",
+            project=project,
+            kind=kind,
+            attribute=None if kind == "happened" else "matter",
+            words=f"{n}" + " word" * length,
+        )
+        for project in (None, *"abcdefgh")
+        for kind in (*kinds, "happened")
+        for n in range(60)
+    ]
+    text = make_brief(Catalogue(entries, ""), day).text
+    assert len(text.splitlines()) < MOST_LINES and len(text.encode()) < MOST_BYTES
+    assert "## Standing instructions in e" in text
 
 
 def test_a_heartbeat_is_in_no_brief_or_recap(memory, tmp_path):

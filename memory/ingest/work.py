@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from math import sqrt
 
 from yester.ingest.extraction.interface import Excerpt
 from yester.language.lexicon import rarity
@@ -86,7 +87,7 @@ def _gist(turns: Sequence[Turn], at: int, rows: list[EventRow]) -> list[EventRow
 
     def bearing(sentence: str) -> float:
         said = set(content_words(sentence))
-        return sum(rarity(word) for word in said if term(word) in asked) / (len(said) + 2) ** 0.5
+        return sum(rarity(word) for word in said if term(word) in asked) / sqrt(len(said) + 2)
 
     # A sentence that ends in a colon only leads in to the news.
     first = [sentence for sentence in deeds if not sentence.endswith(":")][:1]

@@ -85,7 +85,7 @@ def _in_project(within: Within, *, or_in_none: bool = False) -> Condition:
 
 
 def _with_metadata(within: Within) -> Condition:
-    tests, parameters = ["true"], {}
+    tests, parameters = ["true"], dict[str, str]()
     for at, (key, values) in enumerate(within.where):
         tests.append(
             f"list_contains(json_extract($values{at}, '$[*]'), "

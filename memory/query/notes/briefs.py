@@ -146,7 +146,7 @@ def _by_priority(entries: list[Entry], shelf: _Heading, newest: date) -> list[En
         return entries
     if shelf.title == _LATEST_WORK:
         days = islice(groupby(entries, lambda entry: entry.day), shelf.lines)
-        return [entry for _, some in days for entry in highlights(some)[:_MOST_OF_A_DAY]]
+        return [entry for _, some in days for entry in _surest(highlights(some))[:_MOST_OF_A_DAY]]
 
     def priority(entry: Entry) -> tuple[date, int, bool, date]:
         said = entry.last_said or date.min
@@ -154,6 +154,11 @@ def _by_priority(entries: list[Entry], shelf: _Heading, newest: date) -> list[En
         return said if is_new else date.min, entry.sessions, entry.kind == "current", said
 
     return sorted(entries, key=priority, reverse=True)
+
+
+def _surest(entries: list[Entry]) -> list[Entry]:
+    """What was only said of a day adds little where the log has records of it."""
+    return [entry for entry in entries if entry.work] or entries
 
 
 def _fitting(entries: list[Entry], lines: int, room: int) -> Iterator[Entry]:

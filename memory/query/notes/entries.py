@@ -12,7 +12,8 @@ from yester.records.spans import Span
 from yester.records.transcript import Work
 from yester.store.notes import read_note_rows
 
-_MARKUP = re.compile(r"[\\\[\]<>]")
+_MARKUP = re.compile(r"[\\\[\]<>`]")
+_CODE = re.compile(r"`([^`]+)`")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -85,4 +86,4 @@ def read_entries(connection: Connection) -> list[Entry]:
 
 def as_text(words: str) -> str:
     """One line of Markdown that holds no link, tag or code."""
-    return _MARKUP.sub(r"\\\g<0>", one_line(_CONTROL.sub(" ", words.replace("`", ""))))
+    return _MARKUP.sub(r"\\\g<0>", one_line(_CONTROL.sub(" ", _CODE.sub(r"\1", words))))

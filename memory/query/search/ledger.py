@@ -106,11 +106,11 @@ class Ledger:
 
     def with_status(self, statuses: Sequence[str]) -> np.ndarray:
         chosen: np.ndarray = np.array([s in statuses for s in self._statuses], bool)[self._status]
-        return chosen & self.visible
+        return self._seen(chosen)
 
     def said_by(self, speaker: str) -> np.ndarray:
         chosen: np.ndarray = np.array([s == speaker for s in self.speakers], bool)[self._speaker]
-        return chosen & self.visible
+        return self._seen(chosen)
 
     def candidates(self, positions: np.ndarray) -> list[Candidate]:
         columns = self._table.take(pa.array(positions, pa.int64())).columns
@@ -122,11 +122,15 @@ class Ledger:
 
     def in_rows(self, query: str) -> np.ndarray:
         """The mentions of the rows whose ids a query gives."""
-        return among(self._table["row_id"], self.rows.column(query)) & self.visible
+        return self._seen(among(self._table["row_id"], self.rows.column(query)))
 
     def one_of_each_row(self, chosen: np.ndarray) -> list[Candidate]:
-        positions = np.flatnonzero(chosen & self.visible)
+        positions = np.flatnonzero(self._seen(chosen))
         return self.candidates(positions[np.unique(self.row[positions], return_index=True)[1]])
+
+    def _seen(self, chosen: np.ndarray) -> np.ndarray:
+        seen: np.ndarray = chosen & self.visible
+        return seen
 
     def values_of(self, fact: Candidate) -> list[Candidate]:
         """Every value that the fact's attribute has had."""
