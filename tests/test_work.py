@@ -213,6 +213,7 @@ def test_the_brief_of_many_full_projects_keeps_its_budget(length):
     day, kinds = date(2025, 3, 3), ("instruction", "decision", "current", "goal", "preference")
     shared = dict.fromkeys(Entry._fields) | dict.fromkeys(("first_day", "day", "last_said"), day)
     shared |= {"subject": "user", "speaker": "user", "by_user": True, "sessions": 2}
+    shared["superseded"] = False
     entries = [
         Entry(**shared)._replace(
             id=f"{project}{kind}{n}",
