@@ -20,7 +20,7 @@ _BYTES, _LINES = 17_000, 160
 """These leave room for the user's own text."""
 _MOST_PROJECTS, _OF_AN_OLDER_PROJECT = 5, 5
 _MOST_OF_A_DAY = 5
-_LATEST_WORK = "Latest work"
+_RULES, _LATEST_WORK = "Standing instructions", "Latest work"
 _NEW_DAYS = 14
 _RECURRING_SESSIONS = 2
 _INTRODUCTION = (
@@ -52,7 +52,7 @@ def _is_settled(fact: Entry) -> bool:
 
 
 _SHELVES = (
-    _Heading("Standing instructions", 40, _is_rule),
+    _Heading(_RULES, 40, _is_rule),
     _Heading("Goals", 15, lambda e, _: e.holds and e.kind == "goal"),
     _Heading("Preferences", 15, lambda e, _: e.holds and e.kind == "preference"),
     _Heading("Decisions", 8, lambda e, _: e.holds and e.kind == "decision"),
@@ -66,7 +66,7 @@ _SHELVES = (
     ),
 )
 _OF_A_PROJECT = (
-    _Heading("Standing instructions", 12, _is_rule),
+    _Heading(_RULES, 12, _is_rule),
     _Heading("Decisions", 8, lambda e, _: e.holds and e.kind == "decision"),
     _Heading("Current facts", 8, lambda e, _: e.holds and _is_settled(e)),
     _Heading("Coming up", 3, _is_coming),
@@ -83,10 +83,11 @@ class _Shelf(NamedTuple):
 
 def make_brief(catalogue: Catalogue, today: date, *, is_written: bool = False) -> Brief:
     shelves = _shelves(without_heartbeats(catalogue.entries), today)
-    needs = [min(shelf.lines, len(shelf.entries)) + 2 for shelf in shelves]
-    sections = [_INTRODUCTION + _WHERE_ELSE * is_written]
+    rules_first = sorted(shelves, key=lambda shelf: not shelf.title.startswith(_RULES))
+    needs = [min(shelf.lines, len(shelf.entries)) + 2 for shelf in rules_first]
+    sections = dict.fromkeys((shelf.title for shelf in shelves), "")
     shown, room, lines = dict[str, Entry](), _BYTES, _LINES
-    for index, shelf in enumerate(shelves):
+    for index, shelf in enumerate(rules_first):
         waiting = [entry for entry in shelf.entries if entry.id not in shown]
         # No shelf may take the lines or the bytes that the later ones need.
         share = needs[index] / sum(needs[index:])
@@ -96,12 +97,13 @@ def make_brief(catalogue: Catalogue, today: date, *, is_written: bool = False) -
             section = [f"## {shelf.title}", *map(_line, chosen)]
             if waiting[len(chosen) :] and chosen[0].kind != "happened":
                 section.append(f"- and {len(waiting) - len(chosen)} more in the notes")
-            sections.append("\n".join(section))
-            room, lines = room - len(sections[-1].encode()), lines - len(section)
+            sections[shelf.title] = "\n".join(section)
+            room, lines = room - len(sections[shelf.title].encode()), lines - len(section)
             shown |= {entry.id: entry for entry in chosen}
+    introduction = _INTRODUCTION + _WHERE_ELSE * is_written
     coming = (entry.last_day for entry in shown.values() if entry.kind == "planned")
     return Brief(
-        text=fenced("\n".join(sections)),
+        text=fenced("\n".join([introduction, *filter(None, sections.values())])),
         catalogue=catalogue_text(catalogue),
         good_until=min(filter(None, coming), default=None),
     )
