@@ -13,7 +13,8 @@ const startOf = (month) => new Date(0).setUTCFullYear(0, month);
 function periods(first, last) {
   const days = (last - first) / DAY + 1;
   if (days <= MOST_DAYS) {
-    const day = (from) => ({ from, to: from + DAY, name: spelt(from, { dateStyle: "medium" }), label: spelt(from, { day: "numeric" }) });
+    const label = (from) => spelt(from, new Date(from).getUTCDate() === 1 ? { month: "short" } : { day: "numeric" });
+    const day = (from) => ({ from, to: from + DAY, name: spelt(from, { dateStyle: "medium" }), label: label(from) });
     return Array.from({ length: days }, (_, n) => day(first + n * DAY));
   }
   const count = (months) => Math.floor(monthOf(last) / months) - Math.floor(monthOf(first) / months) + 1;

@@ -19,7 +19,7 @@ export function spanText({ first, last }) {
 }
 
 export function title(row) {
-  const subject = row.subject === "user" ? "" : `${row.subject} `;
+  const subject = ["user", "assistant"].includes(row.subject) ? "" : `${row.subject} `;
   return capital((NOT_SO[row.status] ?? "") + subject + (row.predicate ?? `${row.attribute}: ${row.value}`));
 }
 
@@ -30,6 +30,7 @@ export function particulars(row) {
     row.status === "planned" && "planned",
     row.superseded && "no longer holds",
     isCorrected ? "corrected" : row.time_phrase && `“${row.time_phrase}”`,
+    row.subject === "assistant" && "assistant",
     row.project,
   );
 }
