@@ -114,6 +114,14 @@ def test_reads_are_narrowed_by_project_and_metadata(client):
     assert "/v1/spaces/{space}/export" in client.get("/openapi.json").json()["paths"]
 
 
+def test_a_candidates_id_names_it_in_a_typed_operation(client):
+    ada = path_of("ada")
+    client.post(f"{ada}/sessions", json=VAN)
+    unsure = client.post(f"{ada}/ask", json={"question": "When did I sell the boat?"}).json()
+    sure = client.post(f"{ada}/when", json={"event": unsure["events"][0]["id"]}).json()
+    assert (unsure["status"], sure["value"]["best"]) == ("unknown", "2024-03-08")
+
+
 def test_search_notes_and_the_brief(client):
     told = ["Ilka and I climbed Snowdon yesterday.", "Ok.", "I visited Ilka in Leeds today."]
     tell(Memory(space="ada", timezone="UTC"), "2024-03-10", *told, "Ok.", "I live in Tartu.")

@@ -127,3 +127,10 @@ def test_a_space_that_lost_its_index_is_not_unused(home):
     tell(Memory(space="ben"), "2024-03-10", "I sold the van yesterday.")
     shutil.rmtree(home / "spaces/ben/index")
     assert not Space(home, "ben").is_unused
+
+
+def test_notes_are_written_again_for_a_name_that_would_end_their_stamp(tmp_path):
+    memory = Memory(space="Ada Lovelace -->", timezone="UTC")
+    tell(memory, "2024-03-10", "I live in Tartu.")
+    assert memory.write_brief(tmp_path / "notes") == memory.write_brief(tmp_path / "notes")
+    assert memory.check_brief() == []

@@ -99,3 +99,21 @@ def test_the_project_of_the_starting_folder_is_favoured(memory, tmp_path, folder
     )
     assert talk(server, conversation) == [seen, ["wren"]]
     assert [e.project for e in memory.timeline(about="login")] == [None if seen[1:] else "tern"]
+
+
+def test_an_unsure_answer_lists_candidates_whose_ids_the_operations_take(memory, server):
+    tell(memory, "2024-03-01", "I adopted a dog today.")
+    tell(memory, "2024-03-09", "I sold the van today.")
+
+    async def conversation(call):
+        unsure = await call("ask", question="When did I adopt a cat?")
+        assert unsure["status"] == "unknown"
+        [dog] = [event["id"] for event in unsure["events"] if "dog" in event["quote"]]
+        answers = [
+            await call("between", one=dog, other="sold the van"),
+            await call("ago", event=dog, now="2024-03-04"),
+            await call("order", events=["sold the van", dog]),
+        ]
+        return [answers[0]["value"], answers[1]["value"], answers[2]["events"][0]["id"] == dog]
+
+    assert talk(server, conversation) == [8, 3, True]
