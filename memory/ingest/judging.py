@@ -44,9 +44,11 @@ class Verdicts(BaseModel):
     links: list[Link]
 
 
-def judge(space: Space, chat: Chat, tally: Tally, on_progress: OnProgress) -> None:
+def judge(
+    space: Space, chat: Chat, only: set[str] | None, tally: Tally, on_progress: OnProgress
+) -> None:
     """Rows whose call fails keep the verifier's links, and are asked about in the next run."""
-    waiting = _waiting(space, chat.server.model)
+    waiting = _waiting(space, chat.server.model, only)
     with ThreadPoolExecutor(chat.server.concurrency) as pool:
         for start in range(0, len(waiting), _GROUPS_A_COMMIT):
             some = waiting[start : start + _GROUPS_A_COMMIT]
@@ -70,9 +72,9 @@ def judge(space: Space, chat: Chat, tally: Tally, on_progress: OnProgress) -> No
                 return
 
 
-def _waiting(space: Space, model: str) -> list[Group]:
+def _waiting(space: Space, model: str, sessions: set[str] | None) -> list[Group]:
     with space.reading() as connection:
-        outline = read_unjudged(connection, model)
+        outline = read_unjudged(connection, model, sessions)
         if not pc.any(outline["waits"]).as_py():
             return []
         ids, vectors = space.index.vectors(connection, "rows", outline["id"])

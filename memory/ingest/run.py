@@ -40,7 +40,7 @@ from yester.store.turns import move_to_zone
 if TYPE_CHECKING:
     from yester.ingest.batching.rounds import Batching
 
-RULES = "4"
+RULES = "5"
 """Changes when stored extractions would give other rows, which makes the next run rebuild."""
 
 
@@ -99,9 +99,9 @@ class Run:
                 self.tally.settle(id_, id_, "pending", self._batching.cause)
         else:
             work(sessions)
-        self._judge()
+        self._judge(only)
 
-    def _judge(self) -> None:
+    def _judge(self, only: set[str] | None) -> None:
         """Not while more rows are on their way, which would change the groups."""
         report = self.tally.finished()
         is_awaited = any(reason.cause == AWAITED for reason in report.reasons)

@@ -7,17 +7,19 @@ from duckdb import DuckDBPyConnection as Connection
 
 from yester.store.tables import among, fetch, listed
 
-_OUTLINE = """
+_OUTLINE = f"""
     SELECT id, turn_id, session_id, dense_rank() OVER (ORDER BY lower(holds_in)) AS realm,
-        anchor IS NOT NULL OR revises OR status = 'cancelled' AS leans,
-        extractor = ? AND id NOT IN (SELECT mention_id FROM verdicts) AS waits
+        (anchor IS NOT NULL) OR revises OR status = 'cancelled' AS leans,
+        extractor = $model AND id NOT IN (SELECT mention_id FROM verdicts)
+            AND (($sessions::VARCHAR IS NULL) OR {among("session_id", "sessions")}) AS waits
     FROM mentions ORDER BY moment, place
 """
 
 
-def read_unjudged(connection: Connection, model: str) -> Any:
+def read_unjudged(connection: Connection, model: str, sessions: Iterable[str] | None) -> Any:
     """Every mention in the order said, and whether it `waits` for verdicts. An Arrow table."""
-    return connection.execute(_OUTLINE, [model]).to_arrow_table()
+    parameters = {"model": model, "sessions": None if sessions is None else listed(sessions)}
+    return connection.execute(_OUTLINE, parameters).to_arrow_table()
 
 
 def read_verdicts(

@@ -105,7 +105,7 @@ class Occurrence:
 
     def _redate(self, telling: Telling) -> None:
         told = telling.dating
-        if telling.revises and telling.status == "planned":
+        if telling.revises and self.status == "planned" and telling.status != "cancelled":
             # Put off with no new date: the old one no longer holds.
             self.dating, self.dated_by = told, telling
         elif self.status == telling.status:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from yester.ingest.merging.neighbours import Neighbours
-from yester.ingest.merging.pairing import may_replace, may_retell, may_revise
+from yester.ingest.merging.pairing import is_close_in_time, may_replace, may_retell, may_revise
 from yester.ingest.merging.tellings import Bearing, Links, Telling, value_terms
 from yester.language.english import is_english
 from yester.models.verifier import Relation, Verifier
@@ -17,6 +17,8 @@ LIKELY = 0.6
 SURE = 0.8
 """It takes more to overrule a date, or to retire a fact, since a mistake hides the truth."""
 ENDED = 0.7
+EXPECTED = 0.3
+"""It takes less where the words say that they correct something, and the dates are close."""
 _SAME_WORDS = Relation(1, 0, 0, 0, 0, 0, 0)
 _OTHER_WORDS = Relation(0, 0, 0, 0, 0, 0, 1)
 
@@ -49,11 +51,13 @@ def link(
     for case in cases:
         events, facts = ([(each, next(relations)) for each in s] for s in (case.events, case.facts))
         telling = case.telling
+        anchor_id = _anchor(case, verifier)
+        events = [each for each in events if each[0].id != anchor_id or telling.amends]
         retold = _same_fact(facts) if telling.kind else _same_event(telling, events, verifier)
         links[telling.id] = Links(
             parent_id=retold and retold[0],
             bearing=retold and retold[1],
-            anchor_id=_anchor(case, verifier),
+            anchor_id=anchor_id,
             replaced_id=_replaced(facts),
             unlike_ids=" ".join(each.id for each, relation in events if relation.another >= SURE),
             reach=case.reach,
@@ -69,6 +73,8 @@ def _case(telling: Telling, near: Neighbours, tellings: Mapping[str, Telling]) -
     facts = _first(each for each in alike if each.kind and may_replace(each, telling))
     if telling.kind:
         return _Case(telling, [], facts, [], near.reach)
+    if telling.revises:
+        alike = sorted(alike, key=lambda each: not is_close_in_time(each, telling))
     events = [
         each
         for some in (alike, just_before if telling.amends else [])
@@ -80,7 +86,7 @@ def _case(telling: Telling, near: Neighbours, tellings: Mapping[str, Telling]) -
     ]
     anchors = [
         each
-        for each in (anchors if telling.dating.anchor else just_before)
+        for each in {each.id: each for each in anchors + just_before}.values()
         if telling.dating.anchor is not None and _may_anchor(each, telling)
     ]
     return _Case(
@@ -137,7 +143,9 @@ def _same_event(
         [support] = verifier.support([(telling.scene, parent.claim)])
         if support.denied >= LIKELY:
             return parent.id, "calls off"
-    return parent.id, "retells" if may_retell(parent, telling) else "revises"
+    relation = next(relation for each, relation in events if each is parent)
+    is_plain = relation.correction < LIKELY and may_retell(parent, telling)
+    return parent.id, "retells" if is_plain else "revises"
 
 
 def _margin(earlier: Telling, later: Telling, relation: Relation) -> float:
@@ -146,7 +154,8 @@ def _margin(earlier: Telling, later: Telling, relation: Relation) -> float:
     news = relation.correction + relation.outcome * (settles or later.revises)
     if not may_retell(earlier, later):
         return news - SURE
-    return relation.same + news + relation.end * (later.status == "cancelled") - LIKELY
+    least = EXPECTED if later.revises and is_close_in_time(earlier, later) else LIKELY
+    return relation.same + news + relation.end * (later.status == "cancelled") - least
 
 
 def _anchor(case: _Case, verifier: Verifier) -> str | None:

@@ -18,6 +18,8 @@ MOST_ALIKE = 12
 LEAST_COSINE = 0.42
 FACTS_LEAD = 0.12
 """A fact is worded as "employer Orbit", so it is less like what ends it than an event would be."""
+AMENDS_LEAD = 0.25
+"""A correction is often a few words, which are little like what it corrects."""
 MOST_OF_A_TURN = 200
 """A turn with more rows is a list or a log, and the rest of them stand alone."""
 _JUST_BEFORE = 3
@@ -81,12 +83,12 @@ class _Outline:
 
     def neighbours(self, places: np.ndarray) -> Iterator[tuple[str, Neighbours]]:
         anchors = self._anchors(places)
-        lead = _leads(self._table)
+        lead, least = _leads(self._table), _least(self._table)
         for place, cosines in _cosines(self._vectors, places, self._vectors):
             cosines += lead
-            near = np.flatnonzero(cosines[:place] >= _LEAST)
+            near = np.flatnonzero(cosines[:place] >= least[place])
             near = near[np.lexsort((-near, -cosines[near]))][:MOST_ALIKE]
-            reach = int(cosines[near[-1]]) if len(near) == MOST_ALIKE else _LEAST
+            reach = int(cosines[near[-1]]) if len(near) == MOST_ALIKE else int(least[place])
             found = (
                 self._ids[each].tolist() for each in (near, self._before(place), anchors[place])
             )
@@ -109,7 +111,9 @@ class _Outline:
                 at = bisect_left(others, place)
                 shared.update(others[max(0, at - _ANCHOR_REACH) : at + _ANCHOR_REACH])
             del shared[place]
-            ranked = sorted((-count, abs(at - place), at) for at, count in shared.items())
+            ranked = sorted(
+                (-count, at > place, abs(at - place), at) for at, count in shared.items()
+            )
             found[place] = [at for *_, at in ranked[:_ANCHORS]]
         return found
 
@@ -119,7 +123,7 @@ def _reached(outline: Any, vectors: np.ndarray, changed: np.ndarray) -> np.ndarr
     reached = np.zeros(len(changed), bool)
     others = np.flatnonzero(~changed & (np.cumsum(changed) > 0))
     lead = _leads(outline)
-    reach = np.maximum(outline["reach"].to_numpy()[others], _LEAST)
+    reach = np.maximum(outline["reach"].to_numpy()[others], _least(outline)[others])
     for place, cosines in _cosines(vectors, np.flatnonzero(changed), vectors[others]):
         reached[others[(cosines + lead[place] >= reach) & (others > place)]] = True
     return reached
@@ -130,6 +134,12 @@ def _leads(outline: Any) -> np.ndarray:
         round(FACTS_LEAD * _STEPS**2)
     )
     return leads
+
+
+def _least(outline: Any) -> np.ndarray:
+    """How alike an earlier telling must be to each."""
+    amends = np.asarray(outline["amends"].fill_null(False), bool)
+    return np.where(amends, _LEAST - round(AMENDS_LEAD * _STEPS**2), _LEAST)
 
 
 def _pointing_at(outline: Any, changed: np.ndarray) -> np.ndarray:
@@ -145,7 +155,7 @@ def _pointing_at(outline: Any, changed: np.ndarray) -> np.ndarray:
 def _points_back(outline: Any) -> np.ndarray:
     """ "It was the 9th", "called it off", "the day after"."""
     found: np.ndarray = (
-        pc.or_kleene(outline["amends"], pc.equal(outline["anchor"], "")).fill_null(False).to_numpy()
+        pc.or_kleene(outline["amends"], outline["anchor"].is_valid()).fill_null(False).to_numpy()
     )
     return found
 

@@ -59,6 +59,12 @@ def may_revise(earlier: Telling, later: Telling) -> bool:
     return earlier.status == later.status == "happened" and is_near and is_past
 
 
+def is_close_in_time(earlier: Telling, later: Telling) -> bool:
+    """People misdate a thing by days."""
+    spans = earlier.dating.span, later.dating.span
+    return all(span.days for span in spans) and spans[0].gap(spans[1]) <= _SLIP
+
+
 def may_replace(earlier: Telling, later: Telling) -> bool:
     """Only the one who gave an instruction can take it back."""
     if earlier.kind == "instruction" and earlier.speaker != later.speaker:

@@ -42,5 +42,6 @@ def _bearing(earlier: Telling, later: Telling, verdict: Verdict) -> Bearing | No
     if verdict == "calls off" and later.status == "happened":
         return "calls off"
     if verdict in ("corrects", "outcome", "calls off"):
-        return "retells" if verdict != "corrects" and may_retell(earlier, later) else "revises"
+        is_dated = later.dating.dated == "stated" and not may_retell(earlier, later)
+        return "revises" if verdict == "corrects" or is_dated else "retells"
     return "retells" if verdict == "same" else None
