@@ -107,7 +107,7 @@ class Run:
         is_awaited = any(reason.cause == AWAITED for reason in report.reasons)
         is_whole = not (report.stopped or report.pending or is_awaited)
         if is_whole and isinstance(self.extractor, ModelExtractor):
-            judge(self.space, self.extractor.chat, self.tally, self.on_progress)
+            judge(self.space, self.extractor.chat, only, self.tally, self.on_progress)
 
     def submit_batch(self) -> None:
         """Send what `extract(batch=True)` will wait for, so that many spaces can wait at once."""

@@ -42,6 +42,12 @@ def is_past(word: str) -> bool:
     return known.get("VERB", word) != word and (word == "was" or not word.endswith(("ing", "s")))
 
 
+def past_tense(word: str) -> str | None:
+    """None unless the lower-case word can be a verb."""
+    verb = readings(word).get("VERB")
+    return verb and next(iter(lemminflect.getInflection(verb, "VBD")), None)
+
+
 @lru_cache(_CACHED_WORDS)
 def rarity(word: str) -> float:
     """From 0 for the commonest English words to 1 for words that a dictionary lacks."""

@@ -44,6 +44,9 @@ class Scope:
     def members(self) -> str:
         return self._select("id", f"ORDER BY {_EARLIEST_FIRST}")
 
+    def opening_with(self, words: str) -> str:
+        return self._select("id", f"AND starts_with(predicate, {_literal(words)})")
+
     def days(self) -> str:
         return self._select("first_day, last_day, best_day")
 

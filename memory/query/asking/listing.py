@@ -1,5 +1,7 @@
 """What happened in a period, how often, and which was the latest."""
 
+from dataclasses import replace
+
 from yester.language.terms import plain_words
 from yester.query.asking.finding import UnansweredError, scope_of
 from yester.query.asking.inquiry import Inquiry
@@ -63,6 +65,8 @@ def during(inquiry: Inquiry, plan: Plan) -> Answer:
     query = read_query(words, (), inquiry.ledger, inquiry.today)
     if plan.about and query.words:
         events = inquiry.finder.likeliest(plan.about, scope)
+    elif not (query.people or plan.sought) and (answer := _recap(inquiry, scope)):
+        return answer
     else:
         events = _all(inquiry, query.people or ["assistant"] * ("you" in plain_words(words)), scope)
     events = inquiry.in_time([each for each in events if each.best_day] or events, scope)
@@ -72,6 +76,20 @@ def during(inquiry: Inquiry, plan: Plan) -> Answer:
     events = [each for each in events if each.row_id in answers] or events
     sql = scope_of(events, scope).clauses(answers)
     return inquiry.answer(events, value=inquiry.computed(sql), text=f"{_listed(events)}.", sql=sql)
+
+
+def _recap(inquiry: Inquiry, scope: Scope) -> Answer | None:
+    """For "what did I do last week"."""
+    if scope != Scope(statuses=["happened"], period=scope.period, found=[]):
+        return None
+    recap = inquiry.matcher.recap(scope.period.first, scope.period.last)
+    labels, ledger = {each.id: each.text for each in recap.entries}, inquiry.ledger
+    rows = ledger.one_of_each_row(ledger.in_rows(replace(scope, ids=list(labels)).members()))
+    if not rows:
+        return None
+    sql = scope_of(rows, scope).clauses(labels)
+    rows = inquiry.in_time(rows, scope)
+    return inquiry.answer(rows, value=inquiry.computed(sql), text=recap.text, sql=sql)
 
 
 def _short_answers(inquiry: Inquiry, plan: Plan, events: list[Candidate]) -> dict[str, str]:

@@ -1,9 +1,9 @@
 """Offers the rows and the sentences that a claim may mean, the nearest first."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +16,12 @@ from yester.language.stems import stems
 from yester.language.terms import plain_words
 from yester.models.embedding import Embedder
 from yester.models.verifier import Scene
+from yester.query.asking.recorded import scene_of
 from yester.query.search.archive import Archive
 from yester.query.search.ledger import Candidate
 from yester.query.search.queries import read_query
 from yester.query.search.ranking import rank
+from yester.records.results import Recap
 from yester.records.spans import Span, Tense
 from yester.records.transcript import Turn
 from yester.store.answers import Scope
@@ -37,6 +39,7 @@ class Matcher:
     archive: Archive
     embedder: Embedder
     now: datetime
+    recap: Callable[[date | None, date | None], Recap]
 
     def span_of(self, period: str | None, *, planned: bool = False) -> Span:
         if period is None:
@@ -77,6 +80,8 @@ class Sentence(NamedTuple):
 
     @property
     def scene(self) -> Scene:
+        if self.turn.work:
+            return scene_of(self.turn)
         return Scene.of(self.turn, self.start, self.end, self.previous)
 
     def is_free(self, taken: Sequence[Place]) -> bool:

@@ -3,6 +3,7 @@
 from yester.query.asking.finding import UnansweredError, found_in
 from yester.query.asking.inquiry import Inquiry
 from yester.query.asking.plans import Plan
+from yester.query.asking.recorded import every_recorded
 from yester.query.asking.wording import told
 from yester.query.search.ledger import Candidate
 from yester.store.answers import Scope
@@ -22,7 +23,9 @@ def limits(inquiry: Inquiry, plan: Plan) -> Scope:
 def occurrences(inquiry: Inquiry, plan: Plan, scope: Scope) -> list[Candidate]:
     """The earliest first, and never none: a kind that nothing matches is unknown, not zero."""
     kind = plan.about or ""
-    found = inquiry.matcher.with_ids(kind) or inquiry.finder.every(
-        kind, scope, is_ordered=plan.operation == "order"
+    found = (
+        inquiry.matcher.with_ids(kind)
+        or every_recorded(inquiry.ledger, kind, scope)
+        or inquiry.finder.every(kind, scope, is_ordered=plan.operation == "order")
     )
     return inquiry.within(kind, found, scope)

@@ -5,6 +5,7 @@ Matching loads heavy libraries, so it is imported only once a question is put.
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from yester.errors import InputError
@@ -91,9 +92,11 @@ def computed(resources: Resources, question: str, now: Moment | None) -> Answer 
 
 def _matcher(resources: Resources, now: Moment | None) -> Matcher:
     from yester.query.asking.matching import Matcher
+    from yester.query.recap import make_recap
     from yester.query.search.archive import archive_of
 
-    return Matcher(archive_of(resources), resources.embedder, resources.moment(now))
+    recap = partial(make_recap, resources)
+    return Matcher(archive_of(resources), resources.embedder, resources.moment(now), recap)
 
 
 def _local(resources: Resources, matcher: Matcher) -> LocalFinder:

@@ -38,9 +38,10 @@ class Trial(Search):
 
     def scene(self, candidate: Candidate) -> Scene:
         """A row may name what its quote calls "it", from further back than a scene reaches."""
-        scene = Sentence.of(self.archive, candidate).scene
-        row = f"{candidate.subject} {candidate.predicate}"
-        return scene if {*terms(row)} <= {*terms(str(scene))} else scene.after_hearing(row)
+        passage = Sentence.of(self.archive, candidate)
+        scene, row = passage.scene, f"{candidate.subject} {candidate.predicate}"
+        is_plain = passage.turn.work or {*terms(row)} <= {*terms(str(scene))}
+        return scene if is_plain else scene.after_hearing(row)
 
     def verify(self, scenes: Sequence[tuple[Scene, str]]) -> list[Support]:
         """Each scene comes with any words that are to follow the claim."""
