@@ -117,6 +117,9 @@ class Occurrence:
         """What happened is dated by its own words, and by the plan where they allow it."""
         told, plan = telling.dating, self.dating
         bound = told.span if told.dated == "stated" else Span(last=telling.said_on)
+        if plan.precision == "range" and plan.span.last == told.span.best:
+            # "Got back on Tuesday" confirms the whole trip.
+            return
         if _looseness(plan) < _looseness(told) and plan.span.days and plan.span.overlaps(bound):
             self.dating = plan._replace(span=_intersect(plan.span, bound))
         else:

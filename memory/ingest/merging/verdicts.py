@@ -24,7 +24,7 @@ def links_of(
     replaced = (
         other.id
         for verdict, other in earlier
-        if other.kind and verdict not in ("same", "counts from") and may_replace(other, telling)
+        if other.kind and _replaces(telling, verdict) and may_replace(other, telling)
     )
     anchors = (other.id for verdict, other in known if verdict == "counts from" and not other.kind)
     return Links(
@@ -33,6 +33,13 @@ def links_of(
         anchor_id=None if telling.dating.anchor is None else next(anchors, None),
         replaced_id=next(replaced, None),
         weighed=_JUDGED,
+    )
+
+
+def _replaces(telling: Telling, verdict: Verdict) -> bool:
+    """An event that corrects a fact only mends its date."""
+    return verdict in ("replaces", "ends", "calls off") or (
+        verdict == "corrects" and bool(telling.kind)
     )
 
 

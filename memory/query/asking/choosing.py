@@ -93,8 +93,8 @@ class ModelFinder:
         rows = []
         for offer, choice in self._chosen[phase, words]:
             passage = self._passage(offer)
-            if isinstance(offer, Sentence) or (as_events and offer.type == "fact"):
-                row = self._dated(passage, choice.time_words)
+            if isinstance(offer, Sentence) or (as_events and _wants_a_date(offer, choice)):
+                row = self._dated(passage, choice.time_words, offer)
             else:
                 row = offer
             source = f"{told(row)} {passage.turn.text}".casefold()
@@ -103,9 +103,10 @@ class ModelFinder:
             rows.append(row)
         return rows
 
-    def _dated(self, passage: Sentence, words: str | None) -> Candidate:
+    def _dated(self, passage: Sentence, words: str | None, offer: Offer) -> Candidate:
         phrase = None if missing_figures(words or "", passage.turn.text) else words
-        status: Status = "planned" if self._plan.planned else "happened"
+        is_past = not self._plan.planned or getattr(offer, "status", None) == "happened"
+        status: Status = "happened" if is_past else "planned"
         return dated_by(self._archive, passage, passage, phrase, status)
 
     def _passage(self, offer: Offer) -> Sentence:
@@ -175,6 +176,12 @@ class ModelFinder:
             key: [_Chosen(shown[each.row - 1], each) for each in choices]
             for key, choices in zip(self._sought, replies, strict=True)
         }
+
+
+def _wants_a_date(row: Candidate, choice: Choice) -> bool:
+    """A stored day may have been corrected since, so the model's words never replace one."""
+    is_loose = row.status == "happened" and (not row.best_day or row.precision == "range")
+    return row.type == "fact" or (is_loose and bool(choice.time_words))
 
 
 def _order(passage: Sentence) -> tuple[float, int, int]:

@@ -26,6 +26,11 @@ def value(inquiry: Inquiry, plan: Plan) -> Answer:
         text = f'No value that I have for "{plan.about}" holds {f"on {day}" if day else "now"}.'
         raise UnansweredError(text, rows)
     chosen, sql = next(row for row in rows if row.row_id == chosen_id), scope.value(labels, day)
+    for row in rows:
+        is_due = row.status == "planned" and (row.first_day or date.max) <= (day or inquiry.today)
+        if is_due and (row.first_day or date.max) > (chosen.first_day or date.min):
+            text = f"It was {told(chosen)}, but a change was due: {told(row)}."
+            raise UnansweredError(text, [chosen, row], "undecided")
     item = inquiry.computed(sql)
     return inquiry.answer([chosen], value=item, text=f"{item}: {told(chosen)}.", sql=sql)
 
