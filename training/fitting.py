@@ -30,6 +30,7 @@ def option_parser(
     if needs_corpus:
         parser.add_argument("corpus", type=Path, nargs="+", help="the text that labels point at")
     parser.add_argument("--out", type=Path, default=adapter)
+    parser.add_argument("--start", type=Path, help="an adapter to go on from")
     return parser
 
 

@@ -7,8 +7,9 @@ from random import Random
 
 from training.adapting import load_vocabulary
 from training.fitting import Example
+from training.histories import read_histories
 from training.labelled import is_held_out, read_blocks
-from training.tagging import Labels, fit, read_options, unmarked
+from training.tagging import Labels, fit, tagging_options, unmarked
 from yester.models.encoder import load_encoder
 from yester.models.encoder.network import LAYERS, Vocabulary
 from yester.models.tagger.heads import FLAG
@@ -27,7 +28,7 @@ _ROUGHENED_SHARE = 0.25
 
 
 def main() -> None:
-    options = read_options("planner", ADAPTER, epochs=4, needs_corpus=False)
+    options = tagging_options("planner", ADAPTER, epochs=4, needs_corpus=False).parse_args()
     vocabulary, lines = load_vocabulary(), list(_read_lines())
     taught = [line for line in lines if not is_held_out(line[1])]
     print(f"{len(taught)} lines are taught, and {len(lines) - len(taught)} held out")
@@ -36,7 +37,7 @@ def main() -> None:
         return [_example(lead, _roughened(text, random), vocabulary) for lead, text in taught]
 
     if options.epochs:
-        fit(options, HEADS, LAYERS, epoch)
+        fit(options.out, options.epochs, HEADS, LAYERS, epoch, options.start)
     score(options.out, [line for line in lines if is_held_out(line[1])])
 
 
@@ -45,6 +46,8 @@ def _read_lines() -> Iterator[tuple[str, str]]:
     for line in (line for *_, lines in read_blocks("questions") for line in lines):
         lead, text = line.split(" | ", 1)
         yield lead, text
+    for history in read_histories():
+        yield from history.planner_lines()
 
 
 def _is_answer(lead: str) -> bool:

@@ -4,105 +4,56 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from random import Random
-from typing import NamedTuple
 
 from training.adapting import load_vocabulary
-from training.corpus import Corpus, as_turn
+from training.corpus import Corpus
 from training.fitting import Example
-from training.labelled import is_held_out, read_blocks
-from training.tagging import Labels, fit, read_options, unmarked
+from training.histories import read_histories
+from training.labelled import is_held_out
+from training.tagging import Labels, fit, tagging_options
+from training.turns import Labelled, read_turns
 from yester.language.sentences import split_sentences
 from yester.models.encoder import load_encoder
 from yester.models.encoder.network import LAYERS, Vocabulary
-from yester.models.tagger.turns import ADAPTER, HEADS, Clause, tag, windows
-from yester.records.transcript import Message, Turn
+from yester.models.tagger.turns import ADAPTER, HEADS, SKIMMER, Clause, Tagger, windows
 
-KINDS = dict(zip("HGRPDCTFLKWI", HEADS["kind"], strict=True))
-ROLES = dict(zip("stqav", HEADS["role"][1:], strict=True))
-_HEADER = re.compile(r"([A-Z])([!^=~]*)(?:@(\w+))?([!^=~]*)")
-_CLAUSE = re.compile(r"\[\[(\S+) (.*?)\]\]", re.DOTALL)
 _JOINTS = (", ", ". ", ", also ", ". oh and ", " and ", ". anyway ")
 _SHORT = 110
+_SKIMMER_LAYERS, _SKIMMER_EPOCHS = 3, 3
+_SHARE_IDLE = 0.6
+"""Of the turns that tell nothing. The skimmer keeps most of them from the tagger."""
 _ROUGHENED_SHARE = 0.15
-
-
-class Labelled(NamedTuple):
-    turn: Turn
-    previous: Turn | None
-    clauses: list[Clause]
-    source: str
+_MARK_TODAY = ("undated", "dense", "lives", "friendships", "trades", "mixed")
 
 
 def main() -> None:
-    options = read_options("tagger", ADAPTER, epochs=5)
+    parser = tagging_options("tagger", ADAPTER, epochs=4)
+    parser.add_argument("--only", choices=("tagger", "skimmer"))
+    options = parser.parse_args()
     turns, vocabulary = list(read_turns(Corpus(options.corpus))), load_vocabulary()
+    turns += [each for history in read_histories() for each in history.turns]
     taught = [each for each in turns if not is_held_out(each.turn.text)]
     short = [each for each in taught if _is_short(each)]
     sentences = Counter(each.source for each in turns for _ in split_sentences(each.turn.text))
     print(f"sentences: {dict(sentences)}")
 
-    def epoch(random: Random) -> list[Example]:
-        joined = [_joined(random.sample(short, 2), random) for _ in range(len(short) // 4)]
+    def epoch(random: Random, share_idle: float = 1) -> list[Example]:
+        joined = [_joined(random.sample(short, 2), random) for _ in range(len(short) // 6)]
+        some = [each for each in taught if each.clauses or random.random() < share_idle]
         return [
-            e for each in taught + joined for e in _examples(_roughened(each, random), vocabulary)
+            e for each in some + joined for e in _examples(_roughened(each, random), vocabulary)
         ]
 
-    if options.epochs:
-        fit(options, HEADS, LAYERS, epoch)
-    score(options.out, [each for each in turns if is_held_out(each.turn.text)])
-
-
-def read_turns(corpus: Corpus) -> Iterator[Labelled]:
-    for source, reference, lines in read_blocks("turns"):
-        if not reference:
-            yield _written(lines, source)
-            continue
-        key, end = reference.split()
-        turn, previous = corpus.turns(key)
-        clauses = [_placed(*line.split()) for line in lines]
-        yield Labelled(replace(turn, text=turn.text[: int(end)]), previous, clauses, source)
-
-
-def _written(lines: list[str], source: str) -> Labelled:
-    *earlier, last = (
-        each.strip().split(": ", 1) for each in re.split(r"(?m)^T: ", "\n".join(lines))[1:]
-    )
-    text, clauses, at = "", [], 0
-    for found in _CLAUSE.finditer(last[1]):
-        text, at = text + last[1][at : found.start()], found.end()
-        words, deed, marks = parts_of(found[2])
-        roles = (f"{letter}{len(text) + a}-{len(text) + b}" for letter, a, b in marks)
-        places = (len(text), len(text) + len(words), len(text) + deed)
-        clauses.append(_placed(found[1], *map(str, places), *roles))
-        text += words
-    previous = _turn(*earlier[-1]) if earlier else None
-    return Labelled(_turn(last[0], text + last[1][at:]), previous, clauses, source)
-
-
-def parts_of(marked: str) -> tuple[str, int, list[tuple[str, int, int]]]:
-    """A clause's own words, the offset of its deed, and its marks."""
-    words, marks = unmarked(marked.replace("|", "", 1))
-    return words, max(0, unmarked(marked)[0].find("|")), marks
-
-
-def _placed(header: str, start: str, end: str, deed: str, *marks: str) -> Clause:
-    found = _HEADER.fullmatch(header)
-    if not found:
-        raise ValueError(f"{header!r} is no kind of clause")
-    roles = defaultdict(list)
-    for mark in marks:
-        first, last = mark[1:].split("-")
-        roles[ROLES[mark[0]]].append((int(first), int(last)))
-    flags = (flag in found[2] + found[4] for flag in "^=!~")
-    return Clause(int(start), int(end), KINDS[found[1]], int(deed), roles, found[3] or "", *flags)
-
-
-def _turn(speaker: str, text: str) -> Turn:
-    if speaker == "assistant":
-        return as_turn(Message("assistant", text))
-    return as_turn(Message("user", text, None if speaker == "user" else speaker))
+    skimmer = options.out.with_name(SKIMMER.name)
+    if options.epochs and options.only != "tagger":
+        fit(skimmer, _SKIMMER_EPOCHS, HEADS, _SKIMMER_LAYERS, epoch)
+    if options.epochs and options.only != "skimmer":
+        busier = partial(epoch, share_idle=_SHARE_IDLE)
+        fit(options.out, options.epochs, HEADS, LAYERS, busier, options.start)
+    tagger = Tagger(load_encoder(skimmer, None), load_encoder(options.out, None))
+    score(tagger, [each for each in turns if is_held_out(each.turn.text)])
 
 
 def _is_short(each: Labelled) -> bool:
@@ -151,7 +102,7 @@ def _examples(each: Labelled, vocabulary: Vocabulary) -> Iterator[Example]:
             labels.of_run("bounds", whole)
             for head in ("kind", "attribute", "shares_time", "shares_subject", "revises"):
                 labels.of_words(head, getattr(clause, head), whole)
-            if each.source in ("undated", "dense") and not clause.roles.get("time"):
+            if each.source in _MARK_TODAY and not clause.roles.get("time"):
                 labels.of_words("is_today", clause.is_today or clause.kind == "going on", whole)
             labels.of_words("in_deed", False, whole)
             labels.of_words("in_deed", True, (clause.deed, clause.end))
@@ -162,13 +113,12 @@ def _examples(each: Labelled, vocabulary: Vocabulary) -> Iterator[Example]:
         yield labels.example()
 
 
-def score(adapter: Path, held_out: list[Labelled]) -> None:
+def score(tagger: Tagger, held_out: list[Labelled]) -> None:
     """Precision and recall of the sentences that tell something, as users' model finds them."""
-    encoder = load_encoder(adapter, None)
     counts: dict[str, Counter[tuple[bool, bool]]] = defaultdict(Counter)
     whole = []
     for each in held_out:
-        found = tag(encoder, each.turn, each.previous)
+        found = tagger.tag(each.turn, each.previous)
         whole += [clause[:3] in [other[:3] for other in found] for clause in each.clauses]
         for start, end in split_sentences(each.turn.text):
             wanted, got = (

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 import torch
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
@@ -17,8 +17,8 @@ from yester.models.encoder.network import Shape
 from yester.models.tagger.heads import Heads, Input, Offsets
 
 RATE = 1e-3
-_WEIGHTS = {"bounds": 4.0, "event": 3.0, "kind": 2.0, "role": 2.0, "part": 2.0}
-_HIDDEN_SHARE, _MASK, _LAST_SPECIAL = 0.04, 128000, 3
+_WEIGHTS = {"bounds": 4.0, "closes": 3.0, "event": 3.0, "kind": 2.0, "role": 2.0, "part": 2.0}
+_HIDDEN_SHARE, _MASK, _LAST_SPECIAL = 0.03, 128000, 3
 _MARK = re.compile(r"\{(\w):|\}")
 
 
@@ -53,6 +53,8 @@ class Labels:
         places = self._places(within)
         self._set(places[:1], head, "opens")
         self._set(places[1:], head, "goes on")
+        self._set(places[:-1], "closes", False)
+        self._set(places[-1:], "closes", True)
 
     def example(self) -> Example:
         return torch.tensor(self._given.ids), torch.tensor(self._rows)
@@ -69,25 +71,33 @@ class Labels:
             )
 
 
-def read_options(
+def tagging_options(
     what: str, adapter: Path, epochs: int, *, needs_corpus: bool = True
-) -> argparse.Namespace:
+) -> argparse.ArgumentParser:
     parser = option_parser(what, adapter, needs_corpus=needs_corpus)
     parser.add_argument("--epochs", type=int, default=epochs, help="0 only scores the adapter")
-    return parser.parse_args()
+    return parser
 
 
 def fit(
-    options: argparse.Namespace, heads: Heads, layers: int, epoch: Callable[[Random], list[Example]]
+    out: Path,
+    epochs: int,
+    heads: Heads,
+    layers: int,
+    epoch: Callable[[Random], list[Example]],
+    start: Path | None = None,
 ) -> None:
-    random, sizes = Random(0), [len(classes) for classes in heads.values()]
+    random, sizes = Random(bool(start)), [len(classes) for classes in heads.values()]
     torch.manual_seed(0)
     network = Network(Shape(layers, True), torch.zeros(sum(sizes), 3))
-    steps = [batch for _ in range(options.epochs) for batch in batches(epoch(random), random)]
+    steps = [batch for _ in range(epochs) for batch in batches(epoch(random), random)]
     network.trained["head.bias"].data = _priors(steps, sizes)
+    if start:
+        network.load(load_file(start))
     steps = [(_partly_hidden(ids), labels) for ids, labels in steps]
-    train(network, steps, RATE, lambda logits, labels: _loss(logits, labels, heads))
-    save_file(network.adapter(), options.out)
+    rate = RATE / 2 if start else RATE
+    train(network, steps, rate, lambda logits, labels: _loss(logits, labels, heads))
+    save_file(network.adapter(), out)
 
 
 def _partly_hidden(ids: Tensor) -> Tensor:

@@ -13,7 +13,10 @@ from training.adapting import Network, load_vocabulary
 from training.augmenting import augmented, distracted
 from training.corpus import Corpus
 from training.fitting import Example, batches, option_parser, train
+from training.histories import read_histories
+from training.history_pairs import pairs_of
 from training.labelled import LABELS, Pair, read_pairs
+from yester.models.embedding import LocalEmbedder
 from yester.models.encoder.network import LAYERS, Shape, Vocabulary
 from yester.models.verifier import Scene
 from yester.models.verifier.local import ADAPTER, SUPPORT, relation_input, support_input
@@ -35,6 +38,7 @@ class Round(NamedTuple):
     repeats_of_new: int
     share_of_old: float
     share_distracted: float = 0
+    reads_histories: bool = False
 
 
 ROUNDS = {
@@ -42,13 +46,14 @@ ROUNDS = {
     2: Round(8e-4, 2, 0.85),
     3: Round(5e-4, 2, 0.3, 0.4),
     4: Round(2.5e-4, 2, 0.2, 0.2),
+    5: Round(7e-4, 0, 1, 0.25),
+    6: Round(5e-4, 2, 0.15, 0.2, reads_histories=True),
 }
 
 
 def main() -> None:
     parser = option_parser("verifier", ADAPTER)
     parser.add_argument("--rounds", type=int, nargs="+", default=list(ROUNDS))
-    parser.add_argument("--start", type=Path, help="the adapter that the round before made")
     options = parser.parse_args()
     corpus, vocabulary = Corpus(options.corpus), load_vocabulary()
     torch.manual_seed(0)
@@ -56,11 +61,20 @@ def main() -> None:
     if options.start:
         network.load(load_file(options.start))
     for number in options.rounds:
-        (rate, repeats, share, distraction), random = ROUNDS[number], Random(number)
+        (rate, repeats, share, distraction, reads_histories), random = (
+            ROUNDS[number],
+            Random(number),
+        )
         old = [pair for earlier in range(1, number) for pair in read_pairs(corpus, earlier)]
         new = read_pairs(corpus, number)
         chosen = new * repeats + [pair for pair in old if random.random() < share]
         chosen = list(distracted(chosen, distraction, random))
+        if reads_histories:
+            embedder = LocalEmbedder()
+            told = [p for each in read_histories() for p in pairs_of(each, embedder, random)]
+            # Relations are few beside claims.
+            chosen += told + [pair for pair in told if isinstance(pair.other, Scene)]
+            new += told
         taught = augmented([pair for pair in chosen if not pair.is_held_out], random)
         train(network, batches([_example(p, vocabulary) for p in taught], random), rate, _loss)
         held_out = [pair for pair in old + new if pair.is_held_out]

@@ -11,7 +11,6 @@ from yester.ingest.extraction.interface import Excerpt, Extraction
 from yester.ingest.pasted import without_marked
 from yester.language.english import is_english
 from yester.language.terms import content_words
-from yester.models.encoder import load_encoder
 from yester.models.runtime import run_each
 from yester.records.rows import EventRow, FactKind, FactRow, Rows, Status
 from yester.records.transcript import Turn
@@ -33,20 +32,17 @@ _EDGES = " \t\r\n,;:-–—.!"
 class BuiltinExtractor:
     model_folder: Path | None = None
     name = "builtin"
-    version = "3"
+    version = "4"
     concurrency = 1
 
     def extract(self, excerpt: Excerpt) -> Extraction:
-        from yester.models.tagger.turns import ADAPTER, tag
+        from yester.models.tagger.turns import Tagger
 
-        turns, encoder = (
-            list(map(without_marked, excerpt.turns)),
-            load_encoder(ADAPTER, self.model_folder),
-        )
+        turns, tagger = list(map(without_marked, excerpt.turns)), Tagger.load(self.model_folder)
         # The turns just before the new ones hold what "that was on Monday" dates.
         places = range(max(0, excerpt.first_new - 2), len(turns))
         english = [at for at in places if not turns[at].is_embedded or is_english(turns[at].text)]
-        found = run_each(lambda at: tag(encoder, turns[at], turns[at - 1] if at else None), english)
+        found = run_each(lambda at: tagger.tag(turns[at], turns[at - 1] if at else None), english)
         cutter = _Cutter()
         for index, clauses in zip(english, found, strict=True):
             cutter.read(index, turns[index], clauses)
@@ -181,6 +177,11 @@ def _fact(turn: Turn, clause: "Clause", shared: dict[str, Any]) -> FactRow | Non
             return None
     elif clause.kind == "instruction":
         attribute, value = "instruction", shared["quote"]
+    elif clause.kind == "decision":
+        # With no matter named, it stands alone, and replaces no other decision.
+        value = value or shared["quote"]
+        own = {"attribute": attribute or value, "reason": _words(turn, clause, "reason")}
+        return FactRow(**shared | own, value=value, kind="decision", questions=[])
     elif clause.kind == "goal":
         attribute, value = "goal", value or shared["quote"]
     elif not (attribute and value) or attribute == "about":

@@ -66,13 +66,20 @@ def runs(is_in: Sequence[bool], opens: Sequence[bool] = ()) -> list[range]:
     return found
 
 
-def likeliest_runs(bounds: np.ndarray) -> list[range]:
-    """From the logs of (outside, opens, goes on): the likeliest way in which each run opens."""
+def likeliest_runs(bounds: np.ndarray, closes: np.ndarray) -> list[range]:
+    """From the logs of (outside, opens, goes on), and of whether a word would end its run.
+
+    The second is taught only inside runs. It is sure of the grammar where the first is unsure
+    whether the words are worth keeping, and so keeps a run from stopping half way.
+    """
     best, steps = [0.0, -np.inf, -np.inf], []
-    for outside, opens, goes_on in bounds.tolist():
-        free, inside = (max(states, key=best.__getitem__) for states in ((0, 1, 2), (1, 2)))
+    stays = ends = 0.0
+    for (outside, opens, goes_on), closing in zip(bounds.tolist(), closes.tolist(), strict=True):
+        ended = [best[0], best[1] + ends, best[2] + ends]
+        free, inside = max((0, 1, 2), key=ended.__getitem__), max((1, 2), key=best.__getitem__)
         steps.append((free, free, inside))
-        best = [best[free] + outside, best[free] + opens, best[inside] + goes_on]
+        best = [ended[free] + outside, ended[free] + opens, best[inside] + stays + goes_on]
+        stays, ends = closing
     states = [int(np.argmax(best))]
     for step in reversed(steps[1:]):
         states.append(step[states[-1]])

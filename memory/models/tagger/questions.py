@@ -22,7 +22,7 @@ from yester.models.tagger.heads import (
 )
 
 ADAPTER = Path(__file__).with_name("questions.safetensors")
-_OPERATIONS = "other when said ago between duration order count during latest value whether"
+_OPERATIONS = "other when said ago between duration order count during latest value whether why"
 OF_THE_WHOLE: Heads = {
     "operation": _OPERATIONS.split(),
     "pick": ("", "first", "second", "third", "last"),
@@ -33,6 +33,7 @@ OF_THE_WHOLE: Heads = {
 HEADS: Heads = {
     **OF_THE_WHOLE,
     "event": ("outside", "opens", "goes on"),
+    "closes": FLAG,
     "part": ("", "about", "period", "before", "after", "unit"),
     "answer": ("outside", "opens", "goes on"),
 }
@@ -72,14 +73,16 @@ def tag(encoder: Encoder, question: str) -> Parts:
     if given.words != words_of(question):
         # A plan from only its start could leave out events, and so give a wrong answer.
         classes["operation"] = "other"
-    return Parts(classes, operations, _offsets(given, likeliest_runs(heads["event"])), others)
+    events = _offsets(given, likeliest_runs(heads["event"], heads["closes"]))
+    return Parts(classes, operations, events, others)
 
 
 def short_answer(encoder: Encoder, question: str, text: str) -> str | None:
     """The words of the text that answer, if some do."""
     given = answer_input(encoder.vocabulary, question, text)
-    bounds = by_head(encoder.logits(given.ids)[given.places], HEADS)["answer"]
-    chances = {run: 1 - np.exp(bounds[run, 0]).mean() for run in likeliest_runs(bounds)}
+    heads = by_head(encoder.logits(given.ids)[given.places], HEADS)
+    found = likeliest_runs(heads["answer"], heads["closes"])
+    chances = {run: 1 - np.exp(heads["answer"][run, 0]).mean() for run in found}
     best = max(chances, key=chances.__getitem__, default=None)
     if best is None or chances[best] < LEAST_CHANCE:
         return None

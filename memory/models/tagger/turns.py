@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from yester.language.sentences import split_sentences
-from yester.models.encoder import Encoder
+from yester.models.encoder import Encoder, load_encoder
 from yester.models.encoder.network import Vocabulary
 from yester.models.tagger.heads import (
     FLAG,
@@ -25,14 +25,17 @@ from yester.models.tagger.heads import (
 from yester.records.transcript import Turn
 
 ADAPTER = Path(__file__).with_name("turns.safetensors")
+SKIMMER = ADAPTER.with_name("skimmer.safetensors")
+"""The same heads on a quarter of the layers. It says where the tagger need not read."""
 EVENT_KINDS = ("happened", "going on", "routine", "planned", "denied", "cancelled", "dating")
-FACT_KINDS = ("current", "lasting", "preference", "goal", "instruction")
+FACT_KINDS = ("current", "lasting", "preference", "goal", "instruction", "decision")
 _ATTRIBUTES = """home employer job school car phone partner age name diet health pet family hobby
     owns uses likes dislikes about"""
 HEADS: Heads = {
     "bounds": ("outside", "opens", "goes on"),
+    "closes": FLAG,
     "kind": (*EVENT_KINDS, *FACT_KINDS),
-    "role": ("", "subject", "time", "quantity", "attribute", "value"),
+    "role": ("", "subject", "time", "quantity", "attribute", "value", "reason"),
     "attribute": ("", *_ATTRIBUTES.split()),
     "in_deed": FLAG,
     "shares_time": FLAG,
@@ -48,6 +51,7 @@ LEAST_CHANCE = 0.5
 _WINDOW, _GLANCE = 170, 26
 """In tokens. An assistant's turn is read past a glance only if it seems to report something."""
 _LEAST_TO_READ_ON = 0.15
+_LEAST_TO_READ = 0.15
 _CONTEXT = 84
 
 
@@ -71,17 +75,27 @@ class Clause(NamedTuple):
         return self.kind in EVENT_KINDS
 
 
-def tag(encoder: Encoder, turn: Turn, previous: Turn | None) -> list[Clause]:
-    clauses: list[Clause] = []
-    for window, sentences in windows(encoder.vocabulary, turn, previous):
-        logits = encoder.logits(window.ids)
-        heads = by_head(logits[window.places], HEADS)
-        for sentence in sentences:
-            clauses += _clauses(window.words, heads, sentence)
-        tells = np.exp(by_head(logits[0], HEADS)["turn_tells"][1])
-        if not (turn.is_embedded or clauses or tells >= _LEAST_TO_READ_ON):
-            break
-    return clauses
+class Tagger(NamedTuple):
+    skimmer: Encoder
+    reader: Encoder
+
+    @classmethod
+    def load(cls, model_folder: Path | None) -> "Tagger":
+        return cls(load_encoder(SKIMMER, model_folder), load_encoder(ADAPTER, model_folder))
+
+    def tag(self, turn: Turn, previous: Turn | None) -> list[Clause]:
+        clauses: list[Clause] = []
+        for window, sentences in windows(self.reader.vocabulary, turn, previous):
+            logits = self.skimmer.logits(window.ids)
+            outside = by_head(logits[window.places], HEADS)["bounds"][:, 0]
+            if 1 - np.exp(outside.min()) >= _LEAST_TO_READ:
+                logits = self.reader.logits(window.ids)
+                heads = by_head(logits[window.places], HEADS)
+                clauses += [c for each in sentences for c in _clauses(window.words, heads, each)]
+            tells = np.exp(by_head(logits[0], HEADS)["turn_tells"][1])
+            if not (turn.is_embedded or clauses or tells >= _LEAST_TO_READ_ON):
+                break
+        return clauses
 
 
 def windows(
@@ -138,8 +152,8 @@ def _window(
 def _clauses(
     words: list[Offsets], heads: dict[str, np.ndarray], sentence: range
 ) -> Iterator[Clause]:
-    bounds = heads["bounds"][sentence.start : sentence.stop]
-    for run in likeliest_runs(bounds) if bounds[:, 0].min() < np.log(0.5) else ():
+    bounds, closes = (heads[name][sentence.start : sentence.stop] for name in ("bounds", "closes"))
+    for run in likeliest_runs(bounds, closes) if bounds[:, 0].min() < np.log(0.5) else ():
         part = slice(sentence.start + run.start, sentence.start + run.stop)
         if 1 - np.exp(heads["bounds"][part, 0]).mean() >= LEAST_CHANCE:
             yield _clause(words[part], {name: each[part] for name, each in heads.items()})
