@@ -19,7 +19,7 @@ _OUTLINE = f"""
 def read_unjudged(connection: Connection, model: str, sessions: Iterable[str] | None) -> Any:
     """Every mention in the order said, and whether it `waits` for verdicts. An Arrow table."""
     parameters = {"model": model, "sessions": None if sessions is None else listed(sessions)}
-    return connection.execute(_OUTLINE, parameters).to_arrow_table()
+    return connection.sql(_OUTLINE, params=parameters).to_arrow_table()
 
 
 def read_verdicts(
