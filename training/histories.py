@@ -51,8 +51,9 @@ class History(NamedTuple):
                     yield f"? {about}", text.replace(more[0], f"{{x:{more[0]}}}", 1)
 
 
-def read_histories() -> list[History]:
-    return [history(source, lines) for source, _, lines in read_blocks("histories")]
+def read_histories(round_: int | str = "*") -> list[History]:
+    """Those that were written for one of the verifier's rounds, or all."""
+    return [history(source, lines) for source, _, lines in read_blocks(f"histories/{round_}")]
 
 
 def history(source: str, lines: list[str]) -> History:

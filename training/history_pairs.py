@@ -14,7 +14,7 @@ from yester.models.embedding import Embedder
 from yester.models.verifier import Scene
 from yester.models.verifier.scenes import BEFORE_A_TELLING
 
-_NEAREST, _DRAWN_FROM = 2, 10
+_NEAREST, _DRAWN_FROM = 3, 12
 _UNRELATED = 14
 _WHOLE_SENTENCE_SHARE, _THIRD_PERSON_SHARE = 0.3, 0.06
 _FIRST_PERSON = re.compile(r"\bI\b(?!['’])")

@@ -27,7 +27,7 @@ class Pair(NamedTuple):
 
 def read_blocks(folder: str) -> Iterator[tuple[str, str, list[str]]]:
     """The name of each block's file, what follows its `##`, and its lines."""
-    for path in sorted((FOLDER / folder).glob("*.txt")):
+    for path in sorted(FOLDER.glob(f"{folder}/*.txt")):
         for block in re.split(r"(?m)^##(?= [0-9a-f]{16} |$)", path.read_text("utf-8"))[1:]:
             reference, *lines = block.rstrip().split("\n")
             yield path.stem, reference.strip(), lines

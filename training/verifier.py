@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from safetensors.numpy import load_file, save_file
 from torch import Tensor
@@ -17,7 +18,7 @@ from training.histories import read_histories
 from training.history_pairs import pairs_of
 from training.labelled import LABELS, Pair, read_pairs
 from yester.models.embedding import LocalEmbedder
-from yester.models.encoder.network import LAYERS, Shape, Vocabulary
+from yester.models.encoder.network import LAYERS, Shape, Vocabulary, Weights
 from yester.models.verifier import Scene
 from yester.models.verifier.local import ADAPTER, SUPPORT, relation_input, support_input
 
@@ -32,13 +33,14 @@ _HEAD_FROM = {
 
 
 class Round(NamedTuple):
-    """One pass. The labels that were written for it stand in labels/pairs/ under its number."""
+    """One pass. The labels that were written for it stand in labels/ under its number."""
 
     rate: float
     repeats_of_new: int
     share_of_old: float
     share_distracted: float = 0
-    reads_histories: bool = False
+    averaged: tuple[int, ...] = ()
+    """It ends as the mean of these rounds' weights, which errs less than any one of them."""
 
 
 ROUNDS = {
@@ -47,7 +49,8 @@ ROUNDS = {
     3: Round(5e-4, 2, 0.3, 0.4),
     4: Round(2.5e-4, 2, 0.2, 0.2),
     5: Round(7e-4, 0, 1, 0.25),
-    6: Round(5e-4, 2, 0.15, 0.2, reads_histories=True),
+    6: Round(5e-4, 1, 0.15, 0.2, averaged=(4, 5, 6, 6)),
+    7: Round(3e-4, 1, 0.25, 0.2, averaged=(6, 7)),
 }
 
 
@@ -58,29 +61,37 @@ def main() -> None:
     corpus, vocabulary = Corpus(options.corpus), load_vocabulary()
     torch.manual_seed(0)
     network = Network(Shape(LAYERS, False), torch.stack([_HEAD_FROM[each] for each in LABELS]) / 2)
-    if options.start:
-        network.load(load_file(options.start))
+    made = {options.rounds[0] - 1: load_file(options.start)} if options.start else {}
     for number in options.rounds:
-        (rate, repeats, share, distraction, reads_histories), random = (
-            ROUNDS[number],
-            Random(number),
+        round_, random = ROUNDS[number], Random(number)
+        if number - 1 in made:
+            network.load(made[number - 1])
+        old = [pair for earlier in range(1, number) for pair in _pairs(corpus, earlier, random)]
+        new = _pairs(corpus, number, random)
+        chosen = [pair for pair in old if random.random() < round_.share_of_old]
+        chosen = list(
+            distracted(new * round_.repeats_of_new + chosen, round_.share_distracted, random)
         )
-        old = [pair for earlier in range(1, number) for pair in read_pairs(corpus, earlier)]
-        new = read_pairs(corpus, number)
-        chosen = new * repeats + [pair for pair in old if random.random() < share]
-        chosen = list(distracted(chosen, distraction, random))
-        if reads_histories:
-            embedder = LocalEmbedder()
-            told = [p for each in read_histories() for p in pairs_of(each, embedder, random)]
-            # Relations are few beside claims.
-            chosen += told + [pair for pair in told if isinstance(pair.other, Scene)]
-            new += told
         taught = augmented([pair for pair in chosen if not pair.is_held_out], random)
-        train(network, batches([_example(p, vocabulary) for p in taught], random), rate, _loss)
+        steps = batches([_example(pair, vocabulary) for pair in taught], random)
+        train(network, steps, round_.rate, _loss)
+        made[number] = network.adapter()
+        network.load(_mean([made[each] for each in round_.averaged or (number,) if each in made]))
         held_out = [pair for pair in old + new if pair.is_held_out]
-        adapter = network.adapter(calibrate(network, held_out, vocabulary))
-        save_file(adapter, options.out)
-        network.load(adapter)
+        made[number] = network.adapter(calibrate(network, held_out, vocabulary))
+        save_file(made[number], options.out)
+
+
+def _pairs(corpus: Corpus, number: int, random: Random) -> list[Pair]:
+    embedder = LocalEmbedder()
+    told = [pair for each in read_histories(number) for pair in pairs_of(each, embedder, random)]
+    # A history has few relations beside its claims.
+    relations = [pair for pair in told if isinstance(pair.other, Scene) and not pair.is_held_out]
+    return read_pairs(corpus, number) + told + relations
+
+
+def _mean(adapters: list[Weights]) -> Weights:
+    return {name: np.mean([each[name] for each in adapters], 0, "float32") for name in adapters[0]}
 
 
 @torch.no_grad()
