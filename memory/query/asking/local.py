@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import islice
 from typing import get_args
 
@@ -126,6 +127,7 @@ class LocalFinder:
         rounds = trial.rounds(ledger.with_status(["fact", "happened"]))
         read = _one_a_row([each for some in islice(rounds, ROUNDS) for each in some])
         rows = [each.candidate for each in read if each.fits]
+        rows += self._changes(trial, rows, [each.candidate for each in read if not each.fits])
         found = reread(trial, rows + with_other_values(ledger, rows))
         if not (rows := rows + [each.candidate for each in found]):
             raise not_found(about, read)
@@ -188,9 +190,19 @@ class LocalFinder:
         if not _is_settled(best, scope):
             fitting = [each for each in read if each.fits]
             best = _ranked(best + self._reread(trial, fitting, scope), scope)
-        if not best:
+        if not best or any(_gainsays(each, best[0]) for each in read):
             raise not_found(trial.claim, read, scope.period)
         return best
+
+    def _changes(self, trial: Trial, rows: list[Candidate], others: list[Candidate]) -> list[Candidate]:
+        """ "It went up to 75" is little like the question, but plainly replaces "rent is 62"."""
+        newest = max(rows, key=lambda row: row.said_on or date.min, default=None)
+        if newest is None or newest.said_on is None:
+            return []
+        later = [row for row in others if (row.said_on or date.min) > newest.said_on]
+        pairs = [(trial.scene(newest), trial.scene(row)) for row in later]
+        related = zip(later, self.verifier.relate(pairs), strict=True)
+        return [row for row, relation in related if relation.new_value >= LIKELY]
 
     def _reread(self, trial: Trial, settled: list[Match], scope: Scope) -> list[Match]:
         rows = [each.candidate for each in settled]
@@ -228,6 +240,13 @@ def _ranked(matches: list[Match], scope: Scope) -> list[Match]:
         return is_near, is_wanted, *dated[:2], round(match.chance, 1), dated[2]
 
     return sorted(fitting, key=rank, reverse=True)
+
+
+def _gainsays(denial: Match, match: Match) -> bool:
+    """A later "payments never went down" fits better than the outage of something else."""
+    row, other = denial.candidate, match.candidate
+    is_later = bool(row.said_on and other.said_on and row.said_on >= other.said_on)
+    return row.status in ("denied", "cancelled") and is_later and denial.chance > match.chance
 
 
 def _is_settled(ranked: list[Match], scope: Scope) -> bool:
