@@ -81,6 +81,17 @@ def unpack_release(folder):
     package = (folder / "memory").rename(folder / "yester")
     for name in ("prompts", "schemas"):
         (folder / name).rename(package / name)
+    # The release says this in the words of tokenizers 1.0, which cannot be installed beside 0.x.
+    embedder = package / "embedding/local.py"
+    source = embedder.read_text(encoding="utf-8")
+    for old, new in {
+        "Tokenizer, Truncation": "Tokenizer",
+        "tokenizer.padding, ": "tokenizer.no_padding(); ",
+        "tokenizer.truncation = None, Truncation": "tokenizer.enable_truncation",
+        "tokenizer.compile()": "tokenizer",
+    }.items():
+        source = source.replace(old, new)
+    embedder.write_text(source, encoding="utf-8")
     return folder
 
 

@@ -96,7 +96,7 @@ def _linear(state: Tensor, own: Tensors, name: str) -> Tensor:
     rows = state.bfloat16().flatten(0, 1)
     frozen = functional.linear(rows, own[f"{name}.weight"], own[f"{name}.bias"].bfloat16())
     thin = rows @ own[f"{name}.a"].bfloat16().T
-    return frozen.addmm_(thin, own[f"{name}.b"].bfloat16().T).unflatten(0, state.shape[:2])
+    return torch.unflatten(frozen.addmm_(thin, own[f"{name}.b"].bfloat16().T), 0, state.shape[:2])
 
 
 def _norm(state: Tensor, own: Tensors, name: str) -> Tensor:

@@ -50,12 +50,10 @@ class Pretrained:
         cached = try_to_load_from_cache(self.repository, name, revision=self.revision)
         if isinstance(cached, str):
             return Path(cached)
-        from httpx2 import HTTPError
-
         constants.HF_HUB_DISABLE_TELEMETRY = True
         try:
             return Path(hf_hub_download(self.repository, name, revision=self.revision, token=False))
-        except (OSError, HTTPError, RuntimeError) as error:
+        except Exception as error:  # Each major release lets another HTTP client's errors out.
             raise YesterError(
                 f"Cannot download {self.repository} ({self.megabytes} MB, needed once): {error}\n"
                 "With no network, set YESTER_MODEL_FOLDER to what `yester download` made."

@@ -37,11 +37,11 @@ class LocalEmbedder:
 
 class _Model:
     def __init__(self, folder: Path | None) -> None:
-        from tokenizers import Tokenizer, Truncation
+        from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(str(EMBEDDER.path("tokenizer.json", folder)))
-        tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = Tokenizer.from_file(str(EMBEDDER.path("tokenizer.json", folder)))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(MAX_TOKENS)
         self._session = open_session(EMBEDDER.path("onnx/model_quantized.onnx", folder))
 
     def mean_of_tokens(self, text: str) -> Vectors:

@@ -38,7 +38,9 @@ class Shape(NamedTuple):
 
 class Vocabulary:
     def __init__(self, path: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(str(path)).compile()
+        self._tokenizer = Tokenizer.from_file(str(path))
+        # "[SEP]" in someone's text is text.
+        self._tokenizer.encode_special_tokens = True
         self._open, self._close = self._tokenizer.encode("").ids
         self.word = lru_cache(50_000)(self._word)
 
@@ -57,11 +59,8 @@ class Vocabulary:
         return tuple(ids[:_MAX_WORD_TOKENS])
 
     def _ids(self, text: str) -> list[int]:
-        # "[SEP]" in someone's text is text.
-        encoding = self._tokenizer.encode(
-            encodable(text[: 8 * MAX_TOKENS]), add_special_tokens=False, encode_special_tokens=True
-        )
-        return list(encoding.ids)
+        start = encodable(text[: 8 * MAX_TOKENS])
+        return list(self._tokenizer.encode(start, add_special_tokens=False).ids)
 
 
 def word_vectors(path: Path) -> np.ndarray:

@@ -1,0 +1,28 @@
+"""Stored vectors and the trained adapters hold only while every release gives these ids."""
+
+import pytest
+
+from yester.models.embedding.local import MAX_TOKENS, _shared_model
+from yester.models.encoder.network import Vocabulary
+from yester.models.hub import ENCODER
+
+PLAIN, FOREIGN = "I sold the van.", "Café  in\n東京 🎉"
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        (PLAIN, [101, 1045, 2853, 1996, 3158, 1012, 102]),
+        (FOREIGN, [101, 7668, 1999, 1879, 1755, 100, 102]),
+        ("van " * 400, [101, *[3158] * (MAX_TOKENS - 2), 102]),
+    ],
+    ids=["plain", "foreign", "long"],
+)
+def test_the_embedders_tokens(text, ids):
+    assert _shared_model(None)._tokenizer.encode(text).ids == ids
+
+
+def test_the_encoders_tokens():
+    vocabulary = Vocabulary(ENCODER.path("tokenizer.json", None))
+    assert vocabulary.opening(PLAIN) == [1, 273, 1758, 262, 4075, 260, 2]
+    assert vocabulary.opening(FOREIGN) == [1, 16709, 267, 507, 105590, 118398, 507, 123169, 2]
