@@ -26,3 +26,8 @@ def test_the_encoders_tokens():
     vocabulary = Vocabulary(ENCODER.path("tokenizer.json", None))
     assert vocabulary.opening(PLAIN) == [1, 273, 1758, 262, 4075, 260, 2]
     assert vocabulary.opening(FOREIGN) == [1, 16709, 267, 507, 105590, 118398, 507, 123169, 2]
+
+
+def test_a_separator_in_someones_text_is_text():
+    ids = Vocabulary(ENCODER.path("tokenizer.json", None)).opening("a [SEP] b [CLS]")
+    assert not {ids[0], ids[-1]} & set(ids[1:-1])

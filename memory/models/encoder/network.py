@@ -1,5 +1,6 @@
 """The shape of the network, DeBERTa-v3-xsmall, which training and serving share."""
 
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,7 @@ ADAPTED = ("qkv", "mix", "up", "down")
 
 _MAX_SECOND_TOKENS, _MAX_CONTEXT_TOKENS, _MAX_WORD_TOKENS = 112, 52, 6
 _EXACT_DISTANCES, _FARTHEST = 128, 511
+_SPECIAL = re.compile(r"\[(PAD|CLS|SEP|UNK|MASK)\]")
 _SCALE = (3 * HEAD_WIDTH) ** -0.5
 _WORDS = "deberta.embeddings.word_embeddings.weight"
 _PARTS = {
@@ -39,8 +41,6 @@ class Shape(NamedTuple):
 class Vocabulary:
     def __init__(self, path: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(path))
-        # "[SEP]" in someone's text is text.
-        self._tokenizer.encode_special_tokens = True
         self._open, self._close = self._tokenizer.encode("").ids
         self.word = lru_cache(50_000)(self._word)
 
@@ -59,7 +59,8 @@ class Vocabulary:
         return tuple(ids[:_MAX_WORD_TOKENS])
 
     def _ids(self, text: str) -> list[int]:
-        start = encodable(text[: 8 * MAX_TOKENS])
+        # "[SEP]" in someone's text is text.
+        start = _SPECIAL.sub(r"[ \1]", encodable(text[: 8 * MAX_TOKENS]))
         return list(self._tokenizer.encode(start, add_special_tokens=False).ids)
 
 

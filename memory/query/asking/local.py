@@ -194,7 +194,9 @@ class LocalFinder:
             raise not_found(trial.claim, read, scope.period)
         return best
 
-    def _changes(self, trial: Trial, rows: list[Candidate], others: list[Candidate]) -> list[Candidate]:
+    def _changes(
+        self, trial: Trial, rows: list[Candidate], others: list[Candidate]
+    ) -> list[Candidate]:
         """ "It went up to 75" is little like the question, but plainly replaces "rent is 62"."""
         newest = max(rows, key=lambda row: row.said_on or date.min, default=None)
         if newest is None or newest.said_on is None:
