@@ -1,7 +1,6 @@
 """Trains the verifier's adapter: `python -m training.verifier CORPUS...`. See README.md."""
 
 from collections import defaultdict
-from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
@@ -49,8 +48,9 @@ ROUNDS = {
     3: Round(5e-4, 2, 0.3, 0.4),
     4: Round(2.5e-4, 2, 0.2, 0.2),
     5: Round(7e-4, 0, 1, 0.25),
-    6: Round(5e-4, 1, 0.15, 0.2, averaged=(4, 5, 6, 6)),
+    6: Round(5e-4, 2, 0.15, 0.2, averaged=(4, 5, 6, 6)),
     7: Round(3e-4, 1, 0.25, 0.2, averaged=(6, 7)),
+    8: Round(2.5e-4, 3, 0.1, 0.2, averaged=(7, 8, 8)),
 }
 
 
@@ -68,10 +68,9 @@ def main() -> None:
             network.load(made[number - 1])
         old = [pair for earlier in range(1, number) for pair in _pairs(corpus, earlier, random)]
         new = _pairs(corpus, number, random)
-        chosen = [pair for pair in old if random.random() < round_.share_of_old]
-        chosen = list(
-            distracted(new * round_.repeats_of_new + chosen, round_.share_distracted, random)
-        )
+        again = read_pairs(corpus, number) * (round_.repeats_of_new - 1)
+        chosen = new + again + [pair for pair in old if random.random() < round_.share_of_old]
+        chosen = list(distracted(chosen, round_.share_distracted, random))
         taught = augmented([pair for pair in chosen if not pair.is_held_out], random)
         steps = batches([_example(pair, vocabulary) for pair in taught], random)
         train(network, steps, round_.rate, _loss)

@@ -76,7 +76,7 @@ class Scope:
         return self._in_units(f"{last} - {first}", days_a_unit)
 
     def length(self, told_days: float | None, days_a_unit: float) -> str:
-        days = "last_day - first_day" if told_days is None else f"{told_days:.8g}"
+        days = "last_day - first_day + 1" if told_days is None else f"{told_days:.8g}"
         return self._in_units(days, days_a_unit)
 
     def clauses(self, labels: Mapping[str, str] | None) -> str:

@@ -10,7 +10,8 @@ from yester.dates import read_phrase, read_recurrence, spot_phrases
 from yester.ingest.extraction.interface import Excerpt, Extraction
 from yester.ingest.pasted import without_marked
 from yester.language.english import is_english
-from yester.language.terms import content_words
+from yester.language.sentences import split_sentences
+from yester.language.terms import content_words, plain_words
 from yester.models.runtime import run_each
 from yester.records.rows import EventRow, FactKind, FactRow, Rows, Status
 from yester.records.transcript import Turn
@@ -25,6 +26,7 @@ _POSSESSIVE = re.compile(r"^(?:my|our) ", re.IGNORECASE)
 _REST_OF_A_WORD = re.compile(r"[^\s,;]{0,200}\w")
 """An address or a version is several words to the tagger, and must not be cut."""
 _LONGEST_TIME = 60
+_ANY_DAY = date(2000, 1, 1)
 _EDGES = " \t\r\n,;:-–—.!"
 
 
@@ -73,11 +75,15 @@ class _Cutter:
             rest = _REST_OF_A_WORD.match(turn.text, clause.end, room)
             clause = clause._replace(end=rest.end()) if rest else clause
             clause = _with_opening_time(turn, _with_read_times(turn, clause, room), floor)
+            clause = _with_whole_subject(turn, clause)
             if clause.is_event and not content_words(_predicate(turn, clause)):
                 # In "the final is on Friday", the thing itself is what happens.
                 clause = clause._replace(deed=clause.start, roles=clause.roles | {"subject": []})
             subject = subject if clause.shares_subject else _subject(turn, clause)
-            phrase = _words(turn, clause, "time") or (phrase if clause.shares_time else None)
+            is_shared = (
+                clause.shares_time and not split_sentences(turn.text[floor - 1 : clause.end])[1:]
+            )
+            phrase = _words(turn, clause, "time") or (phrase if is_shared else None)
             quote = turn.text[clause.start : clause.end]
             shared = {"turn": index, "quote": quote, "subject": subject, "time_phrase": phrase}
             if clause.kind == "dating":
@@ -97,6 +103,8 @@ class _Cutter:
         if at is None or not shared["time_phrase"] or shared["turn"] - self.events[at].turn > 2:
             return
         last = self.events[at]
+        if last.status == "happened" and _lies_ahead(shared["time_phrase"]):
+            return
         changes = shared | {"subject": last.subject, "revises": clause.revises}
         if last.turn == shared["turn"] and not clause.revises:
             start = turn.text.rfind(last.quote, 0, clause.start)
@@ -149,11 +157,31 @@ def _with_opening_time(turn: Turn, clause: "Clause", floor: int) -> "Clause":
     return clause
 
 
+def _with_whole_subject(turn: Turn, clause: "Clause") -> "Clause":
+    """No name or thing before the deed may be lost: "load test ran" is not about any "test"."""
+    subject = clause.roles["subject"][:1]
+    end = min([clause.deed, *(start for start, _ in subject)])
+    start = max([clause.start, *(b for _, b in clause.roles["time"] if b <= end)])
+    lead = turn.text[start:end]
+    is_own = not {"i", "we", "im", "ive"}.isdisjoint(plain_words(lead))
+    if is_own or not clause.is_event or not content_words(lead):
+        return clause
+    if subject and end < clause.deed:
+        return clause._replace(roles=clause.roles | {"subject": [(start, subject[0][1])]})
+    return clause._replace(deed=start) if clause.kind == "happened" else clause
+
+
+def _lies_ahead(phrase: str) -> bool:
+    reading = read_phrase(phrase, said_on=_ANY_DAY, tense="past")
+    is_relative = not any(map(str.isdecimal, phrase))
+    return bool(reading and is_relative and (reading.span.first or _ANY_DAY) > _ANY_DAY)
+
+
 def _is_time(words: str) -> bool:
     """A bare number is a time only where the grammar, which sees its surroundings, says so."""
     return not words.isdecimal() and bool(
         read_phrase(words, said_on=None, tense="past")
-        or read_recurrence(words, said_on=date(2000, 1, 1), tense="past", date_order="MDY")
+        or read_recurrence(words, said_on=_ANY_DAY, tense="past", date_order="MDY")
     )
 
 

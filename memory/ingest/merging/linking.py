@@ -143,6 +143,9 @@ def _same_event(
         [support] = verifier.support([(telling.scene, parent.claim)])
         if support.denied >= LIKELY:
             return parent.id, "calls off"
+        # "They rescheduled it" has happened too, and must not take the plan's date.
+        if telling.dating.dated != "stated" and support.told + support.told_in_part < EXPECTED:
+            return None
     relation = next(relation for each, relation in events if each is parent)
     is_plain = relation.correction < LIKELY and may_retell(parent, telling)
     return parent.id, "retells" if is_plain else "revises"
@@ -165,7 +168,8 @@ def _anchor(case: _Case, verifier: Verifier) -> str | None:
         return anchors[0].id if anchors else None
     supports = verifier.support([(each.scene, words) for each in anchors])
     fitting = (each for each, s in zip(anchors, supports, strict=True) if s.untold < 1 - LIKELY)
-    return next((each.id for each in fitting), None)
+    best = min(fitting, key=lambda each: each.dating.precision != "day", default=None)
+    return best.id if best else None
 
 
 def _best(margins: Iterable[tuple[float, Telling]]) -> Telling | None:

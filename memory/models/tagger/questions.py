@@ -70,11 +70,15 @@ def tag(encoder: Encoder, question: str) -> Parts:
     others = {name: _offsets(given, runs(part == at)) for at, name in enumerate(HEADS["part"])}
     chances = sorted(zip(np.exp(whole["operation"]), HEADS["operation"], strict=True), reverse=True)
     operations = [name for chance, name in chances if chance >= _FAIR_CHANCE]
-    if given.words != words_of(question):
+    if not fits(encoder.vocabulary, question):
         # A plan from only its start could leave out events, and so give a wrong answer.
         classes["operation"] = "other"
     events = _offsets(given, likeliest_runs(heads["event"], heads["closes"]))
     return Parts(classes, operations, events, others)
+
+
+def fits(vocabulary: Vocabulary, question: str) -> bool:
+    return _fitting(vocabulary, question) == words_of(question)
 
 
 def short_answer(encoder: Encoder, question: str, text: str) -> str | None:

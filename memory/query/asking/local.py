@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
-from typing import get_args
+from typing import NamedTuple, get_args
 
 from yester.language.particulars import CARDINAL_WORDS, ORDINAL_WORDS, conflict
 from yester.language.spelling import mended
@@ -41,7 +41,15 @@ from yester.query.search.postings import forms
 from yester.records.rows import Status
 from yester.store.answers import Scope
 
-ROUNDS = 2
+
+class _Rounds(NamedTuple):
+    """How many rows the verifier reads before it is asked whether to go on, and how often."""
+
+    at_once: int
+    most: int
+
+
+FOR_ONE, FOR_SEVERAL = _Rounds(2, 3), _Rounds(4, 2)
 IN_A_FEW_DAYS = 0.2
 """Little happens in so short a period, so a lower chance still marks the event that is meant."""
 _FEW_DAYS = 7
@@ -65,7 +73,7 @@ class LocalFinder:
         return self.planner.plan(mended(question, was_said))
 
     def claims(self, events: Sequence[str], stem: str | None) -> list[str]:
-        texts = [with_stem(with_shared_end(text, events[-1]), stem) for text in events]
+        texts = [with_stem(with_shared_end(text, events), stem) for text in events]
         return [with_names(text, texts) for text in texts]
 
     def one(self, claim: str, scope: Scope, phase: Phase) -> list[Match]:
@@ -93,11 +101,11 @@ class LocalFinder:
     def every(self, kind: str, scope: Scope, *, is_ordered: bool) -> list[Candidate]:
         stated = _HOW_MANY.search(kind) if is_ordered else None
         kind = _HOW_MANY.sub("", kind) if stated else kind
-        read = self._all_of(self._trial(kind), scope)
+        read = self._all_of(trial := self._trial(kind), scope)
         read = [each for each in read if not any(_outdoes(other, each) for other in read)]
         found = [each.candidate for each in read if each.fits]
         if not found:
-            raise not_found(kind, read, scope.period)
+            raise not_found(kind, trial.with_nearest(read), scope.period)
         if stated:
             number = int(CARDINAL_WORDS.get(stated[1].lower(), stated[1]))
             found = [each for each in found if each.best_day]
@@ -117,20 +125,20 @@ class LocalFinder:
         if not any(each.candidate.best_day for each in fitting):
             fitting += [m for m in self._reread(trial, fitting, scope) if m.candidate.best_day]
         if not fitting:
-            raise not_found(kind, read, scope.period)
+            raise not_found(kind, trial.with_nearest(read), scope.period)
         best = max(each.chance for each in fitting)
         return [each.candidate for each in fitting if best - each.chance <= AS_LIKELY]
 
     def values(self, about: str) -> list[Candidate]:
         """A change may have been told in words that gave a fact, an event, or no row at all."""
         ledger, trial = self._ledger, self._trial(about)
-        rounds = trial.rounds(ledger.with_status(["fact", "happened"]))
-        read = _one_a_row([each for some in islice(rounds, ROUNDS) for each in some])
+        rounds = trial.rounds(ledger.with_status(["fact", "happened"]), FOR_SEVERAL.at_once)
+        read = _one_a_row([each for some in islice(rounds, FOR_SEVERAL.most) for each in some])
         rows = [each.candidate for each in read if each.fits]
         rows += self._changes(trial, rows, [each.candidate for each in read if not each.fits])
         found = reread(trial, rows + with_other_values(ledger, rows))
         if not (rows := rows + [each.candidate for each in found]):
-            raise not_found(about, read)
+            raise not_found(about, trial.with_nearest(read))
         return rows
 
     def mention(self, matter: str) -> Candidate:
@@ -171,17 +179,17 @@ class LocalFinder:
         """The best mention of each row that was read. Reading stops where nothing more fits."""
         read: list[Match] = []
         fruitless = 0
-        for some in trial.rounds(self._ledger.in_rows(scope.members())):
+        for some in trial.rounds(self._ledger.in_rows(scope.members()), FOR_SEVERAL.at_once):
             read += some
             fruitless = 0 if any(each.chance >= DOUBTFUL for each in some) else fruitless + 1
-            if fruitless == ROUNDS:
+            if fruitless == FOR_SEVERAL.most:
                 break
         return _one_a_row(read)
 
     def _one(self, trial: Trial, scope: Scope) -> list[Match]:
         read: list[Match] = []
         allowed = self._ledger.in_rows(replace(scope, statuses=get_args(Status)).members())
-        for some in islice(trial.rounds(allowed), ROUNDS):
+        for some in islice(trial.rounds(allowed, FOR_ONE.at_once), FOR_ONE.most):
             read = _one_a_row(read + [_in_phase(trial, each) for each in some])
             if _is_settled(_ranked(read, scope), scope):
                 return _ranked(read, scope)
@@ -191,7 +199,7 @@ class LocalFinder:
             fitting = [each for each in read if each.fits]
             best = _ranked(best + self._reread(trial, fitting, scope), scope)
         if not best or any(_gainsays(each, best[0]) for each in read):
-            raise not_found(trial.claim, read, scope.period)
+            raise not_found(trial.claim, trial.with_nearest(read), scope.period)
         return best
 
     def _changes(

@@ -125,9 +125,9 @@ class Search:
     def sentences(self, taken: Sequence[Place]) -> list[Sentence]:
         """By their turn, and by how much of the claim they hold themselves."""
         archive, scores = self.archive, self.ranking.turns
-        # An assistant's words are about someone's life only where they report shared work.
+        # An assistant's words tell only of shared work.
         if _SHARED_WORK.isdisjoint(plain_words(self.claim)):
-            scores = np.where(archive.is_persons, scores, -np.inf)
+            scores = np.where(archive.is_persons | archive.in_projects, scores, -np.inf)
         places = [at for at in np.argsort(-scores)[:_TURNS].tolist() if np.isfinite(scores[at])]
         sentences = [
             each

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from yester.query.asking.local import LocalFinder
     from yester.query.asking.matching import Matcher
 
+_TOO_LONG = "The question is too long to plan. Shorten it, or call an operation such as `order`."
 _COMPUTED = ("order", "between", "ago", "duration")
 
 
@@ -31,7 +32,11 @@ class Questions:
         question, matcher = checked_text(question), _matcher(self._resources, now)
         assistant = self._assistant()
         plan = assistant and assistant.plan(question)
-        plan = plan or _local(self._resources, matcher).plan(question)
+        if not plan:
+            local = _local(self._resources, matcher)
+            if not local.planner.can_read(question):
+                return Answer(status="unknown", text=_TOO_LONG)
+            plan = local.plan(question)
         return self._carry_out(matcher, assistant, plan, question)
 
     def do(self, operation: Operation, now: Moment | None, **fields: object) -> Answer:

@@ -54,11 +54,10 @@ def with_stem(option: str, stem: str | None) -> str:
     return f"{deed[0]} {option}" if deed else f"{option} {stem}"
 
 
-def with_shared_end(text: str, following: str) -> str:
+def with_shared_end(text: str, others: Sequence[str]) -> str:
     """In "my first and second visit", the first is a visit too."""
-    shared = _ORDINAL.search(following)
-    is_cut = text.rpartition(" ")[2] in _PLACES
-    return text + following[shared.end() :] if is_cut and shared else text
+    ends = (other[found.end() :] for other in others if (found := _ORDINAL.search(other)))
+    return text + next(ends, "") if text.rpartition(" ")[2] in _PLACES else text
 
 
 def with_names(text: str, others: Sequence[str]) -> str:

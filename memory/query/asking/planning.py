@@ -8,7 +8,7 @@ from yester.dates import read_phrase
 from yester.language.terms import content_words
 from yester.models.encoder import load_encoder
 from yester.models.tagger.heads import Offsets
-from yester.models.tagger.questions import ADAPTER, short_answer, tag
+from yester.models.tagger.questions import ADAPTER, fits, short_answer, tag
 from yester.query.asking.plans import EVENTS_NAMED, Plan, TimeUnit
 
 _EDGES = " ,:;?.!-"
@@ -54,6 +54,9 @@ class Planner:
         usable = (each for each in plans if each.is_complete and each.operation != "other")
         is_about_time = plan.operation != "other"
         return (is_about_time and next(usable, None)) or Plan(operation="other", about=question)
+
+    def can_read(self, question: str) -> bool:
+        return fits(self._encoder.vocabulary, question)
 
     def short_answer(self, question: str, text: str) -> str | None:
         return short_answer(self._encoder, question, text)

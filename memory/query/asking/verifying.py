@@ -9,13 +9,13 @@ from yester.language.english import is_english
 from yester.language.particulars import figures, missing_figures, names
 from yester.language.terms import content_words, plain_words, points_back, term, terms
 from yester.models.verifier import Scene, Support, Verifier
-from yester.query.asking.finding import Match, Phase
+from yester.query.asking.finding import MOST_CANDIDATES, Match, Phase
 from yester.query.asking.matching import Matcher, Search, Sentence
 from yester.query.search.ledger import Candidate
 
 DOUBTFUL = 0.35
-AT_ONCE = 4
-"""How many rows the verifier reads before it is asked whether to go on."""
+UNLIKE = 0.12
+"""A row that is less like the claim is not worth the verifier's time."""
 _TOLD, _UNTOLD = Support(1, 0, 0, 0, 0, 0), Support(0, 0, 0, 0, 0, 1)
 _WORD = re.compile(r"\w{3,}")
 _NAME = re.compile(r"\b[A-Z]\w{2,}")
@@ -28,13 +28,20 @@ class Trial(Search):
         super().__init__(matcher, claim)
         self._verifier, self.phase = verifier, phase
 
-    def rounds(self, allowed: np.ndarray) -> Iterator[list[Match]]:
+    def rounds(self, allowed: np.ndarray, at_once: int) -> Iterator[list[Match]]:
         """The allowed mentions, a few at a time, the likeliest first."""
-        places = self.nearest(allowed)
-        for start in range(0, len(places), AT_ONCE):
-            some = self.archive.ledger.candidates(places[start : start + AT_ONCE])
+        places = self.nearest(allowed & (self.ranking.tellings >= UNLIKE))
+        for start in range(0, len(places), at_once):
+            some = self.archive.ledger.candidates(places[start : start + at_once])
             supports = self.verify([(self.scene(each), "") for each in some])
             yield [Match(c, self._chance(c, s)) for c, s in zip(some, supports, strict=True)]
+
+    def with_nearest(self, read: list[Match]) -> list[Match]:
+        """And the nearest rows that were not read, for an unsure answer to list."""
+        ledger, known = self.archive.ledger, {each.candidate.row_id for each in read}
+        nearest = ledger.candidates(self.nearest(ledger.visible)[:MOST_CANDIDATES])
+        others = {row.row_id: Match(row, 0) for row in nearest if row.row_id not in known}
+        return [*read, *others.values()]
 
     def scene(self, candidate: Candidate) -> Scene:
         """A row may name what its quote calls "it", from further back than a scene reaches."""

@@ -61,6 +61,7 @@ class Archive:
         self.asks = table["asks"].to_numpy()
         self.is_persons = np.zeros(self.size, bool)
         self.is_persons[self._embedded] = True
+        self.in_projects = np.asarray(table["project"].is_valid(), bool)
         self.has_replies = not self.is_persons.all()
         self._derived: dict[object, np.ndarray] = {}
         self._place_of = {id_: place for place, id_ in enumerate(table["turn_id"].to_pylist())}
