@@ -80,9 +80,7 @@ class _Cutter:
                 # In "the final is on Friday", the thing itself is what happens.
                 clause = clause._replace(deed=clause.start, roles=clause.roles | {"subject": []})
             subject = subject if clause.shares_subject else _subject(turn, clause)
-            is_shared = (
-                clause.shares_time and not split_sentences(turn.text[floor - 1 : clause.end])[1:]
-            )
+            is_shared = clause.shares_time and _is_one_sentence(turn, floor, clause)
             phrase = _words(turn, clause, "time") or (phrase if is_shared else None)
             quote = turn.text[clause.start : clause.end]
             shared = {"turn": index, "quote": quote, "subject": subject, "time_phrase": phrase}
@@ -113,6 +111,11 @@ class _Cutter:
             )
         else:
             self._add(turn, last.model_copy(update=changes))
+
+
+def _is_one_sentence(turn: Turn, floor: int, clause: "Clause") -> bool:
+    """Whether the clause goes on from the one that ends at `floor`."""
+    return not split_sentences(turn.text[max(0, floor - 1) : clause.end])[1:]
 
 
 def _is_scrap(turn: Turn, clause: "Clause") -> bool:
