@@ -15,7 +15,7 @@ CASES = Path(__file__).parents[1] / "eval" / "histories"
 
 
 @pytest.mark.parametrize(
-    ("name", "least_right", "most_wrong"), [("b", 54, 12), ("c", 122, 21), ("d", 95, 35)]
+    ("name", "least_right", "most_wrong"), [("b", 67, 6), ("c", 131, 17), ("d", 108, 30)]
 )
 def test_answers(tmp_path, name, least_right, most_wrong):
     verdicts = Counter()
@@ -33,4 +33,4 @@ def test_answers(tmp_path, name, least_right, most_wrong):
 def test_grounding():
     score = score_grounding(CASES / "rows-a.jsonl", LocalVerifier())
     fair_rejected = score.rejected[FAITHFUL]
-    assert fair_rejected <= 18 and score.rejected.total() - fair_rejected >= 178, str(score)
+    assert fair_rejected <= 8 and score.rejected.total() - fair_rejected >= 175, str(score)

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from random import Random
 
 from training.adapting import load_vocabulary
@@ -43,6 +43,7 @@ def main() -> None:
 
     def epoch(random: Random, share_idle: float = 1) -> list[Example]:
         joined = [_joined(random.sample(short, 2), random) for _ in range(len(short) // 6)]
+        joined += [_diary(short, random) for _ in range(len(short) // 16)]
         some = [each for each in taught if each.clauses or random.random() < share_idle]
         return [
             e for each in some + joined for e in _examples(_roughened(each, random), vocabulary)
@@ -64,10 +65,17 @@ def _is_short(each: Labelled) -> bool:
     return bool(each.clauses) and len(each.turn.text) < _SHORT and is_plain and not leans
 
 
-def _joined(two: list[Labelled], random: Random) -> Labelled:
+def _diary(short: list[Labelled], random: Random) -> Labelled:
+    """Most long turns in the labels are pasted, but a long list of one's own news is not."""
+    alike = [each for each in random.sample(short, 200) if each.turn.text.startswith(("I ", "My "))]
+    joint = random.choice((". ", ". ", ".\n", "\n- "))
+    return reduce(lambda a, b: _joined([a, b], random, joint), alike[: random.randint(4, 16)])
+
+
+def _joined(two: list[Labelled], random: Random, joint: str | None = None) -> Labelled:
     """Two pieces of news in one breath."""
     one, other = two
-    lead = one.turn.text.rstrip(".! ") + random.choice(_JOINTS)
+    lead = one.turn.text.rstrip(".! ") + (joint or random.choice(_JOINTS))
 
     def moved(clause: Clause) -> Clause:
         roles = {

@@ -209,10 +209,10 @@ def _fact(turn: Turn, clause: "Clause", shared: dict[str, Any]) -> FactRow | Non
     elif clause.kind == "instruction":
         attribute, value = "instruction", shared["quote"]
     elif clause.kind == "decision":
-        # With no matter named, it stands alone, and replaces no other decision.
-        value = value or shared["quote"]
-        own = {"attribute": attribute or value, "reason": _words(turn, clause, "reason")}
-        return FactRow(**shared | own, value=value, kind="decision", questions=[])
+        value = value if value and attribute else shared["quote"]
+        reason = _words(turn, clause, "reason")
+        own: dict[str, Any] = {"attribute": attribute or "decision", "value": value}
+        return FactRow(**shared, **own, reason=reason, kind="decision", questions=[])
     elif clause.kind == "goal":
         attribute, value = "goal", value or shared["quote"]
     elif not (attribute and value) or attribute == "about":

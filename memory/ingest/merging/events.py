@@ -102,6 +102,10 @@ class Occurrence:
             self.corrected = self.dating
         self.dating = Dating.of(reading) if reading and reading.span.days else telling.dating
         self.dated_by = telling
+        first = self.tellings[0]
+        by_then = Span(last=first.said_on if first.status == "happened" else None)
+        if self.dating.span.days and self.dating.span.overlaps(by_then):
+            self.dating = self.dating._replace(span=_intersect(self.dating.span, by_then))
 
     def _redate(self, telling: Telling) -> None:
         told = telling.dating

@@ -193,7 +193,9 @@ def _order(mention: Mention) -> tuple[int, int]:
 def _fact_columns(row: FactRow, project: str | None) -> Record:
     about = [plain_words(row.subject), sorted(set(terms(row.attribute))) or row.attribute]
     # Only the values of a one-valued attribute are sure to bear on each other.
-    value = None if row.kind in ONE_VALUED else sorted(value_terms(row.value))
+    # A decision whose matter is not named replaces no other.
+    is_one_valued = row.kind in ONE_VALUED and row.attribute != "decision"
+    value = None if is_one_valued else sorted(value_terms(row.value))
     return dict.fromkeys(["status", "anchor", "unpinned"]) | {
         "type": "fact",
         "attribute": row.attribute,

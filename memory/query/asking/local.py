@@ -53,6 +53,7 @@ FOR_ONE, FOR_SEVERAL = _Rounds(2, 3), _Rounds(4, 2)
 IN_A_FEW_DAYS = 0.2
 """Little happens in so short a period, so a lower chance still marks the event that is meant."""
 _FEW_DAYS = 7
+_NEXT = re.compile(r"(?<=\s)next (?=\w)")
 _HOW_MANY = re.compile(rf"\b({'|'.join(CARDINAL_WORDS)}|[2-9]) ", re.IGNORECASE)
 
 
@@ -82,6 +83,9 @@ class LocalFinder:
         if period and plain_words(timeless):
             span = self.matcher.span_of(period, planned="planned" in scope.statuses)
             claim, scope = timeless, replace(scope, period=span)
+        if "planned" in scope.statuses:
+            # Which one is next is a matter of dates.
+            claim = _NEXT.sub("", claim)
         kind, nth = split_ordinal(claim)
         try:
             if nth is None or nth >= 0:
