@@ -21,7 +21,7 @@ from yester.models.tagger.turns import ADAPTER, HEADS, SKIMMER, Clause, Tagger, 
 
 _JOINTS = (", ", ". ", ", also ", ". oh and ", " and ", ". anyway ")
 _SHORT = 110
-_RARE_REPEATS = 2
+_RARE, _RARE_REPEATS = ("decisions", "changes"), 2
 _SKIMMER_LAYERS, _SKIMMER_EPOCHS = 3, 3
 _SHARE_IDLE = 0.6
 """Of the turns that tell nothing. The skimmer keeps most of them from the tagger."""
@@ -36,7 +36,7 @@ def main() -> None:
     turns, vocabulary = list(read_turns(Corpus(options.corpus))), load_vocabulary()
     turns += [each for history in read_histories() for each in history.turns]
     taught = [each for each in turns if not is_held_out(each.turn.text)]
-    taught += [each for each in taught if each.source == "decisions"] * _RARE_REPEATS
+    taught += [each for each in taught if each.source in _RARE] * _RARE_REPEATS
     short = [each for each in taught if _is_short(each)]
     sentences = Counter(each.source for each in turns for _ in split_sentences(each.turn.text))
     print(f"sentences: {dict(sentences)}")

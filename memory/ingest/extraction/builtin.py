@@ -23,6 +23,7 @@ NOT_ENGLISH = "Some turns are not in English, which is all that the built-in ext
 
 _STATUS: dict[str, Status] = {"planned": "planned", "denied": "denied", "cancelled": "cancelled"}
 _POSSESSIVE = re.compile(r"^(?:my|our) ", re.IGNORECASE)
+_SPEAKER = re.compile(r"^(?:I|we) ", re.IGNORECASE)
 _REST_OF_A_WORD = re.compile(r"[^\s,;]{0,200}\w")
 """An address or a version is several words to the tagger, and must not be cut."""
 _LONGEST_TIME = 60
@@ -244,4 +245,4 @@ def _predicate(turn: Turn, clause: "Clause") -> str:
         clause.end,
     ]
     pieces = (turn.text[a:b].strip(_EDGES) for a, b in zip(cuts[::2], cuts[1::2], strict=True))
-    return " ".join(filter(None, pieces))
+    return _SPEAKER.sub("", " ".join(filter(None, pieces)))
