@@ -7,6 +7,9 @@ from yester.ingest.extraction.interface import Excerpt
 from yester.records.rows import Rows
 from yester.records.transcript import Turn
 
+VERBS = ("sold", "washed", "photographed", "insured")
+THINGS = ("van", "canoe", "tractor", "piano", "caravan")
+
 
 def extracted(text, role="user", name=None):
     turn = Turn("t", "s", 0, role, name, datetime(2024, 5, 15, tzinfo=UTC), text)
@@ -73,11 +76,21 @@ def test_a_new_date_revises(text):
         "Mum thinks I sold the van.",
         "We might go to Berlin in summer.",
         "```\nI deleted the table yesterday\n```",
+        "<memories>\n- I sold the van yesterday.\n</memories>\nWhat should I cook?",
         "ping",
     ],
 )
 def test_what_is_not_asserted_gives_no_event(text):
     assert events(text) == []
+
+
+def test_tags_around_all_that_is_said_hide_nothing():
+    assert events("<user_query>\nI sold the van yesterday.\n</user_query>")
+
+
+def test_a_long_list_of_news_is_read_to_its_end():
+    news = [f"I {verb} the {thing} yesterday." for verb in VERBS for thing in THINGS]
+    assert len(events(" ".join(news))) >= 0.9 * len(news)
 
 
 def test_the_assistant_reports_work_and_suggests_nothing():

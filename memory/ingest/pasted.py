@@ -32,6 +32,7 @@ _ENCLOSED = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _BLOCK = re.compile(r"```|~~~|[ \t]*>|[-=_*]{3}")
+_TAG_LINE = re.compile(r"<[^>\n]{1,200}>[ \t]*\r?\n")
 _GREETING = re.compile(
     r"^[ \t]*(?:(?i:dear) \w|(?i:hi|hello|hey|good \w+),? "
     r"(?!(?i:claude|chatgpt|codex|gemini|assistant|there|again)\b)(?:[A-Z]\w+|\w+,\s*$))",
@@ -99,7 +100,7 @@ def without_marked(turn: Turn) -> Turn:
 
 
 def is_set_off(turn: Turn, start: int, end: int) -> bool:
-    """Whether a person's passage stands in a block quote, in a fence, or below a ruled line."""
+    """Whether a person's passage stands in a block quote, a fence or tags, or below a ruled line."""
     blocks = _layout(turn).blocks if turn.role == "user" else []
     after = bisect_right(blocks, start, key=lambda span: span[1])
     return after < len(blocks) and blocks[after][0] <= start
@@ -144,7 +145,14 @@ class _Layout:
 
     @cached_property
     def blocks(self) -> list[Offsets]:
-        return [span for span in self.enclosed if _BLOCK.match(self._text, span[0])]
+        """Tags set lines off only beside other words, since some programs wrap all that is said."""
+        tagged = {span for span in self.enclosed if _TAG_LINE.match(self._text, span[0])}
+        is_all = sum(end - start + 2 for start, end in tagged) >= len(self._text.strip())
+        return [
+            span
+            for span in self.enclosed
+            if _BLOCK.match(self._text, span[0]) or (span in tagged and not is_all)
+        ]
 
     @cached_property
     def presented(self) -> list[Offsets]:

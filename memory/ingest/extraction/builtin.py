@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from yester.dates import read_phrase, read_recurrence, spot_phrases
 from yester.ingest.extraction.interface import Excerpt, Extraction
-from yester.ingest.pasted import without_marked
+from yester.ingest.pasted import is_set_off, without_marked
 from yester.language.english import is_english
 from yester.language.sentences import split_sentences
 from yester.language.terms import content_words, plain_words
@@ -71,7 +71,7 @@ class _Cutter:
         rooms = [*(each.start for each in clauses[1:]), len(turn.text)]
         floors = [0, *(each.end for each in clauses)]
         for clause, floor, room in zip(clauses, floors, rooms, strict=False):
-            if _is_scrap(turn, clause):
+            if _is_scrap(turn, clause) or is_set_off(turn, clause.start, clause.end):
                 continue
             rest = _REST_OF_A_WORD.match(turn.text, clause.end, room)
             clause = clause._replace(end=rest.end()) if rest else clause
