@@ -84,8 +84,9 @@ def test_what_is_not_asserted_gives_no_event(text):
     assert events(text) == []
 
 
-def test_tags_around_all_that_is_said_hide_nothing():
-    assert events("<user_query>\nI sold the van yesterday.\n</user_query>")
+def test_tags_around_all_that_is_said_set_nothing_off():
+    turn = Turn("t", "s", 0, "user", None, None, "<query>\nI sold the van.\n</query>")
+    assert not is_set_off(turn, 8, 22)
 
 
 def test_a_long_list_of_news_is_read_to_its_end():

@@ -100,7 +100,7 @@ def without_marked(turn: Turn) -> Turn:
 
 
 def is_set_off(turn: Turn, start: int, end: int) -> bool:
-    """Whether a person's passage stands in a block quote, a fence or tags, or below a ruled line."""
+    """Whether a person's passage is in a block quote, a fence or tags, or below a ruled line."""
     blocks = _layout(turn).blocks if turn.role == "user" else []
     after = bisect_right(blocks, start, key=lambda span: span[1])
     return after < len(blocks) and blocks[after][0] <= start
