@@ -4,6 +4,7 @@ import pytest
 
 from yester.ingest.extraction.builtin import BuiltinExtractor
 from yester.ingest.extraction.interface import Excerpt
+from yester.ingest.pasted import is_set_off
 from yester.records.rows import Rows
 from yester.records.transcript import Turn
 
