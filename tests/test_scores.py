@@ -15,7 +15,7 @@ CASES = Path(__file__).parents[1] / "eval" / "histories"
 
 
 @pytest.mark.parametrize(
-    ("name", "least_right", "most_wrong"), [("b", 67, 6), ("c", 131, 17), ("d", 108, 30)]
+    ("name", "least_right", "most_wrong"), [("b", 66, 5), ("c", 130, 13), ("d", 108, 23)]
 )
 def test_answers(tmp_path, name, least_right, most_wrong):
     verdicts = Counter()

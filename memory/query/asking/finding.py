@@ -13,7 +13,7 @@ from yester.store.answers import Scope
 Phase = Literal["", "start of ", "end of ", "length of "]
 """Words before a claim, which ask for one side of what lasted."""
 
-LIKELY = 0.6
+LIKELY = 0.8
 AS_LIKELY = 0.2
 """Chances that are within this of each other do not tell two rows apart."""
 MOST_CANDIDATES = 8

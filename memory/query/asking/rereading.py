@@ -15,7 +15,7 @@ from yester.query.search.archive import Archive
 from yester.query.search.ledger import Candidate
 from yester.records.rows import Status
 
-SURE = 0.65
+SURE = 0.9
 """No extractor took the sentence for an event, so it takes more."""
 _SENTENCES, _PHRASES = 4, 4
 _WIDENED, _WIDEST, _STORY_TURNS = 2, 400, 4
