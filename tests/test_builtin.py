@@ -90,6 +90,11 @@ def test_tags_around_all_that_is_said_set_nothing_off():
     assert not is_set_off(turn, 8, 22)
 
 
+def test_a_decision_keeps_its_reason():
+    [row] = extracted("we're going with Valkey for the cache because it is BSD licensed").rows.facts
+    assert (row.kind, row.value, row.reason) == ("decision", "Valkey", "it is BSD licensed")
+
+
 def test_a_long_list_of_news_is_read_to_its_end():
     news = [f"I {verb} the {thing} yesterday." for verb in VERBS for thing in THINGS]
     assert len(events(" ".join(news))) >= 0.9 * len(news)

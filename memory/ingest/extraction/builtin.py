@@ -210,7 +210,9 @@ def _fact(turn: Turn, clause: "Clause", shared: dict[str, Any]) -> FactRow | Non
     elif clause.kind == "instruction":
         attribute, value = "instruction", shared["quote"]
     elif clause.kind == "decision":
-        value = value if value and attribute else shared["quote"]
+        if not value:
+            return None
+        value = value if attribute else shared["quote"]
         reason = _words(turn, clause, "reason")
         own: dict[str, Any] = {"attribute": attribute or "decision", "value": value}
         return FactRow(**shared, **own, reason=reason, kind="decision", questions=[])
