@@ -1,6 +1,7 @@
 """A model's part played from files: its requests are saved, and its replies are read back."""
 
 import json
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -68,7 +69,7 @@ class Replay:
 
 def _read_lines(path: Path) -> Iterator[_Line]:
     for file in sorted(path.glob("*.jsonl")) if path.is_dir() else [path]:
-        for number, line in enumerate(file.read_bytes().splitlines(), 1):
+        for number, line in enumerate(file.read_bytes().removeprefix(BOM_UTF8).splitlines(), 1):
             try:
                 if line.strip():
                     yield _Line.model_validate_json(line)

@@ -59,7 +59,8 @@ def read_histories(round_: int | str = "*") -> list[History]:
 def history(source: str, lines: list[str]) -> History:
     text = "\n".join(lines)
     told = re.split(r"(?m)^Q ", text)[0]
-    turns, clauses = [], {}
+    turns: list[Labelled] = []
+    clauses: dict[int, tuple[Labelled, Clause]] = {}
     for chat in re.split(r"(?m)^=$", told):
         previous = None
         for marked in re.split(r"(?m)^T: ", chat)[1:]:

@@ -29,7 +29,7 @@ def pairs_of(history: History, embedder: Embedder, random: Random) -> Iterator[P
     passages |= {-n: passage for n, passage in enumerate(_idle_sentences(history), 1)}
     texts = [each.turn.text[start:end] for each, start, end in passages.values()]
     vectors = dict(zip(passages, embedder.embed(texts), strict=True))
-    found = [
+    found: list[tuple[Scene, str | Scene, str]] = [
         *_supports(history, passages, vectors, embedder, random),
         *_relations(history, passages, vectors),
     ]
