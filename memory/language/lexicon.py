@@ -7,6 +7,7 @@ from importlib.resources import files
 import lemminflect
 
 _CACHED_WORDS = 100_000
+_RARE = 0.7
 
 
 @cache
@@ -54,6 +55,11 @@ def rarity(word: str) -> float:
     import wordfreq
 
     return min(1.0, max(0.0, (6.5 - wordfreq.zipf_frequency(word, "en", "small")) / 3.5))
+
+
+def is_rare(word: str) -> bool:
+    """Whether a lower-case word is uncommon enough to be a name for one thing."""
+    return rarity(word) >= _RARE
 
 
 def is_unknown(word: str) -> bool:

@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from yester.dates import spot_phrases
-from yester.language.lexicon import rarity, words
+from yester.language.lexicon import is_rare, words
 from yester.query.asking.plans import LONGEST_QUESTION
 from yester.query.search.ledger import Ledger
 from yester.resources import Resources
 
-_RARE = 0.7
-"""A commoner word, such as "test" or "home", names a project only as a place: "in docs"."""
 _NAMING = r"""(?xi)
     (?P<place>\b(?:in|on|for|within)\s+)?
     (?P<determiner>\b(?:{determiners})\s+)?
@@ -51,10 +49,10 @@ def _named(question: str, projects: Iterable[str]) -> dict[str, re.Match[str]]:
 
 
 def _is_a_name(name: str, found: re.Match[str]) -> bool:
-    """ "A tern" is a bird, and "the tern project" is not."""
+    """ "A tern" is a bird, and "the tern project" is not. "Docs" is one only in "in docs"."""
     if found["lead"] or found["noun"] or not name.isalpha():
         return True
-    return not found["determiner"] and bool(found["place"] or rarity(name.lower()) >= _RARE)
+    return not found["determiner"] and bool(found["place"] or is_rare(name.lower()))
 
 
 def _without(found: re.Match[str]) -> str:

@@ -70,7 +70,7 @@ def tag(encoder: Encoder, question: str) -> Parts:
     others = {name: _offsets(given, runs(part == at)) for at, name in enumerate(HEADS["part"])}
     chances = sorted(zip(np.exp(whole["operation"]), HEADS["operation"], strict=True), reverse=True)
     operations = [name for chance, name in chances if chance >= _FAIR_CHANCE]
-    if not fits(encoder.vocabulary, question):
+    if given.words != words_of(question):
         # A plan from only its start could leave out events, and so give a wrong answer.
         classes["operation"] = "other"
     events = _offsets(given, likeliest_runs(heads["event"], heads["closes"]))

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from yester.language.particulars import ORDINAL_WORDS, missing_figures, numbers
+from yester.language.particulars import missing_figures, numbers
 from yester.query.asking.assistance import Assistant, Choice
 from yester.query.asking.finding import (
-    MOST_CANDIDATES,
     Match,
     Phase,
     UnansweredError,
@@ -28,6 +27,9 @@ from yester.store.answers import Scope
 _MOST_OFFERED = 80
 _ROWS_A_SENTENCE = 4
 _LONGEST_WORDS = 240
+_HIGHEST_ORDINAL = 144
+"""A larger figure in a count's answer is a year or a price."""
+_LAST_ONE_IN = 8
 _PHASES: tuple[Phase, ...] = ("length of ", "start of ", "end of ")
 _ALL_WANTED = {"count": "every one of: ", "order": "every one of: ", "latest": "every one of: "}
 
@@ -86,7 +88,7 @@ class ModelFinder:
     def least_count(self, kind: str, events: Sequence[Candidate]) -> int:
         said = (self._answers.get(event.row_id, "") for event in events)
         places = (int(n) for words in said for n in numbers(words) if n.isdecimal())
-        return max((place for place in places if place <= len(ORDINAL_WORDS) ** 2), default=0)
+        return max((place for place in places if place <= _HIGHEST_ORDINAL), default=0)
 
     def _rows(self, words: str, phase: Phase = "", *, as_events: bool) -> list[Candidate]:
         """What the model adds counts only if the source has it."""
@@ -127,14 +129,14 @@ class ModelFinder:
         rows = [each for each in self._shown if isinstance(each, Candidate)]
         ledger = self._archive.ledger
         is_all = len(rows) == len(np.unique(ledger.row[ledger.visible]))
-        return not is_all and any(row in chosen for row in rows[-len(rows) // MOST_CANDIDATES :])
+        return not is_all and any(row in chosen for row in rows[-len(rows) // _LAST_ONE_IN :])
 
     @cached_property
     def _sought(self) -> dict[tuple[Phase, str], str]:
         """Each phase and claim, as it is put to the model."""
         plan = self._plan
-        phases = _PHASES if plan.operation == "duration" else _PHASES[:0]
-        single = [(phase, text) for text in plan.events for phase in phases or ("",)]
+        phases: tuple[Phase, ...] = _PHASES if plan.operation == "duration" else ("",)
+        single = [(phase, text) for text in plan.events for phase in phases]
         single += [("", text) for text in (plan.before, plan.after) if text]
         sought = {(phase, text): f"{phase}{text}" for phase, text in single}
         if plan.about and not plan.events:

@@ -192,12 +192,13 @@ class LocalFinder:
 
     def _one(self, trial: Trial, scope: Scope) -> list[Match]:
         read: list[Match] = []
+        best: list[Match] = []
         allowed = self._ledger.in_rows(replace(scope, statuses=get_args(Status)).members())
         for some in islice(trial.rounds(allowed, FOR_ONE.at_once), FOR_ONE.most):
             read = _one_a_row(read + [_in_phase(trial, each) for each in some])
-            if _is_settled(_ranked(read, scope), scope):
-                return _ranked(read, scope)
-        if best := _ranked(read, scope):
+            if _is_settled(best := _ranked(read, scope), scope):
+                return best
+        if best:
             best[0] = redated(trial, best[0])
         if not _is_settled(best, scope):
             fitting = [each for each in read if each.fits]

@@ -4,7 +4,7 @@ import re
 
 from yester.formats.work import title_and_reference
 from yester.ingest.work import LOG
-from yester.language.lexicon import past_tense, rarity
+from yester.language.lexicon import is_rare, past_tense
 from yester.language.terms import content_words, terms
 from yester.models.verifier import Scene
 from yester.query.search.ledger import Candidate, Ledger
@@ -16,7 +16,6 @@ _KINDS = {
     "opened pull request": re.compile(r"\b(?:(?:pull|merge) requests|[PM]Rs)\b", re.IGNORECASE),
 }
 _CONVENTION = re.compile(r"^\w+(?:\([^)]*\))?!?: ")
-_RARE = 0.7
 
 
 def scene_of(turn: Turn) -> Scene:
@@ -32,7 +31,7 @@ def every_recorded(ledger: Ledger, kind: str, scope: Scope) -> list[Candidate]:
     """If the kind is commits or pull requests: all that have its rare words."""
     for opening, named in _KINDS.items():
         if named.search(kind):
-            rare = [word for word in content_words(named.sub("", kind)) if rarity(word) >= _RARE]
+            rare = [word for word in content_words(named.sub("", kind)) if is_rare(word)]
             rows = ledger.one_of_each_row(ledger.in_rows(scope.opening_with(opening)))
             logged = {
                 event.id
