@@ -75,6 +75,7 @@ def choosing(*sought, **extra):
         (planned("between", events=["a", "b"]), choosing("fibre", "joined"), 40),
         (planned("duration", events=["a member"]), choosing(None, "joined", "quit"), 55),
         (planned("count", about="gym news"), choosing("gym"), 2),
+        (planned("count", events=["a"], about="gym news"), choosing(None, "gym"), 2),
         (planned("value", about="outlay", sought="amount"), choosing("rent"), "900"),
         (
             planned("during", about="what I left", sought="which"),
@@ -167,6 +168,7 @@ def test_typed_operations_take_ids_with_no_call(helped, scripted):
     assert helped.between(fibre, joined).value == 40
     assert helped.order([quit_, fibre]).value == [fibre, quit_]
     assert helped.count(f"{joined}, {quit_}").value == 2
+    assert helped.during("2024", about=joined).value == "joined the gym"
     assert helped.value(helped.facts()[0].id).value == "900"
     assert helped.when(flight.id).status == "unknown"
     assert helped.when(flight.id, planned=True).value == Span.day(date(2024, 5, 3))

@@ -28,7 +28,7 @@ def relating(*links):
             return next((row[0] for row in json.loads(request.text) if words in row[2]), 0)
 
         found = [{"row": number(a), "relation": how, "other": number(b)} for a, how, b in links]
-        return completion(json.dumps({"links": found}))
+        return completion(json.dumps({"links": [each for each in found if all(each.values())]}))
 
     return reply
 
@@ -113,8 +113,12 @@ def test_forgetting_removes_them(run):
     assert rome.receipts[0].turn_id not in out.getvalue()
 
 
-def test_a_failed_call_is_reported_and_made_again(run):
-    report = run(FLOWN, failure(400, "no"))
+@pytest.mark.parametrize(
+    "reply",
+    [failure(400, "no"), completion('{"links": [{"row": 99, "relation": "same", "other": 1}]}')],
+)
+def test_a_failed_call_is_reported_and_made_again(run, reply):
+    report = run(FLOWN, reply)
     assert [reason.source for reason in report.reasons] == ["verdicts across sessions"]
     assert not run(FLOWN, relating(("flew out", "corrects", "Rome"))).failed
     assert spans(run.memory) == CORRECTED

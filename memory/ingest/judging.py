@@ -86,9 +86,13 @@ def _ask(chat: Chat, shown: Sequence[Telling]) -> Reply[Verdicts] | Exception:
         return Reply(Verdicts(links=[]), 0, 0)
     rows = [[number, *_line(each)] for number, each in enumerate(shown, 1)]
     try:
-        return chat.complete(as_messages("relate_rows", rows), Verdicts, max_output=_MAX_OUTPUT)
+        reply = chat.complete(as_messages("relate_rows", rows), Verdicts, max_output=_MAX_OUTPUT)
     except (SessionFailedError, RunStoppedError) as error:
         return error
+    named = (number for link in reply.parsed.links for number in (link.row, link.other))
+    if not all(1 <= number <= len(rows) for number in named):
+        return SessionFailedError(f"{chat.server.model} linked rows that it was not shown.")
+    return reply
 
 
 def _line(telling: Telling) -> list[str]:
@@ -107,9 +111,8 @@ def _records(group: Group, verdicts: Verdicts, turns: dict[str, str]) -> Iterato
         return {"mention_id": id_, "turn_id": turns[id_], **others, "relation": relation}
 
     yield from map(record, group.judged)
-    numbers = range(1, len(group.shown) + 1)
     for link in verdicts.links:
-        if link.row != link.other and link.row in numbers and link.other in numbers:
+        if link.row != link.other:
             pair = [link.row, link.other]
             later, other = pair if link.relation == "counts from" else sorted(pair, reverse=True)
             ids = group.shown[later - 1], group.shown[other - 1]

@@ -17,7 +17,7 @@ from yester.query.asking.finding import (
     not_found,
 )
 from yester.query.asking.matching import Matcher, Search, Sentence
-from yester.query.asking.plans import Plan
+from yester.query.asking.plans import EVENTS_NAMED, Plan
 from yester.query.asking.sentences import as_one_end, dated_by, on_the_day_said
 from yester.query.asking.wording import span_of, told
 from yester.query.search.ledger import Candidate
@@ -139,7 +139,9 @@ class ModelFinder:
         single = [(phase, text) for text in plan.events for phase in phases]
         single += [("", text) for text in (plan.before, plan.after) if text]
         sought = {(phase, text): f"{phase}{text}" for phase, text in single}
-        if plan.about and not plan.events:
+        # Beside the events of an order, `about` is only the verb that they share.
+        is_of_events = plan.operation in EVENTS_NAMED or (plan.operation == "order" and plan.events)
+        if plan.about and not is_of_events:
             sought["", plan.about] = _ALL_WANTED.get(plan.operation, "") + plan.about
         return {key: text for key, text in sought.items() if not self._matcher.with_ids(key[1])}
 

@@ -63,7 +63,9 @@ def during(inquiry: Inquiry, plan: Plan) -> Answer:
     scope = limits(inquiry, plan)
     words = plan.about or inquiry.question
     query = read_query(words, (), inquiry.ledger, inquiry.today)
-    if plan.about and query.words:
+    if named := inquiry.matcher.with_ids(words):
+        events = inquiry.within(words, named, scope)
+    elif plan.about and query.words:
         events = inquiry.finder.likeliest(plan.about, scope)
     elif not (query.people or plan.sought) and (answer := _recap(inquiry, scope)):
         return answer
