@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import sqrt
 
+from yester.formats.work import plan_title
+from yester.ingest.deeds import CODE, FEWEST_WORDS, deed_in
 from yester.ingest.extraction.interface import Excerpt
 from yester.language.lexicon import rarity
 from yester.language.sentences import split_sentences
@@ -17,13 +19,8 @@ from yester.records.transcript import Turn
 LOG = "log"
 """What the receipt of a recorded piece of work names as its extractor."""
 MOST_OF_A_REPORT = 3
-_FEWEST_WORDS = 4
-"""Of content. "Merge complete" tells nobody what was done."""
-_LONGEST_DEED = 280
 _OF_A_REQUEST = 400
 """Characters. A long request opens with what it is for, and goes on to every step."""
-_MARKUP = re.compile(r"^(?:[#>*+-]+ |\d+[.)] |[✓✔✅] ?)+|\*\*|[.:!*]+$")
-_CODE = re.compile(r"`[^`\n]*`")
 _REFERENCE = re.compile(r"(?<= as )[0-9a-f]{7}|https://\S+")
 
 
@@ -40,35 +37,31 @@ def recorded(excerpt: Excerpt) -> list[Grounded[EventRow]]:
 def achieved(rows: Rows, excerpt: Excerpt) -> Rows:
     """The tagger's rows, with those of an agent in a project cut down to what it achieved."""
     turns = excerpt.turns
-    agents = {at for at, turn in enumerate(turns) if turn.work or _is_agents(turn)}
-    closing = {at for at in agents if _closes(turns, at)}
+    telling = {at for at in range(len(turns)) if may_tell(turns, at)}
     reported: dict[int, list[EventRow]] = defaultdict(list)
     events = []
-    for row in rows.events:
-        if row.turn not in agents or (row.turn in closing and row.time_phrase):
+    for row in (each for each in rows.events if each.turn in telling):
+        if not _is_agents(turns[row.turn]) or row.time_phrase:
             events.append(row)
-        elif row.turn in closing and row.status == "happened":
+        elif row.status == "happened":
             reported[row.turn].append(row)
     events += (row for at, some in reported.items() for row in _gist(turns, at, some))
-    facts = [row for row in rows.facts if row.turn not in agents or row.turn in closing]
-    return Rows(events=events, facts=facts)
+    return Rows(events=events, facts=[row for row in rows.facts if row.turn in telling])
+
+
+def may_tell(turns: Sequence[Turn], at: int) -> bool:
+    """A plan that is handed over is intent, and what an agent says between tools may yet fail."""
+    turn = turns[at]
+    if turn.work or (turn.project and plan_title(turn.text)):
+        return False
+    if not _is_agents(turn):
+        return True
+    said = (turns[after] for after in range(at + 1, len(turns)) if not turns[after].work)
+    return next((each.role == "user" for each in said), True)
 
 
 def _is_agents(turn: Turn) -> bool:
     return bool(turn.project) and not turn.is_embedded
-
-
-def _closes(turns: Sequence[Turn], at: int) -> bool:
-    """What an agent says between its tools may yet fail, or be undone."""
-    is_last = all(turn.role == "user" or turn.work for turn in _next_said(turns, at))
-    return is_last and not turns[at].work
-
-
-def _next_said(turns: Sequence[Turn], at: int) -> Iterator[Turn]:
-    for after in range(at + 1, len(turns)):
-        yield turns[after]
-        if not turns[after].work:
-            return
 
 
 def _gist(turns: Sequence[Turn], at: int, rows: list[EventRow]) -> list[EventRow]:
@@ -76,12 +69,10 @@ def _gist(turns: Sequence[Turn], at: int, rows: list[EventRow]) -> list[EventRow
     text = turns[at].text
     told = [ref for turn in turns if turn.work for ref in _REFERENCE.findall(turn.text)]
     deeds = {
-        sentence: deed
-        for sentence in _sentences_of(text, rows)
-        if len(content_words(deed := _MARKUP.sub("", sentence).strip())) >= _FEWEST_WORDS
-        and len(deed) <= _LONGEST_DEED
-        and not deed.startswith("|")
-        and not any(reference in deed for reference in told)
+        text[start:end]: deed
+        for start, end in _sentences_of(text, rows)
+        if (deed := deed_in(text, start, end))
+        and not any(reference in text[start:end] for reference in told)
     }
     asked = _request(turns, at)
 
@@ -96,21 +87,21 @@ def _gist(turns: Sequence[Turn], at: int, rows: list[EventRow]) -> list[EventRow
     return [_event(at, sentence, deed) for sentence, deed in deeds.items() if sentence in chosen]
 
 
-def _sentences_of(text: str, rows: list[EventRow]) -> Iterator[str]:
+def _sentences_of(text: str, rows: list[EventRow]) -> Iterator[tuple[int, int]]:
     starts, at = [], 0
     for row in rows:
         at = max(at, text.find(row.quote, at))
         starts.append(at)
     # No sentence ends inside code.
-    for start, end in split_sentences(_CODE.sub(lambda code: "x" * len(code[0]), text)):
+    for start, end in split_sentences(CODE.sub(lambda code: "x" * len(code[0]), text)):
         if bisect_left(starts, start) < bisect_left(starts, end):
-            yield text[start:end]
+            yield start, end
 
 
 def _request(turns: Sequence[Turn], at: int) -> set[str]:
     """The terms of the last thing that the user said at any length: not of "yes, do it"."""
     said = (turn.text[:_OF_A_REQUEST] for turn in reversed(turns[:at]) if turn.role == "user")
-    words = next((each for each in map(content_words, said) if len(each) >= _FEWEST_WORDS), [])
+    words = next((each for each in map(content_words, said) if len(each) >= FEWEST_WORDS), [])
     return set(map(term, words))
 
 

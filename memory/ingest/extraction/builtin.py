@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 from yester.dates import read_phrase, read_recurrence, spot_phrases
 from yester.ingest.extraction.interface import Excerpt, Extraction
 from yester.ingest.pasted import is_set_off, without_marked
+from yester.ingest.work import may_tell
 from yester.language.english import is_english
 from yester.language.sentences import split_sentences
 from yester.language.terms import content_words, plain_words
@@ -35,7 +36,7 @@ _EDGES = " \t\r\n,;:-–—.!"
 class BuiltinExtractor:
     model_folder: Path | None = None
     name = "builtin"
-    version = "4"
+    version = "5"
     concurrency = 1
 
     def extract(self, excerpt: Excerpt) -> Extraction:
@@ -43,7 +44,8 @@ class BuiltinExtractor:
 
         turns, tagger = list(map(without_marked, excerpt.turns)), Tagger.load(self.model_folder)
         # The turns just before the new ones hold what "that was on Monday" dates.
-        places = range(max(0, excerpt.first_new - 2), len(turns))
+        recent = range(max(0, excerpt.first_new - 2), len(turns))
+        places = [at for at in recent if may_tell(turns, at)]
         english = [at for at in places if not turns[at].is_embedded or is_english(turns[at].text)]
         found = run_each(lambda at: tagger.tag(turns[at], turns[at - 1] if at else None), english)
         cutter = _Cutter()
@@ -53,7 +55,7 @@ class BuiltinExtractor:
             events=[row for row in cutter.events if row.turn >= excerpt.first_new],
             facts=[row for row in cutter.facts if row.turn >= excerpt.first_new],
         )
-        unread = set(range(excerpt.first_new, len(turns))) - set(english)
+        unread = {at for at in places if at >= excerpt.first_new} - set(english)
         is_warned = any(turns[at].role == "user" for at in unread)
         return Extraction(rows, warnings=(NOT_ENGLISH,) * is_warned)
 

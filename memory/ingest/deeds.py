@@ -1,0 +1,53 @@
+"""A sentence of an agent's report as a row that stands alone, judged by its grammar."""
+
+import re
+
+from yester.language.lexicon import is_past, readings, words
+from yester.language.terms import content_words, plain_words
+
+FEWEST_WORDS = 4
+"""Of content. "Merge complete" tells nobody what was done."""
+CODE = re.compile(r"`[^`\n]*`")
+_LONGEST = 280
+_MARKUP = re.compile(r"^(?:[#>*+-]+ |\d+[.)] |[✓✔✅] ?)+|\*\*|[.:!*]+$")
+_ITEM = re.compile(r"[ \t]*(?:[#*+•✓✔✅-]|\d+[.)] )")
+_LINK = re.compile(r"\[([^\[\]]+)\]\([^()\s]+\)")
+_ASIDE = re.compile(r"\([^()]*\)")
+_GOES_ON = re.compile(r"^(?:Also|And),? (\w)")
+_BEFORE_A_VERB = {"that", "which", "to", "it", "now", "also"}
+
+
+def deed_in(text: str, start: int, end: int) -> str | None:
+    """None for a scrap, a row of a table, a list item with no verb, and a sentence cut short."""
+    sentence, line = text[start:end], text.rfind("\n", 0, start) + 1
+    deed = _MARKUP.sub("", _LINK.sub(r"\1", sentence)).strip()
+    prose = _ASIDE.sub("", CODE.sub("code", deed))
+    is_cut = sentence.rstrip("* ").endswith(":") and not _ends_in_a_noun(plain_words(prose))
+    if (
+        len(content_words(deed)) < FEWEST_WORDS
+        or len(deed) > _LONGEST
+        or text.startswith("|", line)
+        or is_cut
+        or _is_left_open(prose)
+        or (_ITEM.match(text, line) and not _tells_a_change(plain_words(prose)))
+    ):
+        return None
+    return _GOES_ON.sub(lambda found: found[1].upper(), deed)
+
+
+def _ends_in_a_noun(said: list[str]) -> bool:
+    """What follows a colon is needed after "by setting" or "that checks", but not "two tests"."""
+    *_, before, last = "", "", *said
+    if last in words("function") or last.endswith("ing") or is_past(last):
+        return False
+    kinds = readings(last)
+    return not kinds or ("NOUN" in kinds and not ("VERB" in kinds and before in _BEFORE_A_VERB))
+
+
+def _is_left_open(prose: str) -> bool:
+    return prose.count("(") != prose.count(")") or "`" in prose or prose.count('"') % 2 == 1
+
+
+def _tells_a_change(said: list[str]) -> bool:
+    """It has a verb in the past, or says what is so now or no longer."""
+    return any(is_past(w) or w in words("same_in_past") or w in ("now", "longer") for w in said)
