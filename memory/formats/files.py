@@ -18,6 +18,7 @@ from yester.formats.formats import EMPTY, UNKNOWN, read_records
 from yester.formats.labels import project_of
 from yester.formats.problems import Problem
 from yester.formats.records import BOM, NOT_UTF8, read_document, read_lines
+from yester.formats.repositories import Repositories
 from yester.formats.rewinds import HEADER, Rewinds, ThreadFile, part_opened_by
 from yester.formats.unpacking import JSON, LINES, ZSTD, Unpacker
 from yester.records.transcript import Session
@@ -63,21 +64,26 @@ def rewinds_among(files: Sequence[Path]) -> Rewinds:
 
 def read_files(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Session | Problem]:
     files = list(find_files(paths))
-    rewinds = rewinds_among(files)
-    return (item for path in files for item in read_file(path, rewinds))
+    together = rewinds_among(files), Repositories(files)
+    return (item for path in files for item in read_file(path, *together))
 
 
 def read_file(
-    path: str | os.PathLike[str], rewinds: Rewinds | None = None
+    path: str | os.PathLike[str],
+    rewinds: Rewinds | None = None,
+    repositories: Repositories | None = None,
 ) -> Iterator[Session | Problem]:
     """The sessions of a transcript or a zip, one at a time, and what could not be read.
 
     A session has no messages if nothing in it is to be remembered, as in a sub-agent's log.
     """
     rewinds = rewinds or rewinds_among([Path(path)])
+    repositories = repositories or Repositories([Path(path)])
     for item in _read_path(Path(path), partial(_read_stream, rewinds=rewinds)):
         if isinstance(item, Session) and item.format == gemini.FORMAT:
             item = replace(item, project=_noted_project(Path(path)))
+        elif isinstance(item, Session):
+            item = replace(item, project=repositories.project(Path(path), item.project))
         yield item
 
 
