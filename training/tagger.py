@@ -21,7 +21,7 @@ from yester.models.tagger.turns import ADAPTER, HEADS, SKIMMER, Clause, Tagger, 
 
 _JOINTS = (", ", ". ", ", also ", ". oh and ", " and ", ". anyway ")
 _SHORT = 110
-_RARE, _RARE_REPEATS = ("decisions", "changes"), 2
+_RARE, _RARE_REPEATS = ("decisions", "changes", "coding-turns"), 2
 _SKIMMER_LAYERS, _SKIMMER_EPOCHS = 3, 3
 _SHARE_IDLE = 0.6
 """Of the turns that tell nothing. The skimmer keeps most of them from the tagger."""

@@ -21,7 +21,7 @@ def deed_in(text: str, start: int, end: int) -> str | None:
     """None for a scrap, a row of a table, a list item with no verb, and a sentence cut short."""
     sentence, line = text[start:end], text.rfind("\n", 0, start) + 1
     deed = _MARKUP.sub("", _LINK.sub(r"\1", sentence)).strip()
-    prose = _ASIDE.sub("", CODE.sub("code", deed))
+    prose = _ASIDE.sub("", CODE.sub("widget", deed))
     is_cut = sentence.rstrip("* ").endswith(":") and not _ends_in_a_noun(plain_words(prose))
     if (
         len(content_words(deed)) < FEWEST_WORDS

@@ -27,6 +27,7 @@ _POSSESSIVE = re.compile(r"^(?:my|our) ", re.IGNORECASE)
 _SPEAKER = re.compile(r"^(?:I|we) ", re.IGNORECASE)
 _REST_OF_A_WORD = re.compile(r"[^\s,;]{0,200}\w")
 """An address or a version is several words to the tagger, and must not be cut."""
+_START_OF_A_WORD = re.compile(r"\b(?:\w+[-_./])+\Z")
 _LONGEST_TIME = 60
 _ANY_DAY = date(2000, 1, 1)
 _EDGES = " \t\r\n,;:-–—.!"
@@ -43,21 +44,30 @@ class BuiltinExtractor:
         from yester.models.tagger.turns import Tagger
 
         turns, tagger = list(map(without_marked, excerpt.turns)), Tagger.load(self.model_folder)
-        # The turns just before the new ones hold what "that was on Monday" dates.
-        recent = range(max(0, excerpt.first_new - 2), len(turns))
-        places = [at for at in recent if may_tell(turns, at)]
-        english = [at for at in places if not turns[at].is_embedded or is_english(turns[at].text)]
-        found = run_each(lambda at: tagger.tag(turns[at], turns[at - 1] if at else None), english)
+
+        def tagged(places: range) -> "dict[int, list[Clause]]":
+            read = [at for at in places if may_tell(turns, at) and _is_readable(turns[at])]
+            found = run_each(lambda at: tagger.tag(turns[at], turns[at - 1] if at else None), read)
+            return dict(zip(read, found, strict=True))
+
+        clauses = tagged(range(excerpt.first_new, len(turns)))
+        if any(each.kind == "dating" for some in clauses.values() for each in some):
+            # The turns just before the new ones hold what "that was on Monday" dates.
+            clauses = tagged(range(max(0, excerpt.first_new - 2), excerpt.first_new)) | clauses
         cutter = _Cutter()
-        for index, clauses in zip(english, found, strict=True):
-            cutter.read(index, turns[index], clauses)
+        for index, some in clauses.items():
+            cutter.read(index, turns[index], some)
         rows = Rows(
             events=[row for row in cutter.events if row.turn >= excerpt.first_new],
             facts=[row for row in cutter.facts if row.turn >= excerpt.first_new],
         )
-        unread = {at for at in places if at >= excerpt.first_new} - set(english)
-        is_warned = any(turns[at].role == "user" for at in unread)
+        unread = (turns[at] for at in range(excerpt.first_new, len(turns)) if at not in clauses)
+        is_warned = any(turn.role == "user" and not _is_readable(turn) for turn in unread)
         return Extraction(rows, warnings=(NOT_ENGLISH,) * is_warned)
+
+
+def _is_readable(turn: Turn) -> bool:
+    return not turn.is_embedded or is_english(turn.text)
 
 
 class _Cutter:
@@ -177,6 +187,14 @@ def _with_whole_subject(turn: Turn, clause: "Clause") -> "Clause":
     return clause._replace(deed=start) if clause.kind == "happened" else clause
 
 
+def _with_whole_value(turn: Turn, clause: "Clause") -> "Clause":
+    """The value of "Opt-out" is not "out"."""
+    for start, end in clause.roles["value"][:1]:
+        if before := _START_OF_A_WORD.search(turn.text, max(clause.start, start - 200), start):
+            return clause._replace(roles=clause.roles | {"value": [(before.start(), end)]})
+    return clause
+
+
 def _lies_ahead(phrase: str) -> bool:
     reading = read_phrase(phrase, said_on=_ANY_DAY, tense="past")
     is_relative = not any(map(str.isdecimal, phrase))
@@ -205,7 +223,7 @@ def _event(turn: Turn, clause: "Clause", predicate: str, shared: dict[str, Any])
 def _fact(turn: Turn, clause: "Clause", shared: dict[str, Any]) -> FactRow | None:
     """An event gives a fact only if it has happened, and names both an attribute and its value."""
     attribute = _words(turn, clause, "attribute") or clause.attribute
-    value = _words(turn, clause, "value")
+    value = _words(turn, _with_whole_value(turn, clause), "value")
     if clause.is_event:
         if not (clause.kind == "happened" and attribute and value):
             return None

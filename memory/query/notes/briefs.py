@@ -46,9 +46,11 @@ def _is_coming(entry: Entry, today: date) -> bool:
 
 
 def _is_settled(fact: Entry) -> bool:
-    """In a project, a remark or a wish that came up once belongs to the task of that day."""
+    """In a project, what came up once is of that day's task, but for the user's facts and figures."""
     is_recurring = fact.sessions >= _RECURRING_SESSIONS
-    return fact.kind == "current" or (fact.kind in ("lasting", "goal") and is_recurring)
+    is_figure = any(map(str.isdecimal, fact.words)) and "://" not in fact.words
+    is_passing = fact.kind in ("lasting", "goal") or not (fact.by_user or is_figure)
+    return is_recurring if is_passing else fact.kind == "current"
 
 
 _SHELVES = (
