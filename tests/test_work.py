@@ -14,6 +14,7 @@ from chats import chat, run, session, unpacked, write
 from yester import InputError, Memory
 from yester.formats import read_files
 from yester.formats.work import work_in
+from yester.ingest.deeds import deed_in
 from yester.query.notes.briefs import make_brief
 from yester.query.notes.checking import MOST_BYTES, MOST_LINES
 from yester.query.notes.entries import Entry
@@ -286,3 +287,56 @@ def test_init_reads_what_is_confirmed_and_prints_lines_that_work(user, home, tmp
     (folder := tmp_path / "tern/docs").mkdir(parents=True)
     brief = subprocess.run(command, cwd=folder, env=user, capture_output=True, text=True).stdout
     assert "tabs" in brief and "dark theme" not in brief
+
+
+@pytest.mark.parametrize(
+    ("sentence", "deed"),
+    [
+        ("- **Added a retry queue** for uploads.", "Added a retry queue for uploads"),
+        ("Also fixed [the login page](https://a.b/1) title", "Fixed the login page title"),
+        ("Added retry logic to `upload()`:", "Added retry logic to `upload()`"),
+        ("Added `a_test.py` with three tests:", "Added `a_test.py` with three tests"),
+        ("- The upload page now shows progress", "The upload page now shows progress"),
+        ("Fixed the slow upload page by setting:", None),
+        ("Added an upload test case that checks:", None),
+        ("- **Search bar** - Filters by name and tag", None),
+        ("| 2 | Added a retry queue for uploads |", None),
+        ("Added a retry queue for uploads (see the", None),
+    ],
+)
+def test_a_deed_is_a_whole_sentence(sentence, deed):
+    assert deed_in(sentence, 0, len(sentence)) == deed
+
+
+def test_a_plan_that_is_handed_over_gives_no_rows(memory):
+    plan = f"{PLAN}\n\nI added the queue yesterday. Our database is Postgres."
+    memory.add([{"role": "user", "content": plan}], project="tern")
+    assert not memory.timeline() + memory.facts()
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("Which branch were we on on 3 March?", "fix/tides"),
+        ("On which branch did we cache the moon tables?", "fix/tides"),
+        ("Which commit cached the moon tables?", "5d6e7f8"),
+        ("What is the number of the PR we opened to speed up the page?", "#12"),
+        ("On how many different days did we work on the tides?", 1),
+        (
+            "What feature were we working on on 4 March?",
+            "I added a dark theme to the settings page",
+        ),
+        ("Which PR added the dark theme?", None),
+        ("When did we add a --dark flag to the settings page?", None),
+    ],
+)
+def test_the_logs_records_answer(worked, question, value):
+    answer = worked.ask(question, now="2025-03-11")
+    assert answer.value == value
+    assert value is None or worked.sql(answer.sql).rows[0][0] == value
+
+
+def test_a_deed_that_gave_no_row_is_found_in_its_report(worked):
+    assert not worked.timeline(about="lodash")
+    answer = worked.ask("When did we remove the unused lodash import?", now="2025-03-11")
+    assert answer.value.best == date(2025, 3, 4)

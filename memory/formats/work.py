@@ -96,3 +96,9 @@ def title_and_reference(line: str) -> tuple[str, str | None]:
     title, _, tail = rest.rpartition('"')
     found = re.search(r"#\d+", head) or re.search(r"(?<= as )[0-9a-f]{7,}$", tail)
     return title or line, found[0] if found else None
+
+
+def branch_of(line: str) -> str | None:
+    """Of a line that this module wrote."""
+    found = re.search(r" (?:on|from) branch (\S+)", line.rpartition('"')[2])
+    return found[1] if found else None

@@ -9,6 +9,7 @@ from yester.query.asking.finding import UnansweredError
 from yester.query.asking.inquiry import Inquiry
 from yester.query.asking.matching import Search
 from yester.query.asking.plans import Operation, Plan
+from yester.query.asking.references import from_records
 from yester.records.results import Answer
 
 MOST_EVENTS = 30
@@ -19,7 +20,7 @@ def carry_out(inquiry: Inquiry, plan: Plan) -> Answer:
     if len(plan.events) > MOST_EVENTS:
         raise InputError(f"A question may name up to {MOST_EVENTS} events.")
     try:
-        return _OPERATIONS[plan.operation](inquiry, plan)
+        return from_records(inquiry, plan) or _OPERATIONS[plan.operation](inquiry, plan)
     except UnansweredError as error:
         return inquiry.answer(error.evidence, status=error.status, text=error.text)
 

@@ -32,6 +32,7 @@ from yester.query.asking.phrasing import (
 )
 from yester.query.asking.planning import Planner
 from yester.query.asking.plans import Plan
+from yester.query.asking.reports import answer_in, is_agents, reported, weighed
 from yester.query.asking.rereading import first_mention, redated, reread
 from yester.query.asking.sentences import as_one_end
 from yester.query.asking.verifying import DOUBTFUL, Trial
@@ -151,6 +152,8 @@ class LocalFinder:
         return found
 
     def short_answer(self, question: str, row: Candidate) -> str | None:
+        if is_agents(row):
+            return answer_in(self.matcher.archive, row, question, self.planner)
         if (answer := self.planner.short_answer(question, row.quote)) or row.found:
             return answer
         return self.planner.short_answer(question, self.matcher.archive.sentence_of(row))
@@ -195,14 +198,15 @@ class LocalFinder:
         best: list[Match] = []
         allowed = self._ledger.in_rows(replace(scope, statuses=get_args(Status)).members())
         for some in islice(trial.rounds(allowed, FOR_ONE.at_once), FOR_ONE.most):
-            read = _one_a_row(read + [_in_phase(trial, each) for each in some])
+            read = _one_a_row(read + [_in_phase(trial, weighed(trial, each)) for each in some])
             if _is_settled(best := _ranked(read, scope), scope):
                 return best
         if best:
             best[0] = redated(trial, best[0])
         if not _is_settled(best, scope):
             fitting = [each for each in read if each.fits]
-            best = _ranked(best + self._reread(trial, fitting, scope), scope)
+            best += (weighed(trial, each) for each in self._reread(trial, fitting, scope))
+            best = _ranked(best, scope) or _ranked(reported(trial, scope), scope)
         if not best or any(_gainsays(each, best[0]) for each in read):
             raise not_found(trial.claim, trial.with_nearest(read), scope.period)
         return best

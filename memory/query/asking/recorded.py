@@ -12,8 +12,13 @@ from yester.records.transcript import Turn
 from yester.store.answers import Scope
 
 _KINDS = {
-    "committed": re.compile(r"\bcommits\b", re.IGNORECASE),
-    "opened pull request": re.compile(r"\b(?:(?:pull|merge) requests|[PM]Rs)\b", re.IGNORECASE),
+    "committed": re.compile(
+        r"\bcommits\b|^What was the (?:commit|thing \w+ committed)$", re.IGNORECASE
+    ),
+    "opened pull request": re.compile(
+        r"\b(?:(?:pull|merge) requests|[PM]Rs)\b|^What was the PR(?: \w+ opened)?$",
+        re.IGNORECASE,
+    ),
 }
 _CONVENTION = re.compile(r"^\w+(?:\([^)]*\))?!?: ")
 
