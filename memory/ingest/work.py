@@ -41,9 +41,9 @@ def achieved(rows: Rows, excerpt: Excerpt) -> Rows:
     reported: dict[int, list[EventRow]] = defaultdict(list)
     events = []
     for row in (each for each in rows.events if each.turn in telling):
-        if not _is_agents(turns[row.turn]) or row.time_phrase:
+        if not _is_agents(turns[row.turn]) or (row.time_phrase and row.subject == "assistant"):
             events.append(row)
-        elif row.status == "happened":
+        elif row.status == "happened" and not row.time_phrase:
             reported[row.turn].append(row)
     events += (row for at, some in reported.items() for row in _gist(turns, at, some))
     return Rows(events=events, facts=[row for row in rows.facts if row.turn in telling])

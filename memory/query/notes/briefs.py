@@ -46,7 +46,7 @@ def _is_coming(entry: Entry, today: date) -> bool:
 
 
 def _is_settled(fact: Entry) -> bool:
-    """In a project, what came up once is of that day's task, but for the user's facts and figures."""
+    """In a project, only the user's facts, figures and what recurs outlast the day's task."""
     is_recurring = fact.sessions >= _RECURRING_SESSIONS
     is_figure = any(map(str.isdecimal, fact.words)) and "://" not in fact.words
     is_passing = fact.kind in ("lasting", "goal") or not (fact.by_user or is_figure)
