@@ -190,7 +190,7 @@ def test_a_recap_is_by_project_and_day_with_sources(worked):
     ]
     assert LINE in worked.source(recap.entries[1].id).text
     assert {e.day for e in worked.recap("2025-03", project="tern").entries} == {date(2025, 3, 3)}
-    assert worked.recap("2025-04", "2025-04").text.startswith("Nothing is known")
+    assert worked.recap("2025-04", "2025-04").text.endswith("before that was on 2025-03-04.")
     with pytest.raises(InputError):
         worked.recap("2025-04", "2025-03")
 

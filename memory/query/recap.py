@@ -21,7 +21,8 @@ _LONGEST_GUESS = 8
 def make_recap(resources: Resources, first: date | None, last: date | None) -> Recap:
     period, start, end = Span(first=first, last=last), first or date.min, last or date.max
     days: dict[str, dict[date, list[Entry]]] = defaultdict(lambda: defaultdict(list))
-    for entry in without_heartbeats(catalogue_of(resources).entries):
+    known = without_heartbeats(catalogue_of(resources).entries)
+    for entry in known:
         if entry.day and start <= entry.day <= end and _is_news_of(entry, start, end):
             days[(entry.project or "").lower()][entry.day].append(entry)
     lines, entries, left_out = list[str](), list[RecapEntry](), 0
@@ -34,8 +35,15 @@ def make_recap(resources: Resources, first: date | None, last: date | None) -> R
             lines += _lines(day, shown, len(some) - len(shown))
             entries += shown
             left_out += len(some) - len(shown)
-    text = "\n".join(lines).strip() or f"Nothing is known to have happened ({period})."
+    text = "\n".join(lines).strip() or _nothing_in(period, known)
     return Recap(text=text, since=first, until=last, entries=entries, left_out=left_out)
+
+
+def _nothing_in(period: Span, known: list[Entry]) -> str:
+    days = (each.day for each in known if each.kind == "happened" and each.day)
+    latest = max((day for day in days if day < (period.first or date.min)), default=None)
+    earlier = f" The last event before that was on {latest}." if latest else ""
+    return f"Nothing is known to have happened ({period}).{earlier}"
 
 
 def _is_news_of(entry: Entry, first: date, last: date) -> bool:
