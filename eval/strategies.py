@@ -68,7 +68,8 @@ class History:
             for label, text in self.turns
             for piece in _FRAGMENT.findall(text)
         ]
-        return pieces, Postings(pa.chunked_array([[piece for piece, _ in pieces]], pa.string()))
+        texts = pa.chunked_array([[piece for piece, _ in pieces]], pa.string())
+        return pieces, Postings().grown(texts, np.arange(len(pieces)))
 
     @cached_property
     def by_mention_date(self) -> Memory:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from yester.store.index import TABLES
+from yester.store.backlog import TABLES
 
 YESTER = [sys.executable, "-m", "yester"]
 
@@ -37,6 +37,8 @@ def contents(memory):
     found = {"events": memory.timeline(), "facts": memory.facts()}
     for view in ("turns", "sessions", "rejections"):
         found[view] = sorted(map(repr, memory.sql(f"FROM {view}").rows))
+    with memory._space.writing(only_adds=True) as connection:
+        memory._space.index.tidy(connection)
     for name in TABLES:
         with memory._space.index.opened(name) as table:
             found[f"index of {name}"] = sorted(map(repr, table.to_arrow().to_pylist()))

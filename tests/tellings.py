@@ -16,6 +16,7 @@ from yester.records.spans import Locale
 from yester.records.transcript import Turn
 from yester.store.meta import create_meta
 from yester.store.migrations import migrate
+from yester.store.vectors import rounded
 
 
 def mention(day, row, role="user", position=0):
@@ -67,9 +68,9 @@ def vector(text):
 
 
 def merger(connection, verifier=None):
-    def vectors(_):
-        ids, texts = connection.sql("SELECT id, text FROM mentions").to_arrow_table().columns
-        return ids, np.array(list(map(vector, texts.to_pylist())))
+    def vectors(ids):
+        texts = dict(connection.execute("SELECT id, text FROM mentions").fetchall())
+        return rounded(np.array([vector(texts[id_]) for id_ in ids]))
 
     return Merger(connection, vectors, verifier or LocalVerifier(), Locale())
 

@@ -127,7 +127,7 @@ def _note_failures(space: Space, outcomes: Sequence[Outcome]) -> list[Outcome]:
     """For sessions of which not even the turns can go into the index."""
     if not outcomes:
         return []
-    with space.writing() as connection:
+    with space.writing(only_adds=True) as connection:
         return [
             each
             for each in outcomes

@@ -24,7 +24,7 @@ def take_in(
     for batch in batches:
         create_space()
         arrivals = arrivals_in(space, batch, space.timezone)
-        with space.writing() as connection:
+        with space.writing(only_adds=True) as connection:
             placer = Placer(space.timezone)
             placer.look_up(connection, arrivals)
             growths = [placer.place(arrival) for arrival in arrivals]

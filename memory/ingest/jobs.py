@@ -19,7 +19,8 @@ from yester.records.mentions import Mention
 from yester.records.rows import Rows
 from yester.records.spans import Locale
 from yester.records.transcript import Turn
-from yester.store.index import FRAGMENT_ROWS, IndexEntry
+from yester.store.backlog import IndexEntry
+from yester.store.index import FRAGMENT_ROWS
 
 MISSED = "The model found no event where the built-in extractor finds a dated one."
 UNDATED = "Some turns have no time, so their events are undated."

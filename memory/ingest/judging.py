@@ -23,6 +23,7 @@ from yester.records.report import OnProgress, Progress
 from yester.store import Space
 from yester.store.mentions import read_mentions
 from yester.store.tables import Record, insert
+from yester.store.vectors import STEPS
 from yester.store.verdicts import read_unjudged
 
 _LONGEST_WORDS = 200
@@ -77,8 +78,8 @@ def _waiting(space: Space, model: str, sessions: set[str] | None) -> list[Group]
         outline = read_unjudged(connection, model, sessions)
         if not pc.any(outline["waits"]).as_py():
             return []
-        ids, vectors = space.index.vectors(connection, "rows", outline["id"])
-    return list(groups(outline, vectors[pc.index_in(outline["id"], ids).to_numpy()]))
+        vectors = space.index.rounded(connection, outline["id"].to_pylist())
+    return list(groups(outline, vectors.astype("float32") / STEPS))
 
 
 def _ask(chat: Chat, shown: Sequence[Telling]) -> Reply[Verdicts] | Exception:
@@ -124,7 +125,7 @@ def _store(space: Space, records: Sequence[Record]) -> None:
     """Not of what was forgotten while the model was asked."""
     if not records:
         return
-    with space.writing() as connection:
+    with space.writing(only_adds=True) as connection:
         ends = [{each["mention_id"], each["other_id"]} - {None} for each in records]
         stored = stored_mentions(connection, {str(id_) for each in ends for id_ in each})
         kept = [each for each, ids in zip(records, ends, strict=True) if ids <= stored]

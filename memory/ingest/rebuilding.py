@@ -9,13 +9,14 @@ from yester.ingest.extracting import batches
 from yester.ingest.jobs import ExtractorReply, derive, row_entries
 from yester.ingest.rehearsing import is_rehearsal, write_embedding
 from yester.ingest.tally import Tally
-from yester.ingest.writing import index_rows, read_replies, store_derived, stored_mentions
+from yester.ingest.writing import read_replies, store_derived, stored_mentions
 from yester.models.embedding import Embedder
 from yester.models.embedding.interface import Vectors
 from yester.records.report import OnProgress, Progress
 from yester.store import Space
+from yester.store.backlog import TABLES, IndexEntry, IndexTable
 from yester.store.corrections import all_corrections
-from yester.store.index import TABLES, IndexEntry, IndexTable, load_library
+from yester.store.index import load_library
 from yester.store.progress import read_extracted
 from yester.store.texts import embedded_texts, indexed_texts
 
@@ -47,7 +48,7 @@ def rewrite_index(space: Space, embedder: Embedder) -> None:
         vectors: dict[str, Vectors] = {}
         for name in TABLES:
             ids, matrix = space.index.vectors(connection, name)
-            vectors.update(zip(ids.to_pylist(), matrix, strict=True))
+            vectors.update(zip(ids, matrix, strict=True))
         _replace_index(space, connection, ready, vectors, matrix.shape[1])
 
     load_library()
@@ -102,9 +103,7 @@ def rederive(
     entries = row_entries([mention for mention in mentions if mention.id not in known], embedder)
     if is_rehearsal(embedder):
         return
-    if entries:
-        with space.index.changing(connection):
-            index_rows(space, connection, entries)
+    space.index.add(connection, {"rows": entries})
     store_derived(space, connection, derived, ids)
     for id_, each in derived.items():
         tally.settle(id_, id_, "done" if each.mentions else "empty")
@@ -115,5 +114,8 @@ def rederive(
 
 def tidy(space: Space) -> None:
     load_library()
-    with space.writing() as connection, space.index.changing(connection):
-        space.index.compact()
+    with space.reading() as connection:
+        if not space.index.is_untidy(connection):
+            return
+    with space.writing(only_adds=True) as connection:
+        space.index.tidy(connection)

@@ -1,6 +1,7 @@
 """One run over a space, in stages that a flow can call one by one."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -26,7 +27,7 @@ from yester.ingest.secret_scrubbing import scrub_secrets
 from yester.ingest.sources import Batch, read_batches
 from yester.ingest.tally import Tally
 from yester.models import ModelServer
-from yester.models.embedding import Embedder
+from yester.models.embedding import Embedder, LocalEmbedder
 from yester.models.requests import AWAITED
 from yester.records.report import OnProgress, Report, no_progress
 from yester.settings import Settings
@@ -42,6 +43,8 @@ if TYPE_CHECKING:
 
 RULES = "5"
 """Changes when stored extractions would give other rows, which makes the next run rebuild."""
+_MOST_AT_ONE_GO = 20_000
+"""Characters that the local models read so quickly that the space can be held meanwhile."""
 
 
 @dataclass
@@ -60,6 +63,21 @@ class Run:
         self._refuse_other_calendar()
         batches = without_excluded(batches, self.settings.exclude_projects, self.tally)
         return take_in(self.space, batches, self.create_space, self.tally, self.on_progress)
+
+    def add(self, batch: Batch, *, is_first: bool) -> Report:
+        """Every stage, for a live agent. The first also loads the models, and does what is due."""
+        size = sum(len(each.text) for s in batch.sessions for each in s.messages.values())
+        is_local = not self._server and isinstance(self.embedder, LocalEmbedder)
+        is_quick = is_local and not is_first and size <= _MOST_AT_ONE_GO and self.space.exists
+        with self.space.held() if is_quick else nullcontext():
+            only = self.take_in([batch])
+            if is_quick and self._is_mended():
+                self._extract(
+                    self._waiting(False, only), self.extractor, on_threads, once, again=False
+                )
+                return self.finish()
+        self.extract(only=only)
+        return self.finish()
 
     def take_in_each(self, paths: Sequence[Path]) -> None:
         """For standing sources, of which one that is missing is a failure and holds up no other."""
@@ -85,8 +103,7 @@ class Run:
                 outdated = read_outdated(connection, builtin.name, builtin.version)
             # Whatever model is named, since it was not asked to read them.
             self._extract(outdated, builtin, spread, supervise, again=True)
-        waiting = self._waiting(again)
-        sessions = {id_: size for id_, size in waiting.items() if only is None or id_ in only}
+        sessions = self._waiting(again, only)
         work = partial(
             self._extract, extractor=self.extractor, spread=spread, supervise=supervise, again=again
         )
@@ -193,6 +210,11 @@ class Run:
             with self.space.writing() as connection:
                 write_meta(connection, rules=RULES)
 
+    def _is_mended(self) -> bool:
+        meta = self.space.meta
+        is_current = (meta["rules"], meta.get("redaction")) == (RULES, rules_mark())
+        return is_current and self.space.index.exists
+
     def scrub_secrets(self) -> None:
         """Before anything is embedded or extracted, so that none is sent to a server."""
         if self.space.meta.get("redaction") != rules_mark() and (
@@ -219,7 +241,7 @@ class Run:
             **report.model_dump(include={"prompt_tokens", "completion_tokens"}),
             "report": report.model_dump_json(),
         }
-        with self.space.writing() as connection:
+        with self.space.writing(only_adds=True) as connection:
             insert(connection, "runs", [record])
         return report
 
@@ -234,9 +256,11 @@ class Run:
                 index="",
             )
 
-    def _waiting(self, again: bool) -> dict[str, int]:
+    def _waiting(self, again: bool, only: set[str] | None = None) -> dict[str, int]:
         extractor = self.extractor
-        return waiting_sessions(self.space, (extractor.name, extractor.version) if again else None)
+        again_with = (extractor.name, extractor.version) if again else None
+        waiting = waiting_sessions(self.space, again_with)
+        return {id_: size for id_, size in waiting.items() if only is None or id_ in only}
 
     def _given_calendar(self) -> dict[str, str]:
         return self.settings.model_dump(include={"timezone", "date_order"}, exclude_none=True)

@@ -20,6 +20,7 @@ from yester.records.digests import digest
 from yester.records.rows import EventRow, FactRow, Rows
 from yester.records.transcript import Message, Turn
 from yester.store import Space
+from yester.store.backlog import IndexEntry
 from yester.store.erasing import (
     clear_run_reasons,
     read_corrections,
@@ -27,7 +28,7 @@ from yester.store.erasing import (
     replace_corrections,
     rewrite_turns,
 )
-from yester.store.index import IndexEntry, load_library
+from yester.store.index import load_library
 from yester.store.meta import write_meta
 from yester.store.sessions import StoredSession, all_sessions, find_sessions
 from yester.store.turns import read_sessions
@@ -96,7 +97,7 @@ def _scrub(space: Space, connection: Connection, found: Exposure, *, is_fork: bo
         for each in read_corrections(connection, turns)
     ]
     reply_cache(space).forget(old.id)
-    _index_renamed(space, [new for id_, new in turns.items() if new.id != id_])
+    _index_renamed(space, connection, [new for id_, new in turns.items() if new.id != id_])
     store_derived(space, connection, {}, [old.id])
     store_replies(connection, replies, [old.id])
     replace_corrections(connection, turns, corrections)
@@ -106,10 +107,10 @@ def _scrub(space: Space, connection: Connection, found: Exposure, *, is_fork: bo
         clear_run_reasons(connection, lambda text: old.own_id in text)
 
 
-def _index_renamed(space: Space, turns: Sequence[Turn]) -> None:
+def _index_renamed(space: Space, connection: Connection, turns: Sequence[Turn]) -> None:
     """Their vectors come when the index is rewritten. One that is unusable is remade whole."""
     with suppress(StoreError):
-        space.index.add("turns", [IndexEntry(turn.id, None, turn.text) for turn in turns])
+        space.index.add(connection, {"turns": [IndexEntry(t.id, None, t.text) for t in turns]})
 
 
 def _reply(reply: ExtractorReply, found: Exposure, turns: Mapping[str, Turn]) -> ExtractorReply:

@@ -17,7 +17,6 @@ from yester.records.transcript import Turn
 from yester.store import Space
 from yester.store.corrections import all_corrections
 from yester.store.extractions import read_extractions
-from yester.store.index import IndexEntry
 from yester.store.mentions import look_up, where_held
 from yester.store.meta import write_meta
 from yester.store.progress import mark_done_or_empty, read_progress, settle_sessions
@@ -55,14 +54,18 @@ def revisions(connection: Connection, ids: Iterable[str]) -> dict[str, int]:
 
 def commit(space: Space, outcomes: Sequence[Outcome]) -> list[Outcome]:
     """Store the outcomes whose sessions nobody has changed meanwhile, and return those."""
-    with space.writing() as connection:
+    with space.writing(only_adds=not any(each.job.replaces for each in outcomes)) as connection:
         current = revisions(connection, (each.job.session_id for each in outcomes))
         fresh = [each for each in outcomes if current.get(each.job.session_id) == each.job.revision]
         replied = [each for each in fresh if each.reply]
         replaced = [each.job.session_id for each in replied if each.job.replaces]
-        with space.index.changing(connection):
-            space.index.add("turns", [entry for each in fresh for entry in each.turn_entries])
-            index_rows(space, connection, [entry for each in replied for entry in each.row_entries])
+        rows = [entry for each in replied for entry in each.row_entries]
+        turns = [entry for each in fresh for entry in each.turn_entries]
+        # An id names its text, so a row that is stored already keeps its vector.
+        known = stored_mentions(connection, (entry.id for entry in rows))
+        space.index.add(
+            connection, {"turns": turns, "rows": [e for e in rows if e.id not in known]}
+        )
         settle_sessions(connection, [_session_record(each) for each in fresh])
         store_replies(connection, [each.reply for each in replied if each.reply], replaced)
         derived = {each.job.session_id: each.derived for each in replied}
@@ -74,12 +77,6 @@ def state_of(outcome: Outcome) -> State:
     if outcome.reply:
         return "done" if outcome.derived.mentions else "empty"
     return "failed" if outcome.cause and not outcome.stops_run else "pending"
-
-
-def index_rows(space: Space, connection: Connection, entries: Sequence[IndexEntry]) -> None:
-    """An id names its text, so a row that is stored already keeps its vector."""
-    known = stored_mentions(connection, (entry.id for entry in entries))
-    space.index.add("rows", [entry for entry in entries if entry.id not in known])
 
 
 def stored_mentions(connection: Connection, ids: Iterable[str]) -> set[str]:

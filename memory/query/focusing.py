@@ -7,7 +7,7 @@ from dataclasses import replace
 from yester.dates import spot_phrases
 from yester.language.lexicon import is_rare, words
 from yester.query.asking.plans import LONGEST_QUESTION
-from yester.query.search.ledger import Ledger
+from yester.query.search.archive import archive_of
 from yester.resources import Resources
 
 _NAMING = r"""(?xi)
@@ -26,7 +26,7 @@ def focused(resources: Resources, question: str) -> tuple[Resources, str]:
     if not isinstance(question, str) or len(question) > LONGEST_QUESTION:
         return resources, question
     given = [] if within.is_guessed or not within.project else [within.project]
-    named = _named(question, given or resources.space.cached(Ledger).projects)
+    named = _named(question, given or archive_of(resources).projects)
     if len(named) != 1:
         # A question that compares two projects needs both.
         unfavoured = replace(within, project=None)

@@ -1,20 +1,19 @@
 """Vectors and full text in LanceDB. The record decides what exists; this only finds it.
 
-Entries are written before the record's commit and removed after it, so the index always holds
-at least what the record does. Methods are called under the space's lock.
+Entries are written before the record's commit and removed after it, so the tables and the backlog
+always hold at least what the record does. Methods are called under the space's lock.
 """
 
 from __future__ import annotations
 
 import shutil
 import warnings
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import timedelta
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from duckdb import DuckDBPyConnection as Connection
 
@@ -22,35 +21,24 @@ from yester.errors import StoreError
 from yester.language.bigrams import with_bigrams
 from yester.models.embedding.interface import Vectors
 from yester.records.digests import digest
+from yester.store import backlog
+from yester.store.backlog import RECORDED, TABLES, IndexEntry, IndexTable
 from yester.store.meta import read_meta, write_meta
+from yester.store.tables import count_rows
 
-IndexTable = Literal["rows", "turns"]
-TABLES: tuple[IndexTable, ...] = ("rows", "turns")
+if TYPE_CHECKING:
+    from yester.store.vectors import Bank
 
-RECORDED: dict[IndexTable, str] = {
-    "rows": "SELECT id FROM mentions",
-    "turns": """SELECT t.id FROM turns t JOIN sessions s ON s.id = t.session_id
-                WHERE t.position < s.indexed_to""",
-}
-"""The ids that each table must hold."""
-
-# Searches scan what the full-text index lacks, so compacting can wait until this much has piled up.
-MAX_UNINDEXED = 64
-MAX_VERSIONS = 16
+MOST_WAITING = 256
+"""How many entries a run may leave in the backlog."""
+_WAITING_SHARE = 0.05
+"""While it runs, this share of the turns may wait, since a write remakes the full-text index."""
+_MOST_LOOKED_UP = 500
 # Full fragments are never rewritten, so compacting does not slow down as the space grows.
 FRAGMENT_ROWS = 4096
 
-# It warns of readers on older versions, which the space's lock keeps out.
+# It warns of readers on older versions, which then open the table again.
 warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than=0\)")
-
-
-@dataclass(frozen=True, slots=True)
-class IndexEntry:
-    """Rows are found by vector, and turns by text, and by vector if they have one."""
-
-    id: str
-    vector: Vectors | None
-    text: str | None = None
 
 
 def load_library() -> None:
@@ -64,31 +52,61 @@ class Index:
     def __init__(self, space_folder: Path, embedder_name: str) -> None:
         self._label = f"the space {space_folder.name!r} for {embedder_name}"
         self.folder = space_folder / "index" / digest(embedder_name)
+        self._era: str | None = None
+        self._banks: dict[IndexTable, Bank] = {}
+
+    def enter(self, era: str | None) -> None:
+        """The vectors in memory are dropped with each era, which may have forgotten some."""
+        if era != self._era:
+            self._era, self._banks = era, {}
 
     @property
     def exists(self) -> bool:
         return all((self.folder / f"{name}.lance").is_dir() for name in TABLES)
 
-    def vectors(
-        self, connection: Connection, name: IndexTable, only: Any = None
-    ) -> tuple[Any, Vectors]:
-        """The recorded ids that have a vector, as an Arrow column, and their float32 matrix."""
-        import numpy as np
-        import pyarrow.compute as pc
+    def bank(self, connection: Connection, name: IndexTable, ids: Sequence[str]) -> Bank:
+        """The vectors in memory, with those of these entries among them."""
+        bank = self._bank(name)
+        if lacking := bank.lacking(ids):
+            bank.add(*self.vectors(connection, name, lacking))
+        return bank
 
-        recorded = connection.sql(RECORDED[name]).to_arrow_table()["id"] if only is None else only
+    def rounded(self, connection: Connection, ids: Sequence[str]) -> Vectors:
+        """Of mentions, in the order given."""
+        bank = self.bank(connection, "rows", ids)
+        slots = bank.slots(ids)
+        return bank.matrix.take(slots, axis=0)
+
+    def vectors(
+        self, connection: Connection, name: IndexTable, ids: Sequence[str] | None = None
+    ) -> tuple[list[str], Vectors]:
+        """Of these entries or of all: the ids of those that have a vector, and their matrix."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+        from lancedb.expr import col
+
+        if ids is None:
+            ids = [id_ for (id_,) in connection.execute(RECORDED[name]).fetchall()]
+        waiting = {each.id: each for each in backlog.waiting(connection, name, with_texts=False)}
+        stored = [id_ for id_ in ids if id_ not in waiting]
         with self.opened(name) as table:
-            entries = table.search().select(["id", "vector"]).limit(None).to_arrow()
-        entries = entries.filter(pc.is_in(entries["id"], recorded))
-        if len(entries) < len(recorded):
+            parts = [_as_arrow([waiting[id_] for id_ in ids if id_ in waiting], table.schema)]
+            parts[0] = parts[0].select(["id", "vector"])
+            if stored:
+                query = table.search().select(["id", "vector"]).limit(None)
+                query = query if stored[_MOST_LOOKED_UP:] else query.where(col("id").isin(stored))
+                entries = query.to_arrow()
+                parts.append(entries.filter(pc.is_in(entries["id"], pa.array(stored))))
+        entries = pa.concat_tables(parts)
+        if len(entries) < len(ids):
             raise self._unusable("is incomplete")
         entries = entries.drop_null()
         column = entries["vector"].combine_chunks()
         matrix = column.flatten().to_numpy().reshape(-1, column.type.list_size)
-        return entries["id"], matrix.astype(np.float32)
+        return entries["id"].to_pylist(), matrix
 
     def search(self, table: Any, words: str, limit: int) -> dict[str, float]:
-        """BM25 scores of the best matches among the turns. The caller drops ids that it lacks."""
+        """BM25 scores of the best matches in the table. The caller drops ids that it lacks."""
         from lancedb.query import MatchQuery
 
         with self._explained():
@@ -99,6 +117,7 @@ class Index:
     def differences(self, connection: Connection, name: IndexTable) -> tuple[set[str], set[str]]:
         """The ids that the table lacks, and those that it should not have."""
         recorded = {id_ for (id_,) in connection.execute(RECORDED[name]).fetchall()}
+        recorded -= set(backlog.waiting_ids(connection, name))
         with self.opened(name) as table:
             held = set(table.search().select(["id"]).limit(None).to_arrow()["id"].to_pylist())
         return recorded - held, held - recorded
@@ -128,34 +147,62 @@ class Index:
         draft.replace(self.folder)
         for folder in set(self.folder.parent.iterdir()) - {self.folder}:
             shutil.rmtree(folder)
+        backlog.clear(connection)
         write_meta(connection, index=self._versions())
 
-    @contextmanager
-    def changing(self, connection: Connection) -> Iterator[None]:
-        """The record notes the index's versions, so what a killed writer left is seen and swept."""
-        if read_meta(connection).get("index") != self._versions():
-            for name in TABLES:
+    def add(
+        self, connection: Connection, entries: Mapping[IndexTable, Sequence[IndexEntry]]
+    ) -> None:
+        """The record must hold the turns already, and not yet count them as indexed."""
+        import numpy as np
+
+        for name, some in entries.items():
+            vectors = {each.id: each.vector for each in some if each.vector is not None}
+            if vectors:
+                self._bank(name).add(list(vectors), np.array(list(vectors.values())))
+        size = count_rows(connection, "backlog") + sum(map(len, entries.values()))
+        if size > MOST_WAITING and size > _WAITING_SHARE * count_rows(connection, "turns"):
+            self._write(connection, entries)
+        else:
+            for name, some in entries.items():
+                backlog.queue(connection, name, some)
+
+    def is_untidy(self, connection: Connection) -> bool:
+        return count_rows(connection, "backlog") > MOST_WAITING or self._is_unswept(connection)
+
+    def tidy(self, connection: Connection) -> None:
+        self._write(connection, {})
+
+    def _write(
+        self, connection: Connection, more: Mapping[IndexTable, Sequence[IndexEntry]]
+    ) -> None:
+        """The backlog and `more` go into the tables, whose small files are then joined."""
+        is_unswept = self._is_unswept(connection)
+        for name in TABLES:
+            if is_unswept:
+                backlog.drop_strays(connection, name)
                 self._remove(name, self.differences(connection, name)[1])
-        yield
-        write_meta(connection, index=self._versions())
-
-    def add(self, name: IndexTable, entries: Sequence[IndexEntry]) -> None:
-        if entries:
+            entries = backlog.waiting(connection, name, with_texts=name == "turns")
+            entries += more.get(name, ())
             with self.opened(name) as table:
                 for start in range(0, len(entries), FRAGMENT_ROWS):
                     table.add(_as_arrow(entries[start : start + FRAGMENT_ROWS], table.schema))
+                table.optimize(
+                    cleanup_older_than=timedelta(0),
+                    delete_unverified=True,
+                    compaction_options={"target_rows_per_fragment": FRAGMENT_ROWS},
+                )
+        backlog.clear(connection)
+        write_meta(connection, index=self._versions())
 
-    def compact(self) -> None:
-        """Merge the small files and index the text that has piled up, if there is enough."""
-        for name in TABLES:
-            with self.opened(name) as table:
-                unindexed = name == "turns" and table.index_stats("text_idx").num_unindexed_rows
-                if unindexed > MAX_UNINDEXED or len(table.list_versions()) > MAX_VERSIONS:
-                    table.optimize(
-                        cleanup_older_than=timedelta(0),
-                        delete_unverified=True,
-                        compaction_options={"target_rows_per_fragment": FRAGMENT_ROWS},
-                    )
+    def _is_unswept(self, connection: Connection) -> bool:
+        """The record notes the tables' versions, so what a killed writer left is seen."""
+        return read_meta(connection).get("index") != self._versions()
+
+    def _bank(self, name: IndexTable) -> Bank:
+        from yester.store.vectors import Bank
+
+        return self._banks.get(name) or self._banks.setdefault(name, Bank())
 
     @contextmanager
     def opened(self, name: IndexTable) -> Iterator[Any]:

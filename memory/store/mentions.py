@@ -62,13 +62,13 @@ def look_up(connection: Connection, wanted: str, column: str, values: Collection
 
 
 def update_mentions(connection: Connection, records: Sequence[Record]) -> None:
-    changes = (
-        ", ".join(f"{name} = batch.{name}" for name in records[0] if name != "id")
-        if records
-        else ""
-    )
-    statement = f"UPDATE mentions SET {changes} FROM batch WHERE mentions.id = batch.id"
-    execute_over(connection, statement, records)
+    if records:
+        changes = ", ".join(f"{name} = batch.{name}" for name in records[0] if name != "id")
+        statement = f"""
+            UPDATE mentions SET {changes}, changed = (SELECT max(changed) + 1 FROM mentions)
+            FROM batch WHERE mentions.id = batch.id
+        """
+        execute_over(connection, statement, records)
 
 
 def replace_rows(

@@ -9,10 +9,6 @@ from yester.errors import StoreError
 from yester.store.meta import read_meta, write_meta
 
 
-def _001_tables(connection: Connection) -> None:
-    _run(connection, "001_tables.sql")
-
-
 def _002_tombstones(connection: Connection) -> None:
     query = "SELECT 1 FROM turns UNION ALL SELECT 1 FROM forgotten LIMIT 1"
     if connection.execute(query).fetchall():
@@ -21,43 +17,22 @@ def _002_tombstones(connection: Connection) -> None:
         connection.execute(f"ALTER TABLE forgotten ADD COLUMN {column}")
 
 
-def _003_links(connection: Connection) -> None:
-    _run(connection, "003_links.sql")
+def _script(name: str) -> Callable[[Connection], object]:
+    return lambda connection: connection.execute(
+        (files("yester.store") / f"{name}.sql").read_text(encoding="utf-8")
+    )
 
 
-def _004_clocks(connection: Connection) -> None:
-    _run(connection, "004_clocks.sql")
-
-
-def _005_details(connection: Connection) -> None:
-    _run(connection, "005_details.sql")
-
-
-def _006_projects(connection: Connection) -> None:
-    _run(connection, "006_projects.sql")
-
-
-def _007_verdicts(connection: Connection) -> None:
-    _run(connection, "007_verdicts.sql")
-
-
-def _008_work(connection: Connection) -> None:
-    _run(connection, "008_work.sql")
-
-
-def _run(connection: Connection, script: str) -> None:
-    connection.execute((files("yester.store") / script).read_text(encoding="utf-8"))
-
-
-MIGRATIONS: list[Callable[[Connection], None]] = [
-    _001_tables,
+MIGRATIONS: list[Callable[[Connection], object]] = [
+    _script("001_tables"),
     _002_tombstones,
-    _003_links,
-    _004_clocks,
-    _005_details,
-    _006_projects,
-    _007_verdicts,
-    _008_work,
+    _script("003_links"),
+    _script("004_clocks"),
+    _script("005_details"),
+    _script("006_projects"),
+    _script("007_verdicts"),
+    _script("008_work"),
+    _script("009_changes"),
 ]
 
 

@@ -46,7 +46,7 @@ _FACTS = """
     ORDER BY subject, attribute, superseded, first_day DESC NULLS LAST, id
     LIMIT $limit OFFSET $offset
 """
-RECEIPTS = """
+_RECEIPTS = """
     SELECT id, row_id, session_id, turn_id, speaker, role, said_at, quote,
         quote_start AS start, quote_end AS "end", extractor, extractor_version, project,
         pinned AS corrected
@@ -144,7 +144,7 @@ def _select(
 
 
 def _receipts(connection: DuckDBPyConnection, rows: list[_Row]) -> list[_Row]:
-    query = RECEIPTS.format(among("row_id", "ids"))
+    query = _RECEIPTS.format(among("row_id", "ids"))
     return fetch(connection, query, {"ids": listed(row["id"] for row in rows)}) if rows else []
 
 

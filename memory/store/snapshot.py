@@ -1,24 +1,32 @@
-"""What a reader loads once and keeps in memory, as Arrow tables."""
+"""What a reader keeps in memory, as Arrow tables: all of it at first, and then what was added."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.store.turns import WITH_PROJECT
+from yester.store.turns import EMBEDDED
 
-_TOLD_TURNS = """
-    SELECT id, text, name, session_id, row_number() OVER (ORDER BY session_id, position) - 1 AS turn
-    FROM turns
-    WHERE role = 'user' OR name IS NOT NULL OR id IN (SELECT turn_id FROM mentions)
+_SESSIONS = "SELECT id, project, metadata, indexed_to FROM sessions"
+_TURNS = f"""
+    SELECT id, session_id, position, role, name, said_at, utc_offset, text, work,
+        coalesce(name, role) AS speaker, {EMBEDDED} AS is_persons,
+        coalesce(timezone('UTC', said_at) + to_seconds(utc_offset), said_at::TIMESTAMP)::DATE
+            AS said_on,
+        rtrim(text).ends_with('?') AS asks,
+        -- The size of the turn's line in a context, where each line break gains a space.
+        length(text) + strlen(text) - strlen(replace(text, chr(10), ''))
+            + length(coalesce(name, role)) + 3 AS size
+    FROM turns WHERE rowid >= {{:d}}
 """
-_CANDIDATES = f"""
-    WITH told_turns AS ({_TOLD_TURNS})
+_EXTENT = """
+    SELECT (SELECT count(*) FROM turns), (SELECT coalesce(max(changed), 0) FROM mentions)
+"""
+_MENTIONS = """
     SELECT m.id, m.row_id, m.type, m.speaker,
         -- The words of a plan no longer describe what has since happened.
         CASE WHEN e.status <> m.status THEN e.subject ELSE m.subject END AS subject,
         CASE WHEN e.status <> m.status THEN e.predicate ELSE m.predicate END AS predicate,
-        m.attribute, m.text, m.quote, m.quote_start AS start, m.quote_end AS "end",
-        m.said_on, t.turn, dense_rank() OVER (ORDER BY m.row_id) - 1 AS row,
+        m.attribute, m.text, m.quote, m.quote_start AS start, m.quote_end AS "end", m.said_on,
         coalesce(e.status, 'fact') AS status,
         CASE WHEN NOT m.pinned THEN coalesce(m.status, 'fact') END AS told_as,
         coalesce(e.dated, f.dated) AS dated,
@@ -26,40 +34,61 @@ _CANDIDATES = f"""
         coalesce(e.last_day, f.last_day) AS last_day,
         e.best_day, e.precision, coalesce(e.ongoing, false) AS ongoing,
         f.kind, f.thread, f.superseded, e.first_time, e.last_time,
-        coalesce(e.time_words, e.time_phrase) AS time_phrase, e.times, m.holds_in AS project
+        coalesce(e.time_words, e.time_phrase) AS time_phrase, e.times, m.holds_in AS project,
+        m.turn_id, m.session_id, m.moment, m.place,
+        {{'id': m.id, 'row_id': m.row_id, 'session_id': m.session_id, 'turn_id': m.turn_id,
+            'speaker': m.speaker, 'role': m.role, 'said_at': m.said_at, 'quote': m.quote,
+            'start': m.quote_start, 'end': m.quote_end, 'extractor': m.extractor,
+            'extractor_version': m.extractor_version, 'project': m.project, 'corrected': m.pinned
+        }} AS receipt
     FROM mentions m
-    JOIN told_turns t ON t.id = m.turn_id
-    LEFT JOIN events e ON e.id = m.row_id
-    LEFT JOIN facts f ON f.id = m.row_id
-    WHERE e.id IS NOT NULL OR f.id IS NOT NULL
-    ORDER BY m.row_id, m.id
-"""
-_TURNS = f"""
-    SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, name, role,
-        said_at, utc_offset, text, project, work,
-        coalesce(timezone('UTC', said_at) + to_seconds(utc_offset), said_at::TIMESTAMP)::DATE
-            AS said_on,
-        rtrim(text).ends_with('?') AS asks,
-        -- The size of the turn's line in a context, where each line break gains a space.
-        length(replace(text, chr(10), '  ')) + length(coalesce(name, role)) + 3 AS size
-    FROM {WITH_PROJECT} ORDER BY session_id, position
+    LEFT JOIN ({events}) e ON e.id = m.row_id
+    LEFT JOIN ({facts}) f ON f.id = m.row_id
+    WHERE m.changed > {since:d} AND coalesce(e.id, f.id) IS NOT NULL ORDER BY m.rowid
 """
 
 
-def load_candidates(record: Connection) -> Any:
-    """Each mention, with the status and the days of the row that it was merged into."""
-    return record.sql(_CANDIDATES).to_arrow_table().combine_chunks()
+class Seen(NamedTuple):
+    """How far a reader has come."""
+
+    turns: int = 0
+    change: int = -1
 
 
-def load_told_turns(record: Connection) -> Any:
-    """People's turns, and those of an assistant that gave a row."""
-    return record.sql(f"{_TOLD_TURNS} ORDER BY turn").to_arrow_table()
+class Rows(NamedTuple):
+    """The mentions that are new or were merged anew, with their events and facts."""
+
+    mentions: Any
+    events: Any
+    facts: Any
 
 
-def load_turns(record: Connection) -> Any:
-    return record.sql(_TURNS).to_arrow_table().combine_chunks()
+class Growth(NamedTuple):
+    seen: Seen
+    sessions: Any
+    """All of them, since their labels and progress change."""
+    turns: Any
+    """In the order stored."""
+    rows: Rows | None
 
 
-def load_corrected(record: Connection) -> list[tuple[str, int, int]]:
+def read_growth(record: Connection, seen: Seen) -> Growth | None:
+    """None if the turns have been renumbered, as a checkpoint does once some were deleted."""
+    [now] = map(Seen._make, record.execute(_EXTENT).fetchall())
+    turns = record.execute(_TURNS.format(seen.turns)).to_arrow_table()
+    if seen.turns + len(turns) != now.turns:
+        return None
+    rows = _read_rows(record, seen.change) if now.change > seen.change else None
+    return Growth(now, record.execute(_SESSIONS).to_arrow_table(), turns, rows)
+
+
+def _read_rows(record: Connection, since: int) -> Rows:
+    remade = f"id IN (SELECT row_id FROM mentions WHERE changed > {since:d})"
+    events, facts = (f"FROM {name} WHERE {remade}" for name in ("events", "facts"))
+    queries = _MENTIONS.format(events=events, facts=facts, since=since), events, facts
+    return Rows(*(record.execute(query).to_arrow_table().combine_chunks() for query in queries))
+
+
+def read_corrected(record: Connection) -> list[tuple[str, int, int]]:
     """The turn and offsets of each passage that the user has corrected."""
     return record.execute("SELECT turn_id, quote_start, quote_end FROM corrections").fetchall()

@@ -5,7 +5,7 @@ import secrets
 import shutil
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 from zoneinfo import ZoneInfo
@@ -20,6 +20,7 @@ from yester.models.verifier import LocalVerifier, Verifier
 from yester.records.digests import digest
 from yester.records.spans import DateOrder, Locale
 from yester.store import migrations, naming
+from yester.store.engine import attached, log_size, quoted
 from yester.store.index import Index
 from yester.store.locks import locked
 from yester.store.meta import create_meta, read_meta, write_meta
@@ -29,7 +30,9 @@ T = TypeVar("T")
 
 RECORD = "record.duckdb"
 _STAGE = "stage"
-_CONFIG: dict[str, Any] = {"default_block_size": 16384, "autoinstall_known_extensions": False}
+_LONGEST_LOG = 48_000
+"""In bytes: about where replaying it each time costs more than a checkpoint."""
+_ERA = 8
 
 
 def locale_of(zone: ZoneInfo, date_order: DateOrder) -> Locale:
@@ -70,8 +73,7 @@ class Space:
         self.verifier = verifier or LocalVerifier()
         """Its rows are grounded and merged with this, as its index is made with the embedder."""
         self._held = _Held()
-        self._cache: dict[Callable[[Space], Any], Any] = {}
-        self._cache_generation = ""
+        self._cache: dict[object, tuple[str, Any]] = {}
         self._meta: tuple[str | None, dict[str, str]] = (None, {})
         self._cache_lock = threading.RLock()
 
@@ -115,7 +117,7 @@ class Space:
 
     @property
     def generation(self) -> str:
-        """A mark that changes with every write."""
+        """A mark that changes with every write. Its start, the era, outlasts one that only adds."""
         try:
             return (self.folder / "generation").read_text()
         except FileNotFoundError:
@@ -184,9 +186,10 @@ class Space:
     def erase(self) -> None:
         """Remove an emptied space. Its record, which bars what was forgotten, is set aside."""
         with self._explained(), locked(self.folder, exclusive=True):
-            with closing(self._connect(read_only=False)) as connection:
+            with self._attached(read_only=False) as connection:
                 if connection.execute("SELECT 1 FROM turns LIMIT 1").fetchall():
                     return  # Another writer has added to it since.
+                connection.checkpoint()
             self._remains.parent.mkdir(mode=0o700, exist_ok=True)
             (self.folder / RECORD).replace(self._remains)
             shutil.rmtree(self.folder)
@@ -201,31 +204,41 @@ class Space:
             if self._held.is_current:
                 yield connection
                 return
-        with self.writing():
-            pass
+        with self._opened(exclusive=True) as connection:
+            connection.checkpoint()
         with self._opened(exclusive=False) as connection:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
-        """One transaction under the exclusive lock. An exception rolls it back."""
-        if self._held.connection:
-            raise RuntimeError("This thread already has the space open.")
+    def writing(self, *, only_adds: bool = False) -> Iterator[Connection]:
+        """One transaction under the exclusive lock. An exception rolls it back.
+
+        With `only_adds`, no turn or mention is removed or reworded, so readers keep what they have.
+        """
+        if held := self._held.connection:
+            if not self._held.is_writing:
+                raise RuntimeError("This thread has the space open for reading.")
+            with self._transaction(held, only_adds):
+                yield held
+            return
         with self._opened(exclusive=True) as connection:
-            connection.begin()
-            if not self._held.is_current:
-                migrations.migrate(connection)
-            yield connection
-            # Before the commit: a kill in between then costs a reload, not a stale cache.
-            self._new_generation()
-            connection.commit()
+            with self._transaction(connection, only_adds):
+                yield connection
+            connection.checkpoint()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """The exclusive lock for several small steps, which then share the cost of opening."""
+        with self._opened(exclusive=True) as connection:
+            yield
+            if log_size(self.folder / RECORD) > _LONGEST_LOG:
+                connection.checkpoint()
 
     def rewrite(self, **meta: str) -> None:
         """Copy the record to a new file, since deleted text stays in the bytes of the old one."""
-        record = str(self.folder / RECORD).replace("'", "''")
         with self._explained(), locked(self.folder, exclusive=True), self._drafting() as draft:
-            draft.execute(f"ATTACH '{record}' AS old; CHECKPOINT old")
-            draft.execute("COPY FROM DATABASE old TO draft; DETACH old")
+            draft.execute(f"ATTACH {quoted(self.folder / RECORD)} AS old; CHECKPOINT old")
+            draft.execute("COPY FROM DATABASE old TO record; DETACH old")
             write_meta(draft, **meta)
 
     @contextmanager
@@ -240,16 +253,31 @@ class Space:
             return load(self)
         with self._cache_lock:
             generation = self.generation
-            if generation != self._cache_generation:
-                self._cache, self._cache_generation = {}, generation
-            cache = self._cache
-            if load not in cache:
-                cache[load] = load(self)
-            return cast(T, cache[load])
+            if self._cache.get(load, (None,))[0] != generation:
+                self._outdate(load, generation)
+                self._cache[load] = generation, load(self)
+            return cast(T, self._cache[load][1])
+
+    def followed(self, catch_up: Callable[["Space", Connection, T | None], T]) -> T:
+        """Like `cached`, but after writes that only add, `catch_up` is given what it last gave."""
+        with self._cache_lock:
+            if self._cache.get(catch_up, (None,))[0] != self.generation:
+                with self.reading() as connection:
+                    generation = self.generation
+                    earlier = self._outdate(catch_up, generation)
+                    self._cache[catch_up] = generation, catch_up(self, connection, earlier)
+            return cast(T, self._cache[catch_up][1])
 
     def drop_cache(self) -> None:
         with self._cache_lock:
             self._cache = {}
+            self.index.enter(None)
+
+    def _outdate(self, key: object, generation: str) -> Any:
+        """Drop all that is kept from other eras, and take out what this one has for the key."""
+        era = generation[:_ERA]
+        self._cache = {k: kept for k, kept in self._cache.items() if kept[0][:_ERA] == era}
+        return self._cache.pop(key, (None, None))[1]
 
     @contextmanager
     def _opened(self, *, exclusive: bool) -> Iterator[Connection]:
@@ -257,18 +285,38 @@ class Space:
         with (
             self._explained(),
             locked(self.folder, exclusive=exclusive),
-            closing(self._connect(read_only=not exclusive)) as connection,
+            self._attached(read_only=not exclusive) as connection,
         ):
             generation, meta = self.generation, read_meta(connection)
             # Refuses a newer format before anything is taken from it.
             self._held.is_current = migrations.format_version(meta) == len(migrations.MIGRATIONS)
             self._meta = (generation, meta)
+            self.index.enter(generation[:_ERA])
             connection.execute("SET TimeZone = ?", [meta["timezone"]])
             self._held.connection, self._held.is_writing = connection, exclusive
             try:
+                if exclusive and not self._held.is_current:
+                    with self._transaction(connection, only_adds=False):
+                        migrations.migrate(connection)
                 yield connection
+                if exclusive:
+                    self._meta = (self.generation, read_meta(connection))
             finally:
                 self._held.connection = None
+
+    @contextmanager
+    def _transaction(self, connection: Connection, only_adds: bool) -> Iterator[None]:
+        with self._explained():
+            connection.begin()
+            try:
+                yield
+                # Before the commit: a kill in between then costs a reload, not a stale cache.
+                self._new_generation(only_adds=only_adds)
+            except BaseException:
+                with suppress(duckdb.Error):
+                    connection.rollback()
+                raise
+            connection.commit()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -289,19 +337,20 @@ class Space:
             return f"its {RECORD} is missing. Restore it from a backup"
         return None
 
-    def _connect(self, *, read_only: bool) -> Connection:
+    def _attached(self, *, read_only: bool) -> AbstractContextManager[Connection]:
         # The space may have been erased while its lock was awaited.
         self.require()
-        return _connect(self.folder / RECORD, read_only=read_only)
+        return attached(self.folder / RECORD, read_only=read_only)
 
     def _make_folder(self) -> None:
         for folder in (self.folder.parent.parent, self.folder.parent, self.folder):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def _revive(self, meta: dict[str, str]) -> None:
-        with closing(_connect(self._remains, read_only=False)) as connection:
+        with attached(self._remains, read_only=False) as connection:
             migrations.format_version(read_meta(connection))
             write_meta(connection, **meta)
+            connection.checkpoint()
         self._new_generation()
         self._remains.replace(self.folder / RECORD)
 
@@ -328,7 +377,7 @@ class Space:
             leftover.unlink()
         draft = self.folder / "draft.duckdb"
         try:
-            with closing(_connect(draft, read_only=False)) as connection:
+            with attached(draft, read_only=False) as connection:
                 yield connection
                 connection.checkpoint()
             draft.chmod(0o600)
@@ -337,11 +386,8 @@ class Space:
         finally:
             draft.unlink(missing_ok=True)
 
-    def _new_generation(self) -> None:
+    def _new_generation(self, *, only_adds: bool = False) -> None:
+        era = self.generation[:_ERA] if only_adds else ""
         draft = self.folder / "generation.draft"
-        draft.write_text(secrets.token_hex(8))
+        draft.write_text((era + secrets.token_hex(_ERA))[: 2 * _ERA])
         draft.replace(self.folder / "generation")
-
-
-def _connect(path: Path, *, read_only: bool) -> Connection:
-    return duckdb.connect(path, read_only=read_only, config=_CONFIG)

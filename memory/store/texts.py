@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.store.index import FRAGMENT_ROWS, RECORDED, TABLES, IndexTable
+from yester.store.backlog import RECORDED, TABLES, IndexTable
+from yester.store.index import FRAGMENT_ROWS
 from yester.store.turns import EMBEDDED
 
 _TEXTS: dict[IndexTable, str] = {

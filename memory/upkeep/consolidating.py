@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from threading import Event
 
 from yester.errors import InputError
 from yester.formats import read_messages
@@ -58,8 +59,14 @@ def add(
         metadata=read_metadata(metadata),
     )
     run = start_run(resources, "add")
-    run.extract(only=run.take_in([Batch([identify(session)])]))
-    return finish_run(run) if is_due(resources.space) else run.finish()
+    has_added = resources.kept(_has_added)
+    report = run.add(Batch([identify(session)]), is_first=not has_added.is_set())
+    has_added.set()
+    return _settled(run, report) if is_due(resources.space) else report
+
+
+def _has_added(_: Resources) -> Event:
+    return Event()
 
 
 def rebuild(resources: Resources, on_progress: OnProgress) -> Report:
@@ -84,6 +91,9 @@ def start_run(
 
 
 def finish_run(run: Run) -> Report:
-    report = run.finish()
+    return _settled(run, run.finish())
+
+
+def _settled(run: Run, report: Report) -> Report:
     report.warnings += filter(None, settle(run.space, run.embedder).values())
     return report

@@ -13,7 +13,8 @@ from yester.records.report import Report
 from yester.records.statistics import difference, rate
 from yester.settings import Settings
 from yester.store import Space, health
-from yester.store.index import TABLES, load_library
+from yester.store.backlog import TABLES, waiting_ids
+from yester.store.index import load_library
 from yester.store.runs import busy_runs
 from yester.store.tables import count_rows
 from yester.upkeep.cron import last_due
@@ -113,13 +114,14 @@ def _lost(connection: Connection, space: Space, embedder: Embedder) -> Iterator[
     """Seeks a few stored texts again, by their words and by their vectors."""
     everything = count_rows(connection, "turns")
     with space.index.opened("turns") as table:
-        turns = health.sample_turns(connection, PROBES)
+        waiting = set(waiting_ids(connection, "turns"))
+        turns = [each for each in health.sample_turns(connection, PROBES) if each[0] not in waiting]
         if any(id_ not in space.index.search(table, text, everything) for id_, text in turns):
             yield "A stored sentence is not found by its own words.", REBUILD
-    ids, vectors = space.index.vectors(connection, "rows")
     rows = health.sample_mentions(connection, PROBES)
+    ids, vectors = space.index.vectors(connection, "rows", [id_ for id_, _ in rows])
     for (id_, _), vector in zip(rows, embedder.embed([text for _, text in rows]), strict=True):
-        stored = vectors[ids.index(id_).as_py()]
+        stored = vectors[ids.index(id_)]
         if stored.shape != vector.shape or stored @ vector < SAME_VECTOR:
             yield "A stored row is not found by its own vector: the embedder has changed.", REBUILD
             return

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from yester.language.terms import terms
+from yester.store.vectors import STEPS, products
 
 MOST_ALIKE = 12
 LEAST_COSINE = 0.42
@@ -24,9 +25,7 @@ MOST_OF_A_TURN = 200
 """A turn with more rows is a list or a log, and the rest of them stand alone."""
 _JUST_BEFORE = 3
 _ANCHORS, _ANCHOR_REACH = 4, 16
-_STEPS = 127
-"""Vectors are rounded to whole steps, so that sums come out the same in any order."""
-_LEAST = round(LEAST_COSINE * _STEPS**2)
+_LEAST = round(LEAST_COSINE * STEPS**2)
 _CELLS = 2**22
 
 
@@ -42,7 +41,7 @@ class Neighbours(NamedTuple):
 
 def affected_neighbours(
     outline: Any,
-    vectors: Callable[[Any], tuple[Any, np.ndarray]],
+    vectors: Callable[[list[str]], np.ndarray],
     added: set[str],
     outgoing: set[str],
 ) -> dict[str, Neighbours]:
@@ -54,13 +53,10 @@ def affected_neighbours(
     realms = outline["realm"].filter(_among(outline["id"], added | outgoing)).unique()
     if not len(realms):
         return {}
-    outline = outline.filter(pc.is_in(outline["realm"], realms))
-    ids, matrix = vectors(outline["id"])
-    rounded = np.rint(matrix[pc.index_in(outline["id"], ids).to_numpy()] * _STEPS)
     found: dict[str, Neighbours] = {}
     for realm in realms.to_pylist():
-        inside = _among(outline["realm"], {realm})
-        found |= _affected(outline.filter(inside), rounded[inside], added, outgoing)
+        inside = outline.filter(_among(outline["realm"], {realm}))
+        found |= _affected(inside, vectors(inside["id"].to_pylist()), added, outgoing)
     return found
 
 
@@ -131,7 +127,7 @@ def _reached(outline: Any, vectors: np.ndarray, changed: np.ndarray) -> np.ndarr
 
 def _leads(outline: Any) -> np.ndarray:
     leads: np.ndarray = np.asarray(outline["is_fact"], bool) * np.float32(
-        round(FACTS_LEAD * _STEPS**2)
+        round(FACTS_LEAD * STEPS**2)
     )
     return leads
 
@@ -139,7 +135,7 @@ def _leads(outline: Any) -> np.ndarray:
 def _least(outline: Any) -> np.ndarray:
     """How alike an earlier telling must be to each."""
     amends = np.asarray(outline["amends"].fill_null(False), bool)
-    return np.where(amends, _LEAST - round(AMENDS_LEAD * _STEPS**2), _LEAST)
+    return np.where(amends, _LEAST - round(AMENDS_LEAD * STEPS**2), _LEAST)
 
 
 def _pointing_at(outline: Any, changed: np.ndarray) -> np.ndarray:
@@ -166,7 +162,7 @@ def _cosines(
     step = max(1, _CELLS // max(1, len(others)))
     for start in range(0, len(places), step):
         some = places[start : start + step]
-        yield from zip(some.tolist(), vectors[some] @ others.T, strict=True)
+        yield from zip(some.tolist(), products(vectors[some], others), strict=True)
 
 
 def _holding(stems: Any, words: set[str]) -> dict[str, list[int]]:

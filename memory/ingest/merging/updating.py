@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
+import numpy as np
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.ingest.merging import events, facts
@@ -13,7 +13,6 @@ from yester.ingest.merging.linking import link
 from yester.ingest.merging.neighbours import affected_neighbours
 from yester.ingest.merging.tellings import Links, Telling, mention_record
 from yester.ingest.merging.verdicts import links_of
-from yester.models.embedding.interface import Vectors
 from yester.models.verifier import Verifier
 from yester.models.verifier.scenes import BEFORE_A_TELLING
 from yester.records.mentions import Mention
@@ -37,15 +36,16 @@ _AT_ONCE = 2048
 @dataclass(frozen=True, slots=True)
 class Merger:
     connection: Connection
-    vectors: Callable[[Any], tuple[Any, Vectors]]
-    """For an Arrow column of mentions' ids: those ids in any order, and their vectors."""
+    vectors: Callable[[list[str]], np.ndarray]
+    """The rounded vectors of the mentions with these ids."""
     verifier: Verifier
     locale: Locale
 
     @classmethod
     def of(cls, space: Space, connection: Connection) -> "Merger":
-        vectors = partial(space.index.vectors, connection, "rows")
-        return cls(connection, vectors, space.verifier, space.locale)
+        return cls(
+            connection, partial(space.index.rounded, connection), space.verifier, space.locale
+        )
 
     def update(self, added: Sequence[Mention], removed_turns: Collection[str] = ()) -> None:
         """Drop the mentions of `removed_turns`, store `added`, and remake the rows that they touch.
@@ -120,11 +120,7 @@ class Merger:
             fact_records += [each.record(name) for each in values]
             rows: list[events.Occurrence | facts.Value] = [*occurrences, *values]
             for row_id, told in ((row.id, row.tellings) for row in rows):
-                placings += [
-                    _placing(each, row_id, name)
-                    for each in told
-                    if each.id in links or (each.row_id, each.thread) != (row_id, name)
-                ]
+                placings += [_placing(each, row_id, name) for each in told]
         outdated = {each.row_id for each in (*stored.values(), *old.values()) if each.row_id}
         replace_rows(self.connection, outdated, event_records, fact_records)
         update_mentions(self.connection, placings)

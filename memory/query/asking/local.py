@@ -69,7 +69,7 @@ class LocalFinder:
 
         def was_said(word: str) -> bool:
             return word in ledger.people.values() or bool(
-                len(ledger.turn_words.holding(forms(word)))
+                len(self.matcher.archive.turn_words.holding(forms(word)))
             )
 
         return self.planner.plan(mended(question, was_said))

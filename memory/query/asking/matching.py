@@ -71,7 +71,7 @@ class Sentence(NamedTuple):
     @classmethod
     def of(cls, archive: Archive, row: Candidate) -> "Sentence":
         """The quote of a stored row."""
-        place = archive.of_ledger_turn[row.turn]
+        place = row.turn
         return cls(place, archive.turn(place), archive.turn_before(place), row.start, row.end)
 
     @property
@@ -107,7 +107,7 @@ class Search:
     def nearest(self, allowed: np.ndarray) -> np.ndarray:
         """The places of the allowed mentions."""
         scores = self.archive.blended(
-            self.ranking.turns[self.archive.of_telling], self.ranking.tellings
+            self.ranking.turns[self.archive.ledger.turn], self.ranking.tellings
         )
         places = np.flatnonzero(allowed & self.archive.ledger.visible)
         return places[np.argsort(-scores[places], kind="stable")]

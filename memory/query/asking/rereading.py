@@ -113,12 +113,9 @@ def _time_words(sentence: Sentence, *, lengths: bool) -> Iterator[_TimeWords]:
 
 def _of_the_story(archive: Archive, sentence: Sentence) -> Iterator[_TimeWords]:
     """Friends tell one story over several turns, and date it once, at its start."""
-    for place in range(sentence.place - 1, max(-1, sentence.place - 1 - _STORY_TURNS), -1):
+    for place in islice(archive.places_before(sentence.place), _STORY_TURNS):
         turn = archive.turn(place)
-        if turn.name and (turn.session_id, turn.name) == (
-            sentence.turn.session_id,
-            sentence.turn.name,
-        ):
+        if turn.name and turn.name == sentence.turn.name:
             for earlier in own_sentences(place, turn, None):
                 scene = Scene(turn.speaker, f"{earlier.scene.focus} {sentence.scene.focus}")
                 for start, end in spot_phrases(earlier.text):

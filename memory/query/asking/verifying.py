@@ -86,7 +86,7 @@ class Trial(Search):
         ledger = self.archive.ledger
         named = set(plain_words(" ".join(names(f"so {self.claim}")))) - set(ledger.people.values())
         sought = (word for word in self.query.words if word.text in named)
-        if not all(len(ledger.turn_words.holding(word.stems)) for word in sought):
+        if not all(len(self.archive.turn_words.holding(word.stems)) for word in sought):
             return support
         return support._replace(told=support.told + support.told_in_part, told_in_part=0)
 

@@ -53,13 +53,13 @@ def recall(
 
 def search(resources: Resources, question: str, limit: int, now: Moment | None) -> list[Passage]:
     from yester.query.focusing import focused
-    from yester.query.recall.packing import best_turns
+    from yester.query.search.ledger import best
 
     checked_text(question, LONGEST_MESSAGE)
     if resources.space.is_unused:
         return []
     archive, ranking = _ranked(*focused(resources, question), (), now)
-    return archive.passages(best_turns(ranking.turns, limit).tolist())
+    return archive.passages(best(ranking.turns, limit).tolist())
 
 
 def topics(

@@ -9,9 +9,9 @@ from yester.query.asking.wording import clause, span_of
 from yester.query.fences import CHARACTERS_A_TOKEN, fenced, one_line, tokens_in
 from yester.query.recall.sources import conversation, heading, in_project
 from yester.query.search.archive import Archive
-from yester.query.search.ledger import Candidate, best_of_each_row
+from yester.query.search.ledger import Candidate, best, best_of_each_row
 from yester.query.search.ranking import Ranking
-from yester.records.results import Answer, Context, Depth
+from yester.records.results import Answer, Context, Depth, Passage
 
 ANSWER_SHARE, FACTS_SHARE = 0.08, 0.05
 """The most of the budget that a computed answer, and facts beside their sources, may take."""
@@ -46,7 +46,7 @@ def pack(
         places, left_out = list[int](), len(rows) - len(shown)
     else:
         places, left_out = _turns(archive, ranking.turns, room - _size(memory))
-    passages = archive.passages(places)
+    passages = _in_order_said(archive.passages(places))
     ending = [_LEFT_OUT.format(left_out)] if left_out else []
     text = fenced("\n".join([_INTRODUCTION, *computed, *memory, *conversation(passages), *ending]))
     ids = [event.id for event in answer.events[: max(0, len(computed) - 2)]] if answer else []
@@ -60,8 +60,12 @@ def pack(
     )
 
 
-def best_turns(scores: np.ndarray, limit: int) -> np.ndarray:
-    return best_of_each_row(scores, np.arange(len(scores)), max(limit, 0))
+def _in_order_said(passages: list[Passage]) -> list[Passage]:
+    """Each session's stand together."""
+    starts: dict[str, float] = {}
+    for each in sorted(passages, key=lambda each: each.position):
+        starts.setdefault(each.session_id, each.said_at.timestamp() if each.said_at else -np.inf)
+    return sorted(passages, key=lambda p: (starts[p.session_id], p.session_id, p.position))
 
 
 def _share(room: int, share: float) -> int:
@@ -108,13 +112,13 @@ def _rows(archive: Archive, ranking: Ranking, depth: Depth, limit: int) -> list[
     )
     if not wanted.any():
         return []
-    best = ledger.candidates(best_of_each_row(np.where(wanted, scores, -np.inf), ledger.row, limit))
+    top = ledger.candidates(best_of_each_row(np.where(wanted, scores, -np.inf), ledger.row, limit))
     # An earlier value must never arrive without the one that replaced it.
     with_current = (
         [value for value in ledger.values_of(row) if not value.superseded] + [row]
         if row.superseded
         else [row]
-        for row in best
+        for row in top
     )
     return list({row.row_id: row for rows in with_current for row in rows}.values())
 
@@ -127,12 +131,12 @@ def _row_line(row: Candidate) -> str:
 
 
 def _turns(archive: Archive, scores: np.ndarray, room: int) -> tuple[list[int], int]:
-    """The turns to show, in the order said, and how many good ones do not fit."""
-    best = best_turns(scores, 4 * room // _SHORTEST_LINE + 1)
+    """The turns to show, and how many good ones do not fit."""
+    top = best(scores, 4 * room // _SHORTEST_LINE + 1)
     chosen, headings = [], set()
-    titles = zip(archive.session[best].tolist(), archive.said_on[best].tolist(), strict=True)
+    titles = zip(archive.session[top].tolist(), archive.said_on[top].tolist(), strict=True)
     for place, size, title in zip(
-        best.tolist(), archive.characters[best].tolist(), titles, strict=True
+        top.tolist(), archive.characters[top].tolist(), titles, strict=True
     ):
         cost = size
         if size <= room and title not in headings:
@@ -141,7 +145,5 @@ def _turns(archive: Archive, scores: np.ndarray, room: int) -> tuple[list[int], 
             room -= cost
             chosen.append(place)
             headings.add(title)
-    good = scores >= scores[best[0]] - GOOD_TURN
-    starts = archive.said_on[archive.session_starts].astype("int64")
-    chosen.sort(key=lambda place: (starts[archive.session[place]], place))
+    good = scores >= scores[top[0]] - GOOD_TURN
     return chosen, int(good.sum() - good[chosen].sum())

@@ -1,6 +1,6 @@
 """A space's turns held in memory, so that a search opens no database."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from copy import copy
 from typing import Any, Self
@@ -8,69 +8,158 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection as Connection
 
 from yester.errors import StoreError
 from yester.language.sentences import split_sentences
-from yester.query.search.ledger import Candidate, Ledger, among, best_of_each_row, codes, days
+from yester.query.search.columns import among, appended, days
+from yester.query.search.ledger import Candidate, Ledger, best_of_each_row
+from yester.query.search.postings import Postings
 from yester.records.results import Passage
 from yester.records.transcript import Turn
 from yester.records.within import Within
 from yester.resources import Resources
 from yester.store import Space
-from yester.store.snapshot import load_turns
+from yester.store.backlog import waiting_ids
+from yester.store.index import load_library
+from yester.store.snapshot import Growth, Seen, read_corrected, read_growth
 from yester.store.turns import as_said
+from yester.store.vectors import cosines
 
+NOWHERE = -1
 _OWN_WORDS = 5.0
 _FOR_ITS_TURN = 10.0
 """About what a turn scores for each point of the row that it tells."""
 _RANKED_ROWS = 100
-_OF_A_TURN = "turn_id session_id position role name said_at utc_offset text project work"
+_MOST_NARROWINGS = 16
+_OF_A_TURN = "id session_id position role name said_at utc_offset text work"
 _searching = ThreadPoolExecutor()
 
 
 def archive_of(resources: Resources) -> "Archive":
     """As much of the space as this read may see."""
-    whole = resources.space.cached(Archive)
+    load_library()
+    whole = resources.space.followed(_caught_up)
     return whole.narrowed(resources.within) if resources.within else whole
 
 
-class Archive:
-    """Arrays have one entry for each turn; a session's turns stand together, in order."""
+def _caught_up(space: Space, record: Connection, earlier: "Archive | None") -> "Archive":
+    if not (earlier and (growth := read_growth(record, earlier.seen))):
+        earlier = Archive(space, Ledger(space, read_corrected(record)))
+        growth = read_growth(record, earlier.seen)
+    assert growth
+    return earlier.grown(record, growth)
 
-    def __init__(self, space: Space) -> None:
-        self._space = space
-        while True:
-            self.ledger = space.cached(Ledger)
-            with space.reading() as record:
-                if space.generation != self.ledger.generation:
-                    continue
-                self._table = load_turns(record)
-                with space.index.opened("turns") as self._full_text:
-                    break
-        table = self._table
-        self.size, self._of_a_turn = len(table), table.select(_OF_A_TURN.split()).columns
+
+class Archive:
+    """Arrays have one entry for each turn, in the order stored.
+
+    It never changes. A write gives a new one, which shares with it all that it can.
+    """
+
+    def __init__(self, space: Space, ledger: Ledger) -> None:
+        """An empty one, which has yet to be `grown`."""
+        self._space, self.ledger, self.seen, self.size = space, ledger, Seen(), 0
+        self._table: Any = pa.table({})
+        self._place_of: dict[str, int] = {}
+        """Shared with later archives, so it may know of more turns."""
+        self.session = self.before = self.after = self._vector_of = np.zeros(0, np.int32)
+        self._position = self.characters = self._latest = np.zeros(0, np.int32)
+        self.is_persons = self.asks = self._has_words = np.zeros(0, bool)
+        self.said_on = np.zeros(0, "datetime64[D]")
+        self.turn_words = Postings()
+        """Of people's turns, and of an assistant's that gave a row."""
+        self._index_versions: str | None = None
+
+    def grown(self, record: Connection, growth: Growth) -> Self:
+        archive, index = copy(self), self._space.index
+        archive.seen, archive._sessions = growth.seen, growth.sessions
+        archive._derived, archive._narrowings = {}, {}
+        archive._take_in(growth.turns)
+        archive._find_vectors(record)
+        bank = index.bank(
+            record, "rows", growth.rows.mentions["id"].to_pylist() if growth.rows else []
+        )
+        archive.ledger = self.ledger.grown(growth, bank, self._place_of)
+        archive._read_words()
+        archive._follow_index(record)
+        return archive
+
+    def _take_in(self, turns: Any) -> None:
+        start, self.size = self.size, self.size + len(turns)
+        self._table = appended(self._table, turns) if len(turns) or not start else self._table
+        self._of_a_turn = self._table.select(_OF_A_TURN.split()).columns
+        self._place_of.update(zip(turns["id"].to_pylist(), range(start, self.size), strict=True))
+        sessions = pc.index_in(turns["session_id"], self._sessions["id"])
+        self.session = np.append(self.session, sessions)
+        self._position = np.append(self._position, turns["position"])
+        self.characters = np.append(self.characters, turns["size"].cast(pa.int32()))
+        self.said_on = np.append(self.said_on, days(turns["said_on"]))
+        self.asks = np.append(self.asks, turns["asks"].to_numpy())
+        self.is_persons = np.append(self.is_persons, turns["is_persons"].to_numpy())
+        self._has_words = np.append(self._has_words, np.zeros(len(turns), bool))
+        self._vector_of = _padded(self._vector_of, self.size)
         self.visible = np.ones(self.size, bool)
-        self._embedded = self._places(self.ledger.embedded_turns)
-        self.of_ledger_turn = self._places(self.ledger.turn_ids)
-        self.of_telling = self.of_ledger_turn[self.ledger.turn]
-        self.session = codes(table["session_id"])[0]
-        self.session_starts = np.flatnonzero(np.diff(self.session, prepend=-1))
-        self.speaker, self.speakers = codes(table["speaker"])
-        self.said_on = days(table["said_on"])
-        self.characters = table["size"].to_numpy()
-        self.asks = table["asks"].to_numpy()
-        self.is_persons = np.zeros(self.size, bool)
-        self.is_persons[self._embedded] = True
-        self.in_projects = np.asarray(table["project"].is_valid(), bool)
         self.has_replies = not self.is_persons.all()
-        self._derived: dict[object, np.ndarray] = {}
-        self._place_of = {id_: place for place, id_ in enumerate(table["turn_id"].to_pylist())}
+        self._chain(start)
+
+    def _chain(self, start: int) -> None:
+        """Gives each new turn its neighbours, since sessions that go on side by side interleave."""
+        new = start + np.lexsort((self._position[start:], self.session[start:]))
+        sessions = self.session[new]
+        self._latest = _padded(self._latest, len(self._sessions))
+        self.before, self.after = _padded(self.before, self.size), _padded(self.after, self.size)
+        opens = np.diff(sessions, prepend=NOWHERE) != 0
+        self.before[new] = np.where(opens, self._latest[sessions], np.roll(new, 1))
+        following = new[self.before[new] != NOWHERE]
+        self.after[self.before[following]] = following
+        closes = np.roll(opens, -1)
+        self._latest[sessions[closes]] = new[closes]
+
+    def _find_vectors(self, record: Connection) -> None:
+        """A turn is stored first, and gets its vector later."""
+        waiting = np.flatnonzero(self.is_persons & (self._vector_of == NOWHERE))
+        indexed_to = self._sessions["indexed_to"].to_numpy()
+        ready = waiting[self._position[waiting] < indexed_to[self.session[waiting]]]
+        ids = self._column("id", ready).to_pylist()
+        bank = self._space.index.bank(record, "turns", ids)
+        self._vector_of[ready], self._vectors = bank.slots(ids), bank.matrix
+
+    def _read_words(self) -> None:
+        is_told = self.is_persons.copy()
+        is_told[self.ledger.turn] = True
+        new = np.flatnonzero(is_told & ~self._has_words)
+        self.turn_words = self.turn_words.grown(self._column("text", new), new)
+        self._has_words = is_told
+
+    def _follow_index(self, record: Connection) -> None:
+        """LanceDB finds replies by their words, but for those that still wait for it."""
+        if (versions := self._space.meta["index"]) != self._index_versions or not versions:
+            with self._space.index.opened("turns") as self._full_text:
+                self._index_versions = versions
+            self._waiting_words, self._waiting = Postings(), set[int]()
+        places = (self._place_of.get(id_) for id_ in waiting_ids(record, "turns"))
+        replies = {at for at in places if at is not None and not self.is_persons[at]}
+        new = np.array(sorted(replies - self._waiting), int)
+        self._waiting_words = self._waiting_words.grown(self._column("text", new), new)
+        self._waiting = replies
+
+    def _column(self, name: str, places: np.ndarray) -> pa.ChunkedArray:
+        """At rising places. Arrow's `take` would first join all the chunks."""
+        start = int(places[0]) if len(places) else self.size
+        wanted = np.zeros(self.size - start, bool)
+        wanted[places - start] = True
+        return self._table[name].slice(start).filter(pa.array(wanted))
 
     def narrowed(self, within: Within) -> Self:
         """It shares every array but `visible` with the whole."""
-        narrowed = copy(self)
-        narrowed.ledger = self.ledger.narrowed(within)
-        narrowed.visible = among(self._table["session_id"], self.ledger.rows.session_ids(within))
+        if not (narrowed := self._narrowings.get(within)):
+            narrowed = copy(self)
+            narrowed.ledger = self.ledger.narrowed(within)
+            sessions = among(self._sessions["id"], self.ledger.rows.session_ids(within))
+            narrowed.visible, narrowed._narrowings = sessions[self.session], {}
+            if len(self._narrowings) < _MOST_NARROWINGS:
+                self._narrowings[within] = narrowed
         return narrowed
 
     def cached(self, derive: Callable[["Archive"], np.ndarray]) -> np.ndarray:
@@ -78,34 +167,55 @@ class Archive:
             self._derived[derive] = derive(self)
         return self._derived[derive]
 
+    @property
+    def projects(self) -> list[str]:
+        """One spelling of each."""
+        names = sorted(self._sessions["project"].drop_null().unique().to_pylist(), reverse=True)
+        return list({name.lower(): name for name in names}.values())
+
+    @property
+    def in_projects(self) -> np.ndarray:
+        is_filed: np.ndarray = np.asarray(self._sessions["project"].is_valid(), bool)[self.session]
+        return is_filed
+
+    def said_by(self, speakers: list[str]) -> np.ndarray:
+        return among(self._table["speaker"], pa.array(speakers))
+
     def previous(self, values: np.ndarray) -> np.ndarray:
         """For each turn, the value of the one before it in its session; 0 if there is none."""
-        moved = np.roll(values, 1)
-        moved[self.session_starts] = 0
+        moved: np.ndarray = np.append(values, values.dtype.type(0)).take(self.before)
         return moved
+
+    def best_of_session(self, values: np.ndarray) -> np.ndarray:
+        """For each turn, the highest value in its session."""
+        best = np.full(len(self._sessions), -np.inf, values.dtype)
+        np.maximum.at(best, self.session, values)
+        return best.take(self.session)
 
     def closeness(self, vector: np.ndarray) -> np.ndarray:
         """The cosine of each turn with a unit vector; 0 for turns that have none."""
-        cosines = np.zeros(self.size, np.float32)
-        cosines[self._embedded] = self.ledger.turn_closeness(vector)
-        return cosines
+        return np.append(cosines(vector, self._vectors), np.float32(0)).take(self._vector_of)
 
-    def full_text(self, words: str, limit: int) -> Future[np.ndarray]:
+    def in_replies(self, words: Mapping[str, frozenset[str]], limit: int) -> Future[np.ndarray]:
         """The BM25 score of the best matches, and 0 for other turns; sought on another thread."""
-        return _searching.submit(self._full_text_scores, words, limit)
+        return _searching.submit(self._reply_scores, words, limit)
 
-    def _full_text_scores(self, words: str, limit: int) -> np.ndarray:
+    def _reply_scores(self, words: Mapping[str, frozenset[str]], limit: int) -> np.ndarray:
         """The index knows of no project, so a narrowed search reads on until it has enough."""
-        reach = limit * self.size // max(1, int(self.visible.sum()))
+        reach = limit * self.size // max(1, np.count_nonzero(self.visible))
+        scores = np.zeros(self.size, np.float32)
         while True:
-            scores, found = np.zeros(self.size, np.float32), self._matches(words, reach)
+            found = self._matches(" ".join(words), reach)
             for id_, score in found.items():
-                if id_ in self._place_of:
-                    scores[self._place_of[id_]] = score
-            scores *= self.visible
+                if (place := self._place_of.get(id_, self.size)) < self.size:
+                    scores[place] = score * self.visible[place]
             if len(found) < reach or np.count_nonzero(scores) >= limit:
-                return scores
+                break
             reach *= 4
+        for stems in words.values() if self._waiting else ():
+            turns, strength, rarity = self._waiting_words.weights(stems, beside=self.turn_words)
+            scores[turns] += rarity * strength * self.visible[turns]
+        return scores
 
     def _matches(self, words: str, limit: int) -> dict[str, float]:
         index = self._space.index
@@ -124,7 +234,7 @@ class Archive:
 
     def row_scores(self, of_turns: np.ndarray, of_tellings: np.ndarray) -> dict[str, float]:
         """The best rows by id, the best first."""
-        scores = self.blended(of_turns[self.of_telling], of_tellings)
+        scores = self.blended(of_turns[self.ledger.turn], of_tellings)
         best = best_of_each_row(scores, self.ledger.row, _RANKED_ROWS)
         return dict(zip(self.ledger.row_ids(best), scores[best].tolist(), strict=True))
 
@@ -132,24 +242,29 @@ class Archive:
         return [Passage.of(self.turn(place)) for place in places]
 
     def turn(self, place: int) -> Turn:
-        id_, session_id, position, role, name, said_at, offset, *rest = (
-            column[place].as_py() for column in self._of_a_turn
-        )
-        return Turn(id_, session_id, position, role, name, as_said(said_at, offset), *rest)
+        *first, said_at, offset, text, work = (each[place].as_py() for each in self._of_a_turn)
+        id_, session_id, position, role, name = first
+        said_at, project = as_said(said_at, offset), self.project_of(place)
+        return Turn(id_, session_id, position, role, name, said_at, text, project, work)
 
     def project_of(self, place: int) -> str | None:
-        project: str | None = self._table["project"][place].as_py()
+        project: str | None = self._sessions["project"][int(self.session[place])].as_py()
         return project
 
     def sentence_of(self, row: Candidate) -> str:
-        text = self.turn(self.of_ledger_turn[row.turn]).text
+        text = self.turn(row.turn).text
         met = [(a, b) for a, b in split_sentences(text) if a < row.end and row.start < b]
         return text[met[0][0] : met[-1][1]] if met else row.quote
 
-    def turn_before(self, place: int) -> Turn | None:
-        is_first = not place or self.session[place - 1] != self.session[place]
-        return None if is_first else self.turn(place - 1)
+    def places_before(self, place: int) -> Iterator[int]:
+        """In its session, the nearest first."""
+        while (place := int(self.before[place])) != NOWHERE:
+            yield place
 
-    def _places(self, ids: pa.ChunkedArray) -> np.ndarray:
-        places: np.ndarray = pc.index_in(ids, self._table["turn_id"]).to_numpy()
-        return places
+    def turn_before(self, place: int) -> Turn | None:
+        return next(map(self.turn, self.places_before(place)), None)
+
+
+def _padded(places: np.ndarray, size: int) -> np.ndarray:
+    """A longer copy."""
+    return np.append(places, np.full(size - len(places), NOWHERE, np.int32))

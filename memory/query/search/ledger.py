@@ -1,6 +1,6 @@
 """A space's rows held in memory, so that a question opens no file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from datetime import date, time
 from typing import NamedTuple, Self
@@ -10,13 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from yester.language.terms import plain_words
+from yester.query.search.columns import among, codes, days
 from yester.query.search.postings import Postings
 from yester.records.results import Event
 from yester.records.within import Within
 from yester.store import Space
-from yester.store.index import load_library
 from yester.store.shelves import Shelves
-from yester.store.snapshot import load_candidates, load_corrected, load_told_turns
+from yester.store.snapshot import Growth, Rows
+from yester.store.vectors import Bank, cosines
 
 
 class Candidate(NamedTuple):
@@ -35,7 +36,7 @@ class Candidate(NamedTuple):
     end: int
     said_on: date | None
     turn: int
-    row: int
+    """Its place in the archive."""
     status: str
     told_as: str | None
     """The status that this mention gave; None if the user has corrected it."""
@@ -57,36 +58,46 @@ class Candidate(NamedTuple):
     """Set for an event that was read from the turns, and is in no table."""
 
 
-class Ledger:
-    """Arrays have one entry for each telling; tellings of one row stand together."""
+_STORED = [name for name in Candidate._fields if name not in ("turn", "found")]
 
-    def __init__(self, space: Space) -> None:
-        load_library()
-        with space.reading() as record:
-            self.generation = space.generation
-            self.zone, self.locale = space.timezone, space.locale
-            ids, vectors = space.index.vectors(record, "rows")
-            self.embedded_turns, self._turn_vectors = space.index.vectors(record, "turns")
-            table = load_candidates(record)
-            turns, self.corrected = load_told_turns(record), load_corrected(record)
-            self.rows = Shelves(record)
-        self.projects = self.rows.projects()
-        self._table, self.turn_ids = table, turns["id"]
-        self._vector_of = pc.index_in(table["id"], ids).to_numpy()
-        self._vectors = vectors
+
+class Ledger:
+    """Arrays have one entry for each mention, in the order stored."""
+
+    def __init__(self, space: Space, corrected: list[tuple[str, int, int]]) -> None:
+        """An empty one, which has yet to be `grown`."""
+        self.zone, self.locale, self.corrected = space.timezone, space.locale, corrected
+        self.size = 0
+        self.turn = self._vector_of = np.zeros(0, np.int32)
+        """The place of its turn in the archive."""
+        self.own_words = Postings()
+        self.people: dict[str, str] = {}
+        """Each named speaker, with the word by which a question would name them."""
+
+    def grown(self, growth: Growth, bank: Bank, place_of: Mapping[str, int]) -> Self:
+        ledger = copy(self)
+        if growth.rows:
+            ledger._take_in(growth.rows, bank, place_of)
+        named = growth.turns["name"].drop_null().unique().to_pylist()
+        people = {name: words[0] for name in named if (words := plain_words(name))}
+        ledger.people = dict(sorted((self.people | people).items()))
+        ledger.rows = Shelves(ledger._rows, growth.sessions)
+        return ledger
+
+    def _take_in(self, rows: Rows, bank: Bank, place_of: Mapping[str, int]) -> None:
+        self._rows = _merged(self._rows, rows) if self.size else rows
+        table = self._table = self._rows.mentions
+        new = table.slice(self.size)
+        turns = np.array([place_of[id_] for id_ in new["turn_id"].to_pylist()], np.int32)
+        self.turn = np.append(self.turn, turns)
+        self._vector_of = np.append(self._vector_of, bank.slots(new["id"].to_pylist()))
+        self._vectors = bank.matrix
+        self.own_words = self.own_words.grown(new["text"], np.arange(self.size, len(table)))
         self.size = len(table)
         self.visible = np.ones(self.size, bool)
-        """The tellings that a read may see. No mask that the ledger gives has any other."""
-        self.row, self.turn = table["row"].to_numpy(), table["turn"].to_numpy()
-        self.first_day = days(table["first_day"])
-        self.last_day = days(table["last_day"])
-        self._status, self._statuses = codes(table["status"])
-        self._speaker, self.speakers = codes(table["speaker"])
-        named = set(turns["name"].drop_null().unique().to_pylist())
-        self.people = {name: words[0] for name in sorted(named) if (words := plain_words(name))}
-        """Each named speaker, with the word by which a question would name them."""
-        self.own_words = Postings(table["text"])
-        self.turn_words = Postings(turns["text"])
+        """The mentions that a read may see. No mask that the ledger gives has any other."""
+        self.row = codes(table["row_id"])
+        self.first_day, self.last_day = days(table["first_day"]), days(table["last_day"])
 
     def narrowed(self, within: Within) -> Self:
         """It shares every array but `visible` with the whole."""
@@ -95,69 +106,76 @@ class Ledger:
         return narrowed
 
     def closeness(self, vector: np.ndarray) -> np.ndarray:
-        """The cosine of each telling with a unit vector."""
-        cosines: np.ndarray = (self._vectors @ vector)[self._vector_of]
-        return cosines
-
-    def turn_closeness(self, vector: np.ndarray) -> np.ndarray:
-        """The cosine of each of `embedded_turns`."""
-        cosines: np.ndarray = self._turn_vectors @ vector
-        return cosines
+        """The cosine of each mention with a unit vector."""
+        found: np.ndarray = cosines(vector, self._vectors)[self._vector_of]
+        return found
 
     def with_status(self, statuses: Sequence[str]) -> np.ndarray:
-        chosen: np.ndarray = np.array([s in statuses for s in self._statuses], bool)[self._status]
-        return self._seen(chosen)
+        return self._with("status", statuses)
 
     def said_by(self, speaker: str) -> np.ndarray:
-        chosen: np.ndarray = np.array([s == speaker for s in self.speakers], bool)[self._speaker]
-        return self._seen(chosen)
+        return self._with("speaker", [speaker])
+
+    def in_rows(self, query: str) -> np.ndarray:
+        """The mentions of the rows whose ids a query gives."""
+        return self._with("row_id", self.rows.column(query))
+
+    def _with(self, column: str, values: Iterable[str | None]) -> np.ndarray:
+        wanted = values if isinstance(values, pa.ChunkedArray) else pa.array(values, pa.string())
+        chosen: np.ndarray = among(self._table[column], wanted) & self.visible
+        return chosen
 
     def candidates(self, positions: np.ndarray) -> list[Candidate]:
-        columns = self._table.take(pa.array(positions, pa.int64())).columns
-        return [Candidate(*row) for row in zip(*(c.to_pylist() for c in columns), strict=True)]
+        stored = self._table.select(_STORED).take(pa.array(positions, pa.int64())).to_pylist()
+        turns = self.turn[positions].tolist()
+        return [Candidate(**each, turn=turn) for each, turn in zip(stored, turns, strict=True)]
 
     def row_ids(self, positions: np.ndarray) -> list[str]:
         ids: list[str] = self._table["row_id"].take(pa.array(positions, pa.int64())).to_pylist()
         return ids
 
-    def in_rows(self, query: str) -> np.ndarray:
-        """The mentions of the rows whose ids a query gives."""
-        return self._seen(among(self._table["row_id"], self.rows.column(query)))
-
     def one_of_each_row(self, chosen: np.ndarray) -> list[Candidate]:
-        positions = np.flatnonzero(self._seen(chosen))
-        return self.candidates(positions[np.unique(self.row[positions], return_index=True)[1]])
-
-    def _seen(self, chosen: np.ndarray) -> np.ndarray:
-        seen: np.ndarray = chosen & self.visible
-        return seen
+        """By their ids, which do not depend on the order of import."""
+        positions = np.flatnonzero(chosen & self.visible)
+        ids = self._table.select(["row_id", "id"]).take(positions)
+        order = pc.sort_indices(ids, [("row_id", "ascending"), ("id", "ascending")]).to_numpy()
+        return self.candidates(_first_of_each(positions[order], self.row))
 
     def values_of(self, fact: Candidate) -> list[Candidate]:
         """Every value that the fact's attribute has had."""
-        same = pc.fill_null(pc.equal(self._table["thread"], fact.thread), False)
-        return self.one_of_each_row(same.to_numpy())
+        return self.one_of_each_row(self._with("thread", [fact.thread] if fact.thread else []))
+
+
+def _merged(old: Rows, new: Rows) -> Rows:
+    """A mention that was merged anew keeps its place, and the row that it had is dropped."""
+    size = len(old.mentions)
+    replacing = pc.index_in(old.mentions["id"], new.mentions["id"]).fill_null(-1).to_numpy()
+    is_replaced = replacing >= 0
+    added = np.setdiff1d(np.arange(len(new.mentions)), replacing[is_replaced])
+    order = np.append(np.where(is_replaced, size + replacing, np.arange(size)), size + added)
+    outdated = old.mentions["row_id"].filter(is_replaced)
+    events, facts = (
+        pa.concat_tables([kept.filter(~among(kept["id"], outdated)), more]).combine_chunks()
+        for kept, more in ((old.events, new.events), (old.facts, new.facts))
+    )
+    mentions = pa.concat_tables([old.mentions, new.mentions])
+    return Rows(mentions.take(order) if len(outdated) else mentions.combine_chunks(), events, facts)
 
 
 def best_of_each_row(scores: np.ndarray, rows: np.ndarray, limit: int) -> np.ndarray:
-    if not (reach := min(len(scores), 4 * limit)):
+    return _first_of_each(best(scores, 4 * limit), rows)[:limit]
+
+
+def best(scores: np.ndarray, limit: int) -> np.ndarray:
+    """The places of the highest finite scores, the highest first."""
+    if (reach := min(len(scores), limit)) <= 0:
         return np.zeros(0, int)
     top = np.argpartition(-scores, reach - 1)[:reach]
     top = top[np.lexsort((top, -scores[top]))]
-    top = top[np.isfinite(scores[top])]
-    best: np.ndarray = top[np.sort(np.unique(rows[top], return_index=True)[1])][:limit]
-    return best
+    finite: np.ndarray = top[np.isfinite(scores[top])]
+    return finite
 
 
-def among(column: pa.ChunkedArray, values: pa.ChunkedArray) -> np.ndarray:
-    return np.asarray(pc.is_in(column, values), bool)
-
-
-def codes(column: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
-    encoded = pc.dictionary_encode(column.combine_chunks())
-    return encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
-
-
-def days(column: pa.ChunkedArray) -> np.ndarray:
-    """As datetime64, in which an open end compares false with everything."""
-    found: np.ndarray = column.to_numpy().astype("datetime64[D]")
-    return found
+def _first_of_each(positions: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    firsts: np.ndarray = positions[np.sort(np.unique(rows[positions], return_index=True)[1])]
+    return firsts

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from yester.models.embedding import Embedder
-from yester.query.search.archive import Archive
+from yester.query.search.archive import NOWHERE, Archive
 from yester.query.search.queries import Query
 
 # A point of score is about a factor of e in the odds that a turn is evidence.
@@ -16,7 +16,8 @@ OPENS_A_SESSION, TELLS_A_DATE = 1.0, 0.6
 OTHER_SPEAKER, REPLY, REPLY_ASKED_FOR = -2.7, -3.0, 4.0
 LENGTH = -0.4
 WORDS_BESIDE_MEANING = 0.35
-NEARBY = {-1: 0.8, 1: 0.6, -2: 0.6, 2: 0.5}
+JUST_AFTER, JUST_BEFORE, TWO_AFTER, TWO_BEFORE = 0.8, 0.6, 0.6, 0.5
+"""How much a word counts for the turns around the one that has it."""
 TOLD_WITHIN_DAYS = 7
 _FULL_TEXT_HITS = 60
 
@@ -32,36 +33,35 @@ class Ranking:
 
 def rank(archive: Archive, query: Query, embedder: Embedder) -> Ranking:
     ledger, is_reply = archive.ledger, ~archive.is_persons
-    sought = " ".join(word.text for word in query.words)
+    sought = {word.text: word.stems for word in query.words}
     in_replies = (
-        archive.full_text(sought, _FULL_TEXT_HITS) if sought and archive.has_replies else None
+        archive.in_replies(sought, _FULL_TEXT_HITS) if sought and archive.has_replies else None
     )
     vector = query.vector(embedder)
     of_tellings, meaning = ledger.closeness(vector), archive.closeness(vector)
     words, nearby = _words(archive, query)
     plain = meaning + WORDS_BESIDE_MEANING * words
     # A fact or an event leads to the turn that told it.
-    np.maximum.at(meaning, archive.of_telling, of_tellings)
+    np.maximum.at(meaning, ledger.turn, of_tellings)
     before = archive.previous(plain) * archive.is_persons
     scores = (
         MEANING * meaning
         + WORDS * words
         + WORDS_NEARBY * nearby * archive.is_persons
-        + SESSION * np.maximum.reduceat(plain, archive.session_starts)[archive.session]
+        + SESSION * archive.best_of_session(plain)
         + before * (TURN_BEFORE + QUESTION_BEFORE * archive.previous(archive.asks))
         + is_reply * (REPLY_ASKED_FOR if query.is_about_a_reply else REPLY)
         + archive.cached(_priors)
     )
     if query.people:
-        named = [archive.speakers.index(name) for name in query.people]
-        scores += OTHER_SPEAKER * ~np.isin(archive.speaker, named)
+        scores += OTHER_SPEAKER * ~archive.said_by(query.people)
     for_rows = of_tellings + WORDS_BESIDE_MEANING * _scaled(
         ledger.own_words.bm25((word.stems, word.weight) for word in query.words) * ledger.visible
     )
     if query.periods:
         said, happened = _in_period(archive, query)
         scores += SAID_IN_PERIOD * said
-        scores[archive.of_telling[happened]] += HAPPENED_IN_PERIOD
+        scores[ledger.turn[happened]] += HAPPENED_IN_PERIOD
         for_rows += HAPPENED_IN_PERIOD / MEANING * happened
     if in_replies:
         scores += WORDS_OF_A_REPLY * _scaled(in_replies.result()) * is_reply
@@ -73,27 +73,26 @@ def _priors(archive: Archive) -> np.ndarray:
     """What does not depend on the query. People bring their news first, and date it."""
     ledger = archive.ledger
     priors: np.ndarray = LENGTH * np.log(archive.characters, dtype=np.float32)
-    opens = np.zeros(archive.size, bool)
-    opens[archive.session_starts] = True
+    opens = archive.before == NOWHERE
     priors += OPENS_A_SESSION * (opens | (archive.previous(opens) & archive.is_persons))
-    priors[archive.of_telling[ledger.first_day <= ledger.last_day]] += TELLS_A_DATE
+    priors[ledger.turn[ledger.first_day <= ledger.last_day]] += TELLS_A_DATE
     return priors
 
 
 def _words(archive: Archive, query: Query) -> tuple[np.ndarray, np.ndarray]:
     """BM25 for each turn, and how much of the query it covers together with its neighbours."""
-    postings, places = archive.ledger.turn_words, archive.of_ledger_turn
     own, nearby = np.zeros((2, archive.size), np.float32)
     for word in query.words:
-        texts, strength, rarity = postings.weights(word.stems)
-        turns, weight = places[texts], word.weight * rarity
+        turns, strength, rarity = archive.turn_words.weights(word.stems)
+        weight = word.weight * rarity
         own[turns] += weight * strength
-        share = np.zeros(archive.size, np.float32)
-        for step, credit in reversed(NEARBY.items()):
-            beside = np.clip(turns - step, 0, archive.size - 1)
-            share[beside[archive.session[beside] == archive.session[turns]]] = credit
-        share[turns] = 1
-        nearby += weight * share
+        # The last entry takes what falls beyond a session's ends.
+        share = np.zeros(archive.size + 1, np.float32)
+        after, before = archive.after[turns], archive.before[turns]
+        share[archive.before[before[before != NOWHERE]]] = TWO_BEFORE
+        share[archive.after[after[after != NOWHERE]]] = TWO_AFTER
+        share[before], share[after], share[turns] = JUST_BEFORE, JUST_AFTER, 1
+        nearby += weight * share[:-1]
     return _scaled(own * archive.visible), _scaled(nearby * archive.visible)
 
 

@@ -1,0 +1,63 @@
+"""DuckDB itself. Starting it takes twenty times as long as attaching a file, so it is kept."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from duckdb import DuckDBPyConnection as Connection
+
+# With no threads of its own, it wakes none for a small query, and survives a fork.
+_CONFIG: dict[str, Any] = {"threads": 1, "autoinstall_known_extensions": False}
+# A checkpoint compresses a table's last group of rows anew, so the groups are small.
+_LAYOUT = "BLOCK_SIZE 16384, ROW_GROUP_SIZE 2048"
+_MOST_IDLE = 4
+
+_idle: list[Connection] = []
+
+
+@contextmanager
+def attached(path: Path, *, read_only: bool) -> Iterator[Connection]:
+    """A connection to the file. What it commits stays in the file's log until a checkpoint."""
+    try:
+        engine = _idle.pop()
+    except IndexError:
+        engine = duckdb.connect(config=_CONFIG)
+        engine.execute("PRAGMA disable_checkpoint_on_shutdown")
+    try:
+        options = "READ_ONLY" if read_only else _LAYOUT
+        engine.execute(f"ATTACH {quoted(path)} AS record (TYPE duckdb, {options}); USE record")
+        yield engine
+        engine.execute("USE memory; DETACH record")
+    except BaseException:
+        with suppress(duckdb.Error):
+            engine.close()
+        raise
+    if len(_idle) < _MOST_IDLE:
+        _idle.append(engine)
+    else:
+        engine.close()
+
+
+def log_size(path: Path) -> int:
+    """The bytes that each `attached` must replay."""
+    try:
+        return path.with_name(f"{path.name}.wal").stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
+def scratch() -> Connection:
+    """A connection with no file, whose temporary tables no other can see."""
+    return _in_memory().cursor()
+
+
+def quoted(path: Path) -> str:
+    return "'" + str(path).replace("'", "''") + "'"
+
+
+@cache
+def _in_memory() -> Connection:
+    return duckdb.connect(config=_CONFIG)
