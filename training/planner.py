@@ -29,19 +29,19 @@ _ROUGHENED_SHARE = 0.25
 
 def main() -> None:
     options = tagging_options("planner", ADAPTER, epochs=4, needs_corpus=False).parse_args()
-    vocabulary, lines = load_vocabulary(), list(_read_lines())
+    vocabulary, lines = load_vocabulary(), list(read_lines())
     taught = [line for line in lines if not is_held_out(line[1])]
     print(f"{len(taught)} lines are taught, and {len(lines) - len(taught)} held out")
 
     def epoch(random: Random) -> list[Example]:
-        return [_example(lead, _roughened(text, random), vocabulary) for lead, text in taught]
+        return [_example(lead, roughened(text, random), vocabulary) for lead, text in taught]
 
     if options.epochs:
         fit(options.out, options.epochs, HEADS, LAYERS, epoch, options.start)
     score(options.out, [line for line in lines if is_held_out(line[1])])
 
 
-def _read_lines() -> Iterator[tuple[str, str]]:
+def read_lines() -> Iterator[tuple[str, str]]:
     """A plan and its question, or a question and a text with its short answer."""
     for line in (line for *_, lines in read_blocks("questions") for line in lines):
         lead, text = line.split(" | ", 1)
@@ -50,11 +50,11 @@ def _read_lines() -> Iterator[tuple[str, str]]:
         yield from history.planner_lines()
 
 
-def _is_answer(lead: str) -> bool:
+def is_answer(lead: str) -> bool:
     return lead.startswith("? ")
 
 
-def _roughened(text: str, random: Random) -> str:
+def roughened(text: str, random: Random) -> str:
     """With two letters swapped, in lower case, or with no closing mark."""
     inner = [found.start() for found in re.finditer(r"(?<=[a-z])(?=[a-z]{3})", text)]
     if inner and random.random() < _ROUGHENED_SHARE:
@@ -75,7 +75,7 @@ def _classes(lead: str) -> dict[str, str]:
 
 def _example(lead: str, marked: str, vocabulary: Vocabulary) -> Example:
     text, marks = unmarked(marked)
-    if _is_answer(lead):
+    if is_answer(lead):
         labels, run = Labels(answer_input(vocabulary, lead[2:], text), HEADS), "answer"
     else:
         labels, run = Labels(question_input(vocabulary, text), HEADS), "event"
@@ -96,7 +96,7 @@ def score(adapter: Path, held_out: list[tuple[str, str]]) -> None:
     right: dict[str, list[bool]] = {"operations": [], "whole plans": [], "short answers": []}
     for lead, marked in held_out:
         text, marks = unmarked(marked)
-        if _is_answer(lead):
+        if is_answer(lead):
             wanted = next((text[start:end] for _, start, end in marks), None)
             right["short answers"].append(short_answer(encoder, lead[2:], text) == wanted)
             continue

@@ -53,7 +53,7 @@ class Holdings:
         longest = (text for a in unnamed for text in _longest(a).wording.spellings)
         ids = {
             *(id_ for arrival in arrivals for id_ in (arrival.session.id, *arrival.ids)),
-            *unnamed_with(connection, texts, longest, MARK),
+            *unnamed_with(connection, texts, longest),
         }
         names = (name for arrival in arrivals for name in arrival.name.spellings)
         found = [

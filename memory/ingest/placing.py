@@ -22,7 +22,8 @@ from yester.store.meta import write_meta
 from yester.store.progress import grow_sessions
 from yester.store.projects import has_misfiled_rows, label_sessions
 from yester.store.sessions import StoredSession
-from yester.store.tables import Record, insert
+from yester.store.tables import Record
+from yester.store.turns import insert_turns
 
 
 @dataclass(frozen=True, slots=True)
@@ -206,7 +207,7 @@ def _is_barred(arrival: Arrival, verdict: Verdict, overlap: Overlap) -> bool:
 
 
 def store(connection: Connection, growths: Sequence[Growth]) -> None:
-    insert(connection, "turns", [_turn_record(*each) for g in growths for each in g.turns])
+    insert_turns(connection, [_turn_record(*each) for g in growths for each in g.turns])
     sessions = {growth.session.id: _session_record(growth) for growth in growths if growth.turns}
     grow_sessions(connection, list(sessions.values()))
     labelled = {each.session.id: each.session._asdict() for each in growths if each.is_relabelled}

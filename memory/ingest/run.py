@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
 
 from yester.errors import InputError
 from yester.formats import Problem
@@ -33,7 +34,7 @@ from yester.records.report import OnProgress, Report, no_progress
 from yester.settings import Settings
 from yester.store import Space
 from yester.store.calendars import calendar_of
-from yester.store.meta import write_meta
+from yester.store.meta import read_meta, write_meta
 from yester.store.progress import read_outdated
 from yester.store.tables import insert
 from yester.store.turns import move_to_zone
@@ -194,7 +195,7 @@ class Run:
         """A zone or date order among the settings becomes the space's own."""
         with self.space.writing() as connection:
             write_meta(connection, rules="", redaction="", **self._given_calendar())
-            move_to_zone(connection, self.space.timezone)
+            move_to_zone(connection, ZoneInfo(read_meta(connection)["timezone"]))
         self.scrub_secrets()
         reindex(self.space, self.embedder, self.on_progress)
         self.mend()

@@ -9,6 +9,8 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 
+from yester.store.tables import quoted
+
 # With no threads of its own, it wakes none for a small query, and survives a fork.
 _CONFIG: dict[str, Any] = {"threads": 1, "autoinstall_known_extensions": False}
 # A checkpoint compresses a table's last group of rows anew, so the groups are small.
@@ -52,10 +54,6 @@ def log_size(path: Path) -> int:
 def scratch() -> Connection:
     """A connection with no file, whose temporary tables no other can see."""
     return _in_memory().cursor()
-
-
-def quoted(path: Path) -> str:
-    return "'" + str(path).replace("'", "''") + "'"
 
 
 @cache

@@ -2,14 +2,14 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.records.transcript import Turn
-from yester.store.tables import Record, among, delete, execute_over, fetch, insert, listed
+from yester.store.tables import Record, among, delete, execute_over, fetch, insert
 from yester.store.verdicts import delete_verdicts
 
 Matches = Callable[[str], bool]
@@ -17,32 +17,32 @@ _AT_ONCE = 1000
 _KEPT_TABLES = ("meta", "forgotten")
 # Positions close up, so that the counts that a session keeps stay true.
 _CLOSE_UP = (
-    f"""
+    """
     UPDATE sessions SET revision = revision + 1,
         stored_to = (SELECT count(*) FROM turns WHERE session_id = sessions.id),
         extracted_to = (SELECT count(*) FROM turns
             WHERE session_id = sessions.id AND position < extracted_to),
         indexed_to = (SELECT count(*) FROM turns
             WHERE session_id = sessions.id AND position < indexed_to)
-    WHERE {among("id", "ids")}
+    WHERE {sessions}
     """,
-    f"""
+    """
     UPDATE turns SET position = closed.position FROM (
         SELECT id, row_number() OVER (PARTITION BY session_id ORDER BY position) - 1 AS position
-        FROM turns WHERE {among("session_id", "ids")}
+        FROM turns WHERE {turns}
     ) closed WHERE turns.id = closed.id
     """,
 )
-_WITH_REPLIES = f"""
+_WITH_REPLIES = """
     SELECT id, session_id FROM (
         SELECT id, session_id, last_value(CASE WHEN role = 'user' THEN id END IGNORE NULLS)
             OVER (PARTITION BY session_id ORDER BY position) AS asked
         FROM turns
-    ) WHERE {among("id", "ids")} OR {among("asked", "ids")}
+    ) WHERE {} OR {}
 """
 _REWRITE_TURNS = """
     UPDATE turns SET id = batch.id, session_id = batch.session_id, name = batch.name::VARCHAR,
-        text = batch.text
+        text = batch.text, text_key = text_key(batch.text), text_length = text_length(batch.text)
     FROM batch WHERE turns.id = batch.old_id
 """
 
@@ -68,9 +68,10 @@ def count_undated_turns(connection: Connection) -> int:
     return int(connection.execute(query).fetchall()[0][0])
 
 
-def with_replies(connection: Connection, ids: Iterable[str]) -> dict[str, str]:
+def with_replies(connection: Connection, ids: Collection[str]) -> dict[str, str]:
     """The turns, and what the assistant said to those of a user; each with its session's id."""
-    return dict(connection.execute(_WITH_REPLIES, {"ids": listed(ids)}).fetchall())
+    query = _WITH_REPLIES.format(among("id", ids), among("asked", ids))
+    return dict(connection.execute(query).fetchall())
 
 
 def sessions_extracted_with(connection: Connection, matches: Matches) -> set[str]:
@@ -95,13 +96,13 @@ def rows_told(
     return Counter(rows.values())
 
 
-def delete_turns(connection: Connection, ids: Sequence[str], session_ids: Iterable[str]) -> None:
+def delete_turns(connection: Connection, ids: Sequence[str], session_ids: Sequence[str]) -> None:
     delete(connection, "corrections", "turn_id", ids)
     delete_verdicts(connection, ids)
     delete(connection, "turns", "id", ids)
-    sessions = {"ids": listed(session_ids)}
+    tests = {"sessions": among("id", session_ids), "turns": among("session_id", session_ids)}
     for statement in _CLOSE_UP:
-        connection.execute(statement, sessions)
+        connection.execute(statement.format(**tests))
 
 
 def delete_empty_sessions(connection: Connection) -> None:
@@ -135,8 +136,8 @@ def rename_session(connection: Connection, old_id: str, id_: str, own_id: str) -
 
 
 def read_corrections(connection: Connection, turn_ids: Iterable[str]) -> list[dict[str, Any]]:
-    query = f"SELECT * FROM corrections WHERE {among('turn_id', 'ids')}"
-    return fetch(connection, query, {"ids": listed(turn_ids)})
+    query = f"SELECT * FROM corrections WHERE {among('turn_id', turn_ids)}"
+    return fetch(connection, query)
 
 
 def replace_corrections(
@@ -149,23 +150,23 @@ def replace_corrections(
 def clear_correction_words(connection: Connection, matches: Matches) -> None:
     """Such a correction still holds, by its passage."""
     every = _each(connection, "SELECT DISTINCT words FROM corrections")
-    found = listed(words for (words,) in every if matches(words))
-    statement = f"UPDATE corrections SET words = '' WHERE {among('words', 'found')}"
-    connection.execute(statement, {"found": found})
+    found = (words for (words,) in every if matches(words))
+    statement = f"UPDATE corrections SET words = '' WHERE {among('words', found)}"
+    connection.execute(statement)
 
 
 def clear_run_reasons(connection: Connection, matches: Matches) -> None:
     """A run's reasons and warnings name sessions and files."""
-    found = listed(
+    found = (
         report
         for (report,) in _each(connection, "SELECT report FROM runs")
         if any(map(matches, _notes_in(json.loads(report))))
     )
     statement = f"""
         UPDATE runs SET report = json_merge_patch(report, '{{"reasons": [], "warnings": []}}')
-        WHERE {among("report", "found")}
+        WHERE {among("report", found)}
     """
-    connection.execute(statement, {"found": found})
+    connection.execute(statement)
 
 
 def _notes_in(report: dict[str, Any]) -> Iterator[str]:

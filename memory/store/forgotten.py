@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from yester.records.digests import digest
 from yester.store.meta import read_meta
-from yester.store.tables import among, insert, listed
+from yester.store.tables import among, insert
 
 
 class Frame(NamedTuple):
@@ -53,8 +53,8 @@ def forgotten_among(
         return {}
     salt = read_meta(connection)["salt"]
     key_of = {digest(salt, key): key for key in keys}
-    query = f"SELECT hash, until FROM forgotten WHERE {among('hash', 'hashes')}"
+    query = f"SELECT hash, until FROM forgotten WHERE {among('hash', key_of)}"
     found = defaultdict(list)
-    for hashed, until in connection.execute(query, {"hashes": listed(key_of)}).fetchall():
+    for hashed, until in connection.execute(query).fetchall():
         found[key_of[hashed]].append(until)
     return dict(found)

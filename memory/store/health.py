@@ -5,7 +5,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.records.report import State
-from yester.store.index import RECORDED
+from yester.store.backlog import RECORDED
 from yester.store.tables import count_rows, fetch
 
 _TOTALS = """

@@ -27,6 +27,8 @@ from yester.store.meta import read_meta, write_meta
 from yester.store.tables import count_rows
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from yester.store.vectors import Bank
 
 MOST_WAITING = 256
@@ -71,7 +73,7 @@ class Index:
             bank.add(*self.vectors(connection, name, lacking))
         return bank
 
-    def rounded(self, connection: Connection, ids: Sequence[str]) -> Vectors:
+    def rounded(self, connection: Connection, ids: Sequence[str]) -> np.ndarray:
         """Of mentions, in the order given."""
         bank = self.bank(connection, "rows", ids)
         slots = bank.slots(ids)
@@ -115,12 +117,10 @@ class Index:
         return dict(zip(hits["id"].to_pylist(), hits["_score"].to_pylist(), strict=True))
 
     def differences(self, connection: Connection, name: IndexTable) -> tuple[set[str], set[str]]:
-        """The ids that the table lacks, and those that it should not have."""
+        """The ids that the table and the backlog lack, and those that they should not have."""
         recorded = {id_ for (id_,) in connection.execute(RECORDED[name]).fetchall()}
-        recorded -= set(backlog.waiting_ids(connection, name))
-        with self.opened(name) as table:
-            held = set(table.search().select(["id"]).limit(None).to_arrow()["id"].to_pylist())
-        return recorded - held, held - recorded
+        held, waiting = self._ids(name), set(backlog.waiting_ids(connection, name))
+        return recorded - held - waiting, (held | waiting) - recorded | held & waiting
 
     def replace(
         self,
@@ -180,8 +180,8 @@ class Index:
         is_unswept = self._is_unswept(connection)
         for name in TABLES:
             if is_unswept:
-                backlog.drop_strays(connection, name)
                 self._remove(name, self.differences(connection, name)[1])
+                backlog.drop_strays(connection, name)
             entries = backlog.waiting(connection, name, with_texts=name == "turns")
             entries += more.get(name, ())
             with self.opened(name) as table:
@@ -213,6 +213,10 @@ class Index:
             raise self._unusable("is missing, or was made by another embedder")
         with self._explained():
             yield lancedb.connect(self.folder).open_table(name)
+
+    def _ids(self, name: IndexTable) -> set[str]:
+        with self.opened(name) as table:
+            return set(table.search().select(["id"]).limit(None).to_arrow()["id"].to_pylist())
 
     def _remove(self, name: IndexTable, ids: Collection[str]) -> None:
         from lancedb.expr import col

@@ -5,7 +5,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.store.tables import Record, among, delete, execute_over, fetch, listed
+from yester.store.tables import Record, among, delete, execute_over, fetch
 
 _OUTLINE = """
     SELECT id, session_id, coalesce(lower(holds_in), '') AS realm, reach,
@@ -19,7 +19,7 @@ _INSERT_EVENTS = """
     INSERT INTO events BY NAME
     SELECT batch.*, m.said_at, t.utc_offset, m.holds_in AS project
     FROM batch JOIN mentions m ON m.id = batch.mention_id
-    LEFT JOIN turns t ON t.id = m.turn_id
+    LEFT JOIN (FROM turns WHERE utc_offset IS NOT NULL) t ON t.id = m.turn_id
 """
 _INSERT_FACTS = """
     INSERT INTO facts BY NAME
@@ -34,30 +34,30 @@ def read_outline(connection: Connection) -> Any:
 
 def where_held(connection: Connection, ids: Collection[str]) -> dict[str, str | None]:
     """The project in which each of the mentions holds, of those that are stored."""
-    query = f"SELECT id, holds_in FROM mentions WHERE {among('id', 'ids')}"
-    return dict(connection.execute(query, {"ids": listed(ids)}).fetchall())
+    query = f"SELECT id, holds_in FROM mentions WHERE {among('id', ids)}"
+    return dict(connection.execute(query).fetchall())
 
 
 def read_mentions(
     connection: Connection, column: str, values: Collection[str]
 ) -> list[dict[str, Any]]:
-    query = f"SELECT * EXCLUDE (said_at, stems) FROM mentions WHERE {among(column, 'values')}"
-    return fetch(connection, query, {"values": listed(values)}) if values else []
+    query = f"SELECT * EXCLUDE (said_at, stems) FROM mentions WHERE {among(column, values)}"
+    return fetch(connection, query) if values else []
 
 
 def read_lead_ins(connection: Connection, ids: Collection[str], length: int) -> dict[str, str]:
     """For each mention, the words of its turn just before its quote."""
-    query = f"SELECT id, turn_id, quote_start FROM mentions WHERE {among('id', 'ids')}"
-    places = connection.execute(query, {"ids": listed(ids)}).fetchall()
+    query = f"SELECT id, turn_id, quote_start FROM mentions WHERE {among('id', ids)}"
+    places = connection.execute(query).fetchall()
     # A join would copy a long turn once for each of its mentions.
-    query = f"SELECT id, text FROM turns WHERE {among('id', 'ids')}"
-    texts = dict(connection.execute(query, {"ids": listed({p[1] for p in places})}).fetchall())
+    query = f"SELECT id, text FROM turns WHERE {among('id', {place[1] for place in places})}"
+    texts = dict(connection.execute(query).fetchall())
     return {id_: texts.get(turn, "")[max(0, at - length) : at] for id_, turn, at in places}
 
 
 def look_up(connection: Connection, wanted: str, column: str, values: Collection[str]) -> set[str]:
-    query = f"SELECT DISTINCT {wanted} FROM mentions WHERE {among(column, 'values')}"
-    found = connection.execute(query, {"values": listed(values)}).fetchall() if values else []
+    query = f"SELECT DISTINCT {wanted} FROM mentions WHERE {among(column, values)}"
+    found = connection.execute(query).fetchall() if values else []
     return {value for (value,) in found}
 
 

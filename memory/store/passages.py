@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.records.results import Passage
-from yester.store.tables import among, fetch, listed
+from yester.store.tables import among, fetch
 from yester.store.turns import WITH_PROJECT
 
 _AROUND = f"""
@@ -25,7 +25,7 @@ _AROUND = f"""
 _EARLIEST = f"""
     SELECT id AS turn_id, session_id, position, coalesce(name, role) AS speaker, role, said_at,
         text, project
-    FROM {WITH_PROJECT} WHERE {among("id", "ids")} ORDER BY said_at, position LIMIT $count
+    FROM {WITH_PROJECT} WHERE {{}} ORDER BY said_at, position LIMIT $count
 """
 
 
@@ -35,5 +35,5 @@ def passages_around(connection: Connection, id_: str, around: int) -> list[Passa
 
 
 def earliest_passages(connection: Connection, ids: Iterable[str], count: int) -> list[Passage]:
-    parameters = {"ids": listed(ids), "count": count}
-    return [Passage(**row) for row in fetch(connection, _EARLIEST, parameters)]
+    query = _EARLIEST.format(among("id", ids))
+    return [Passage(**row) for row in fetch(connection, query, {"count": count})]

@@ -1,11 +1,11 @@
 """How far each session has been stored, extracted and indexed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.store.tables import Record, among, execute_over, fetch, listed
+from yester.store.tables import Record, among, execute_over, fetch
 
 _GROW = """
     UPDATE sessions SET stored_to = batch.stored_to, state = 'pending', reason = NULL
@@ -28,7 +28,6 @@ _OUTDATED = """
         HAVING bool_and(extractor = ?) AND bool_or(extractor_version <> ?)
     )
 """
-_SESSIONS = f"SELECT * FROM sessions WHERE {among('id', 'ids')} ORDER BY id"
 _SETTLE = """
     UPDATE sessions SET revision = revision + 1, reason = batch.reason::VARCHAR,
         extracted_to = greatest(sessions.extracted_to, batch.extracted_to),
@@ -36,10 +35,10 @@ _SETTLE = """
         state = CASE WHEN stored_to > batch.read_to THEN 'pending' ELSE batch.state END
     FROM batch WHERE sessions.id = batch.id
 """
-_MARK_EMPTY = f"""
+_MARK_EMPTY = """
     UPDATE sessions
-    SET state = CASE WHEN id IN (SELECT session_id FROM mentions) THEN 'done' ELSE 'empty' END
-    WHERE state IN ('done', 'empty') AND {among("id", "ids")}
+    SET state = if(id IN (SELECT session_id FROM mentions WHERE {told}), 'done', 'empty')
+    WHERE state IN ('done', 'empty') AND {own}
 """
 
 
@@ -67,12 +66,12 @@ def read_extracted(connection: Connection) -> dict[str, int]:
 
 
 def read_progress(connection: Connection, ids: Iterable[str]) -> list[dict[str, Any]]:
-    return fetch(connection, _SESSIONS, {"ids": listed(ids)})
+    return fetch(connection, f"FROM sessions WHERE {among('id', ids)} ORDER BY id")
 
 
 def settle_sessions(connection: Connection, records: Sequence[Record]) -> None:
     execute_over(connection, _SETTLE, records)
 
 
-def mark_done_or_empty(connection: Connection, ids: Iterable[str]) -> None:
-    connection.execute(_MARK_EMPTY, {"ids": listed(ids)})
+def mark_done_or_empty(connection: Connection, ids: Collection[str]) -> None:
+    connection.execute(_MARK_EMPTY.format(told=among("session_id", ids), own=among("id", ids)))

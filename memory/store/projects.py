@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from yester.records.results import Project
 from yester.records.within import Within
-from yester.store.tables import Record, among, execute_over, fetch, listed
+from yester.store.tables import Record, among, execute_over, fetch
 
 _PROJECTS = """
     SELECT min(project) AS name, count(DISTINCT s.id) AS sessions, max(said_at) AS last_said
@@ -21,9 +21,9 @@ _LABEL = """
             + (sessions.project IS DISTINCT FROM batch.project::VARCHAR)::INTEGER
     FROM batch WHERE sessions.id = batch.id
 """
-_MISFILED = f"""
+_MISFILED = """
     SELECT 1 FROM mentions m JOIN sessions s ON s.id = m.session_id
-    WHERE {among("s.id", "ids")} AND m.project IS DISTINCT FROM s.project LIMIT 1
+    WHERE {} AND m.project IS DISTINCT FROM s.project LIMIT 1
 """
 
 
@@ -73,7 +73,7 @@ def label_sessions(connection: Connection, records: Sequence[Record]) -> None:
 
 def has_misfiled_rows(connection: Connection, session_ids: Iterable[str]) -> bool:
     """Whether one of the sessions gave rows while it had another project, or none."""
-    return bool(connection.execute(_MISFILED, {"ids": listed(session_ids)}).fetchall())
+    return bool(connection.execute(_MISFILED.format(among("session_id", session_ids))).fetchall())
 
 
 def _in_project(within: Within, *, or_in_none: bool = False) -> Condition:

@@ -12,7 +12,7 @@ from yester.records.rows import Status
 from yester.records.spans import Span
 from yester.records.within import EVERYTHING, Within
 from yester.store.projects import Condition, rows_within
-from yester.store.tables import among, fetch, listed
+from yester.store.tables import among, fetch
 from yester.store.turns import as_said
 
 _ABOUT = """id IN (
@@ -20,7 +20,6 @@ _ABOUT = """id IN (
 )"""
 # An open end is no evidence for a period, so such an event counts on the one day that bounds it.
 _EVENT_FILTERS = {
-    "ids": among("id", "ids"),
     "since": "coalesce(last_day, first_day) >= $since",
     "until": "coalesce(first_day, last_day) <= $until",
     "about": _ABOUT,
@@ -28,7 +27,6 @@ _EVENT_FILTERS = {
     "status": "status = $status",
 }
 _FACT_FILTERS = {
-    "ids": among("id", "ids"),
     "about": _ABOUT,
     "as_of": "$as_of BETWEEN coalesce(first_day, $as_of) AND coalesce(last_day, $as_of)",
 }
@@ -118,7 +116,7 @@ def read_facts(
 
 
 def _naming(ids: Collection[str] | None, about: str | None) -> _Row:
-    return {"ids": None if ids is None else listed(ids), "about": _sought(about) if about else None}
+    return {"ids": ids, "about": _sought(about) if about else None}
 
 
 def _sought(about: str) -> list[str]:
@@ -138,14 +136,15 @@ def _select(
     offset: int,
 ) -> list[_Row]:
     used = {name: value for name, value in given.items() if value is not None}
-    condition = " AND ".join([within.sql, *(filters[name] for name in used)])
+    named = among("id", used.pop("ids")) if "ids" in used else "true"
+    condition = " AND ".join([within.sql, named, *(filters[name] for name in used)])
     parameters = {**used, **within.parameters, "limit": limit, "offset": offset}
     return fetch(connection, query.format(condition), parameters)
 
 
 def _receipts(connection: DuckDBPyConnection, rows: list[_Row]) -> list[_Row]:
-    query = _RECEIPTS.format(among("row_id", "ids"))
-    return fetch(connection, query, {"ids": listed(row["id"] for row in rows)}) if rows else []
+    query = _RECEIPTS.format(among("row_id", (row["id"] for row in rows)))
+    return fetch(connection, query) if rows else []
 
 
 def as_events(rows: list[_Row], receipts: list[_Row]) -> list[Event]:

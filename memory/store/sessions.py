@@ -1,31 +1,22 @@
 """Stored sessions, and the ways to find those that a source may be a copy of."""
 
+import json
 from collections.abc import Collection, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.store.tables import among, listed
+from yester.store.tables import among
 
-_TRIMMED = "trim(text, E' \\t\\r\\n')"
 _SESSIONS = """
     SELECT id, format, own_id, stored_to, revision, project, metadata FROM sessions
     WHERE {} ORDER BY id
 """
-_KNOWN_AS = f"{among('id', 'ids')} OR {among('own_id', 'names')} OR contains(own_id, $mark)"
-_UNNAMED_WITH = f"""
-    SELECT session_id FROM (
-        SELECT session_id, role, {_TRIMMED} AS text FROM turns
-        WHERE session_id IN (SELECT id FROM sessions WHERE own_id = id)
-    ) GROUP BY session_id
-    HAVING bool_or({among("text", "longest")})
-        OR {among("arg_max(text, (role = 'user', length(text)))", "texts")}
-        OR contains(arg_max(text, (role = 'user', length(text))), $mark)
-"""
-_TURNS_AT = f"""
-    SELECT id FROM turns WHERE {among("id", "ids")}
-        OR said_at IN (SELECT unnest(from_json($moments, '["VARCHAR"]'))::TIMESTAMPTZ)
+_UNNAMED_WITH = """
+    SELECT session_id, arg_max(text_key, (role = 'user', text_length)) AS longest FROM turns
+    WHERE session_id IN (SELECT id FROM sessions WHERE own_id = id)
+    GROUP BY session_id HAVING bool_or({holds}) OR {is_held} OR longest = 0
 """
 
 
@@ -48,8 +39,8 @@ def find_sessions(
     connection: Connection, ids: Iterable[str], names: Iterable[str] = (), mark: str | None = None
 ) -> list[StoredSession]:
     """Those with one of the ids or names, or with `mark` in their name."""
-    parameters = {"ids": listed(ids), "names": listed(names), "mark": mark}
-    rows = connection.execute(_SESSIONS.format(_KNOWN_AS), parameters).fetchall()
+    known = f"{among('id', ids)} OR {among('own_id', names)} OR contains(own_id, ?)"
+    rows = connection.execute(_SESSIONS.format(known), [mark]).fetchall()
     return list(map(StoredSession._make, rows))
 
 
@@ -69,25 +60,31 @@ def sessions_called(connection: Connection, name: str) -> list[str]:
 
 
 def unnamed_with(
-    connection: Connection, texts: Collection[str], longest: Iterable[str], mark: str
+    connection: Connection, texts: Collection[str], longest: Iterable[str]
 ) -> list[str]:
-    """Sessions whose longest turn is among `texts` or holds `mark`, or that hold a `longest`."""
+    """Sessions whose longest turn is among `texts` or was redacted, or that hold a `longest`."""
     if not texts:
         return []
-    parameters = {"texts": listed(texts), "longest": listed(longest), "mark": mark}
-    return [id_ for (id_,) in connection.execute(_UNNAMED_WITH, parameters).fetchall()]
+    holds, is_held = (
+        f"{column} IN (SELECT text_key(unnest(from_json(${name}, '[\"VARCHAR\"]'))))"
+        for column, name in (("text_key", "longest"), ("longest", "texts"))
+    )
+    parameters = {"texts": json.dumps(list(texts)), "longest": json.dumps(list(longest))}
+    query = _UNNAMED_WITH.format(holds=holds, is_held=is_held)
+    return [id_ for id_, _ in connection.execute(query, parameters).fetchall()]
 
 
 def turns_at(connection: Connection, ids: Iterable[str], moments: Iterable[datetime]) -> list[str]:
     """The ids of the turns that have one of the ids, or were said at one of the moments."""
-    parameters = {"ids": listed(ids), "moments": listed({each.isoformat() for each in moments})}
-    return [id_ for (id_,) in connection.execute(_TURNS_AT, parameters).fetchall()]
+    tests = among("id", ids), among("said_at", {each.isoformat() for each in moments})
+    query = " UNION ALL ".join(f"SELECT id FROM turns WHERE {test}" for test in tests)
+    return [id_ for (id_,) in connection.execute(query).fetchall()]
 
 
 def tellings_in(connection: Connection, session_ids: Iterable[str]) -> list[tuple[str, str, str]]:
     """Each mention's row, session and words."""
     query = f"""
         SELECT row_id, session_id, concat_ws(' ; ', speaker, subject, attribute, predicate, quote)
-        FROM mentions WHERE {among("session_id", "ids")}
+        FROM mentions WHERE {among("session_id", session_ids)}
     """
-    return connection.execute(query, {"ids": listed(session_ids)}).fetchall()
+    return connection.execute(query).fetchall()

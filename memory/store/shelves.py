@@ -34,7 +34,7 @@ class Shelves:
 
     def column(self, sql: str, parameters: object = None) -> pa.ChunkedArray:
         with self._lock:
-            return self._database.execute(sql, parameters).to_arrow_table()[0]
+            return self._database.sql(sql, params=parameters).to_arrow_table()[0]
 
     def row_ids(self, within: Within) -> pa.ChunkedArray:
         return self.column(*ids_within(within))

@@ -75,18 +75,18 @@ class Growth(NamedTuple):
 def read_growth(record: Connection, seen: Seen) -> Growth | None:
     """None if the turns have been renumbered, as a checkpoint does once some were deleted."""
     [now] = map(Seen._make, record.execute(_EXTENT).fetchall())
-    turns = record.execute(_TURNS.format(seen.turns)).to_arrow_table()
+    turns = record.sql(_TURNS.format(seen.turns)).to_arrow_table()
     if seen.turns + len(turns) != now.turns:
         return None
     rows = _read_rows(record, seen.change) if now.change > seen.change else None
-    return Growth(now, record.execute(_SESSIONS).to_arrow_table(), turns, rows)
+    return Growth(now, record.sql(_SESSIONS).to_arrow_table(), turns, rows)
 
 
 def _read_rows(record: Connection, since: int) -> Rows:
     remade = f"id IN (SELECT row_id FROM mentions WHERE changed > {since:d})"
     events, facts = (f"FROM {name} WHERE {remade}" for name in ("events", "facts"))
     queries = _MENTIONS.format(events=events, facts=facts, since=since), events, facts
-    return Rows(*(record.execute(query).to_arrow_table().combine_chunks() for query in queries))
+    return Rows(*(record.sql(query).to_arrow_table().combine_chunks() for query in queries))
 
 
 def read_corrected(record: Connection) -> list[tuple[str, int, int]]:

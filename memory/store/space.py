@@ -20,11 +20,11 @@ from yester.models.verifier import LocalVerifier, Verifier
 from yester.records.digests import digest
 from yester.records.spans import DateOrder, Locale
 from yester.store import migrations, naming
-from yester.store.engine import attached, log_size, quoted
+from yester.store.engine import attached, log_size
 from yester.store.index import Index
 from yester.store.locks import locked
 from yester.store.meta import create_meta, read_meta, write_meta
-from yester.store.tables import count_rows
+from yester.store.tables import count_rows, quoted
 
 T = TypeVar("T")
 
@@ -108,9 +108,8 @@ class Space:
 
     @property
     def meta(self) -> dict[str, str]:
-        if self._held.is_writing and self._held.connection:
-            return read_meta(self._held.connection)
-        if self._meta[0] != self.generation:
+        """As of the last commit."""
+        if not self._held.connection and self._meta[0] != self.generation:
             with self.reading():
                 pass
         return self._meta[1]
@@ -299,8 +298,6 @@ class Space:
                     with self._transaction(connection, only_adds=False):
                         migrations.migrate(connection)
                 yield connection
-                if exclusive:
-                    self._meta = (self.generation, read_meta(connection))
             finally:
                 self._held.connection = None
 
@@ -317,6 +314,7 @@ class Space:
                     connection.rollback()
                 raise
             connection.commit()
+            self._meta = (self.generation, read_meta(connection))
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

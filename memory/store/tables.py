@@ -1,6 +1,7 @@
 """Reading and writing many records at once."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -8,15 +9,25 @@ from duckdb import DuckDBPyConnection
 
 Record = Mapping[str, object]
 
-
-def among(column: str, parameter: str) -> str:
-    """SQL that tests a column against a parameter made by `listed`."""
-    return f"""{column} IN (SELECT unnest(from_json(${parameter}, '["VARCHAR"]')))"""
+_SHORT_LIST = 64
+_PLAIN = re.compile(r"[\w:.+-]{1,80}", re.ASCII)
 
 
-def listed(values: Iterable[str]) -> str:
-    """Many strings as one parameter, which binds far faster than a list."""
-    return json.dumps(list(values))
+def among(column: str, values: Iterable[str]) -> str:
+    """SQL that tests a column against some values, which stay text whatever they hold."""
+    wanted = list(values)
+    if not wanted:
+        return "false"
+    # A scan applies a short list as it reads, and skips the other columns of what fails.
+    if len(wanted) <= _SHORT_LIST and all(map(_PLAIN.fullmatch, wanted)):
+        return f"{column} IN ({', '.join(map(quoted, wanted))})"
+    return (
+        f"""{column} IN (SELECT unnest(from_json({quoted(json.dumps(wanted))}, '["VARCHAR"]')))"""
+    )
+
+
+def quoted(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
 
 
 def execute_over(connection: DuckDBPyConnection, sql: str, records: Sequence[Record]) -> None:
@@ -24,9 +35,8 @@ def execute_over(connection: DuckDBPyConnection, sql: str, records: Sequence[Rec
     import pyarrow
 
     if records:
-        connection.register("batch", pyarrow.Table.from_pylist(records))
+        batch = pyarrow.Table.from_pylist(records)  # noqa: F841 - DuckDB finds it by its name
         connection.execute(sql)
-        connection.unregister("batch")
 
 
 def insert(connection: DuckDBPyConnection, table: str, records: Sequence[Record]) -> None:
@@ -47,6 +57,5 @@ def count_rows(connection: DuckDBPyConnection, table: str, condition: str = "tru
 
 
 def delete(connection: DuckDBPyConnection, table: str, column: str, values: Iterable[str]) -> None:
-    connection.execute(
-        f"DELETE FROM {table} WHERE {among(column, 'values')}", {"values": listed(values)}
-    )
+    if wanted := list(values):
+        connection.execute(f"DELETE FROM {table} WHERE {among(column, wanted)}")

@@ -1,7 +1,7 @@
 """Stored turns, read back."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
 
@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from yester.records.transcript import Turn
 from yester.store.meta import read_meta
-from yester.store.tables import among, listed
+from yester.store.tables import Record, among, execute_over
 
 EMBEDDED = "(role = 'user' OR name IS NOT NULL)"
 """`Turn.is_embedded` in SQL."""
@@ -20,29 +20,29 @@ WITH_PROJECT = "turns LEFT JOIN (SELECT id AS session_id, project FROM sessions)
 _TURNS = f"""
     SELECT id, session_id, position, role, name, said_at, wall_time, utc_offset, text, project,
         work
-    FROM {WITH_PROJECT}
+    FROM {WITH_PROJECT} WHERE {{}} ORDER BY session_id, position
 """
-_BY_ID = f"{_TURNS} WHERE {among('id', 'ids')} ORDER BY session_id, position"
-_BY_SESSION = f"""
-    {_TURNS}
-    JOIN (SELECT unnest(from_json($ids, '["VARCHAR"]')) AS session_id,
-                 unnest(from_json($starts, '["INTEGER"]')) AS start) USING (session_id)
-    WHERE position >= start ORDER BY session_id, position
-"""
+
+
+def insert_turns(connection: Connection, records: Sequence[Record]) -> None:
+    keys = "text_key(text) AS text_key, text_length(text) AS text_length"
+    execute_over(connection, f"INSERT INTO turns BY NAME SELECT *, {keys} FROM batch", records)
 
 
 def read_turns(connection: Connection, ids: Collection[str]) -> list[Turn]:
-    return _fetch(connection, _BY_ID, {"ids": listed(ids)})
+    return _fetch(connection, among("id", ids)) if ids else []
 
 
 def read_sessions(
     connection: Connection, starts: Mapping[str, int], zone: ZoneInfo | None = None
 ) -> dict[str, list[Turn]]:
     """Each session's turns from the given position on, with times in `zone`, else the space's."""
-    parameters = {"ids": listed(starts), "starts": listed(map(str, starts.values()))}
-    sessions = defaultdict(list)
-    for turn in _fetch(connection, _BY_SESSION, parameters, zone):
-        sessions[turn.session_id].append(turn)
+    sessions: dict[str, list[Turn]] = defaultdict(list)
+    if starts:
+        test = f"{among('session_id', starts)} AND position >= {min(starts.values()):d}"
+        for turn in _fetch(connection, test, zone):
+            if turn.position >= starts[turn.session_id]:
+                sessions[turn.session_id].append(turn)
     return sessions
 
 
@@ -66,11 +66,9 @@ def in_zone(moment: datetime | None, zone: ZoneInfo) -> datetime | None:
     return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
-def _fetch(
-    connection: Connection, query: str, parameters: dict[str, str], zone: ZoneInfo | None = None
-) -> list[Turn]:
+def _fetch(connection: Connection, test: str, zone: ZoneInfo | None = None) -> list[Turn]:
     zone = zone or ZoneInfo(read_meta(connection)["timezone"])
-    rows = connection.execute(query, parameters).fetchall()
+    rows = connection.execute(_TURNS.format(test)).fetchall()
     return [
         Turn(
             id_,

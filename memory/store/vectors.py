@@ -29,7 +29,8 @@ def cosines(vector: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Of a unit vector with rounded ones, to within about 0.005."""
     scale = STEPS / max(float(abs(vector).max()), 1e-9)
     found: np.ndarray = products(np.rint(vector * scale).astype(np.int8)[None], others)[0]
-    return found / np.float32(scale * STEPS)
+    found /= scale * STEPS
+    return found
 
 
 class Bank:
@@ -64,5 +65,6 @@ class Bank:
 def _steps_of_each_half() -> np.ndarray:
     """Looking up all 65,536 is faster than converting."""
     halves = np.arange(2**16, dtype="u2").view(np.float16)
-    steps: np.ndarray = np.where(np.isfinite(halves), halves, 0).astype(np.float32).clip(-1, 1)
-    return np.rint(steps * STEPS).astype(np.int8)
+    finite = np.where(np.isfinite(halves), halves, 0).astype(np.float32).clip(-1, 1)
+    steps: np.ndarray = np.rint(finite * STEPS).astype(np.int8)
+    return steps

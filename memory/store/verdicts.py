@@ -5,21 +5,21 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.store.tables import among, fetch, listed
+from yester.store.tables import among, fetch
 
-_OUTLINE = f"""
+_OUTLINE = """
     SELECT id, turn_id, session_id, dense_rank() OVER (ORDER BY lower(holds_in)) AS realm,
         (anchor IS NOT NULL) OR revises OR status = 'cancelled' AS leans,
         extractor = $model AND id NOT IN (SELECT mention_id FROM verdicts)
-            AND (($sessions::VARCHAR IS NULL) OR {among("session_id", "sessions")}) AS waits
+            AND {} AS waits
     FROM mentions ORDER BY moment, place
 """
 
 
 def read_unjudged(connection: Connection, model: str, sessions: Iterable[str] | None) -> Any:
     """Every mention in the order said, and whether it `waits` for verdicts. An Arrow table."""
-    parameters = {"model": model, "sessions": None if sessions is None else listed(sessions)}
-    return connection.sql(_OUTLINE, params=parameters).to_arrow_table()
+    query = _OUTLINE.format("true" if sessions is None else among("session_id", sessions))
+    return connection.sql(query, params={"model": model}).to_arrow_table()
 
 
 def read_verdicts(
@@ -27,15 +27,15 @@ def read_verdicts(
 ) -> list[dict[str, Any]]:
     """All the verdicts of some mentions, and of those that have one on others."""
     query = f"""
-        SELECT mention_id, other_id, relation FROM verdicts WHERE {among("mention_id", "of")}
-            OR mention_id IN (SELECT mention_id FROM verdicts WHERE {among("other_id", "on")})
+        SELECT mention_id, other_id, relation FROM verdicts WHERE {among("mention_id", of)}
+            OR mention_id IN (SELECT mention_id FROM verdicts WHERE {among("other_id", bearing_on)})
     """
-    return fetch(connection, query, {"of": listed(of), "on": listed(bearing_on)})
+    return fetch(connection, query)
 
 
-def delete_verdicts(connection: Connection, turn_ids: Iterable[str]) -> None:
+def delete_verdicts(connection: Connection, turn_ids: Collection[str]) -> None:
     """A mention that loses one loses all, so that the next run asks about it again."""
-    touched = f"{among('turn_id', 'ids')} OR {among('other_turn_id', 'ids')}"
+    touched = f"{among('turn_id', turn_ids)} OR {among('other_turn_id', turn_ids)}"
     losers = f"SELECT mention_id FROM verdicts WHERE {touched}"
     statement = f"DELETE FROM verdicts WHERE mention_id IN ({losers})"
-    connection.execute(statement, {"ids": listed(turn_ids)})
+    connection.execute(statement)

@@ -42,9 +42,18 @@ class _Model:
         self._tokenizer = Tokenizer.from_file(str(EMBEDDER.path("tokenizer.json", folder)))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
+        self._latest: tuple[int, Vectors] | None = None
         self._session = open_session(EMBEDDER.path("onnx/model_quantized.onnx", folder))
 
     def mean_of_tokens(self, text: str) -> Vectors:
+        """A recall needs its message twice. The hash is kept, and no text."""
+        if (latest := self._latest) and latest[0] == hash(text):
+            return latest[1]
+        mean = self._run(text)
+        self._latest = hash(text), mean
+        return mean
+
+    def _run(self, text: str) -> Vectors:
         import numpy as np
 
         ids = np.array([self._tokenizer.encode(encodable(text[:EMBEDDED_CHARACTERS])).ids], "int64")

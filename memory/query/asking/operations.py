@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from yester.query.asking.matching import Matcher
 
 _TOO_LONG = "The question is too long to plan. Shorten it, or call an operation such as `order`."
-_COMPUTED = ("order", "between", "ago", "duration")
+COMPUTED = ("order", "between", "ago", "duration")
 
 
 class Questions:
@@ -82,14 +82,18 @@ def _chat(resources: Resources) -> Chat | None:
 
 def computed(resources: Resources, question: str, now: Moment | None) -> Answer | None:
     """The answer, if the question is about order or elapsed time and local models settle it."""
-    from yester.query.asking.answering import MOST_EVENTS, carry_out
-    from yester.query.asking.inquiry import Inquiry
+    from yester.models.sieve import may_ask_for_a_sum
 
     if len(question) > LONGEST_QUESTION:
         return None
+    if not may_ask_for_a_sum(question, resources.settings.model_folder):
+        return None
+    from yester.query.asking.answering import MOST_EVENTS, carry_out
+    from yester.query.asking.inquiry import Inquiry
+
     finder = _local(resources, _matcher(resources, now))
     plan = finder.plan(question)
-    if plan.operation not in _COMPUTED or len(plan.events) > MOST_EVENTS:
+    if plan.operation not in COMPUTED or len(plan.events) > MOST_EVENTS:
         return None
     answer = carry_out(Inquiry(finder.matcher, finder, question), plan)
     return answer if answer.status != "unknown" else None

@@ -1,7 +1,6 @@
 """A space's turns held in memory, so that a search opens no database."""
 
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from copy import copy
 from typing import Any, Self
 
@@ -10,17 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.errors import StoreError
 from yester.language.sentences import split_sentences
 from yester.query.search.columns import among, appended, days
 from yester.query.search.ledger import Candidate, Ledger, best_of_each_row
 from yester.query.search.postings import Postings
+from yester.query.search.replies import Replies
 from yester.records.results import Passage
 from yester.records.transcript import Turn
 from yester.records.within import Within
 from yester.resources import Resources
 from yester.store import Space
-from yester.store.backlog import waiting_ids
 from yester.store.index import load_library
 from yester.store.snapshot import Growth, Seen, read_corrected, read_growth
 from yester.store.turns import as_said
@@ -33,7 +31,6 @@ _FOR_ITS_TURN = 10.0
 _RANKED_ROWS = 100
 _MOST_NARROWINGS = 16
 _OF_A_TURN = "id session_id position role name said_at utc_offset text work"
-_searching = ThreadPoolExecutor()
 
 
 def archive_of(resources: Resources) -> "Archive":
@@ -60,7 +57,7 @@ class Archive:
     def __init__(self, space: Space, ledger: Ledger) -> None:
         """An empty one, which has yet to be `grown`."""
         self._space, self.ledger, self.seen, self.size = space, ledger, Seen(), 0
-        self._table: Any = pa.table({})
+        self._table = self._sessions = pa.table({})
         self._place_of: dict[str, int] = {}
         """Shared with later archives, so it may know of more turns."""
         self.session = self.before = self.after = self._vector_of = np.zeros(0, np.int32)
@@ -69,7 +66,9 @@ class Archive:
         self.said_on = np.zeros(0, "datetime64[D]")
         self.turn_words = Postings()
         """Of people's turns, and of an assistant's that gave a row."""
-        self._index_versions: str | None = None
+        self.replies = Replies(space)
+        self._derived: dict[object, np.ndarray] = {}
+        self._narrowings: dict[Within, Self] = {}
 
     def grown(self, record: Connection, growth: Growth) -> Self:
         archive, index = copy(self), self._space.index
@@ -82,7 +81,7 @@ class Archive:
         )
         archive.ledger = self.ledger.grown(growth, bank, self._place_of)
         archive._read_words()
-        archive._follow_index(record)
+        archive.replies = self.replies.grown(record, archive)
         return archive
 
     def _take_in(self, turns: Any) -> None:
@@ -121,7 +120,7 @@ class Archive:
         waiting = np.flatnonzero(self.is_persons & (self._vector_of == NOWHERE))
         indexed_to = self._sessions["indexed_to"].to_numpy()
         ready = waiting[self._position[waiting] < indexed_to[self.session[waiting]]]
-        ids = self._column("id", ready).to_pylist()
+        ids = self.column("id", ready).to_pylist()
         bank = self._space.index.bank(record, "turns", ids)
         self._vector_of[ready], self._vectors = bank.slots(ids), bank.matrix
 
@@ -129,22 +128,14 @@ class Archive:
         is_told = self.is_persons.copy()
         is_told[self.ledger.turn] = True
         new = np.flatnonzero(is_told & ~self._has_words)
-        self.turn_words = self.turn_words.grown(self._column("text", new), new)
+        self.turn_words = self.turn_words.grown(self.column("text", new), new)
         self._has_words = is_told
 
-    def _follow_index(self, record: Connection) -> None:
-        """LanceDB finds replies by their words, but for those that still wait for it."""
-        if (versions := self._space.meta["index"]) != self._index_versions or not versions:
-            with self._space.index.opened("turns") as self._full_text:
-                self._index_versions = versions
-            self._waiting_words, self._waiting = Postings(), set[int]()
-        places = (self._place_of.get(id_) for id_ in waiting_ids(record, "turns"))
-        replies = {at for at in places if at is not None and not self.is_persons[at]}
-        new = np.array(sorted(replies - self._waiting), int)
-        self._waiting_words = self._waiting_words.grown(self._column("text", new), new)
-        self._waiting = replies
+    def place_of(self, turn_id: str) -> int | None:
+        place = self._place_of.get(turn_id, self.size)
+        return place if place < self.size else None
 
-    def _column(self, name: str, places: np.ndarray) -> pa.ChunkedArray:
+    def column(self, name: str, places: np.ndarray) -> pa.ChunkedArray:
         """At rising places. Arrow's `take` would first join all the chunks."""
         start = int(places[0]) if len(places) else self.size
         wanted = np.zeros(self.size - start, bool)
@@ -175,8 +166,7 @@ class Archive:
 
     @property
     def in_projects(self) -> np.ndarray:
-        is_filed: np.ndarray = np.asarray(self._sessions["project"].is_valid(), bool)[self.session]
-        return is_filed
+        return np.take(self._sessions["project"].is_valid().to_numpy(), self.session)
 
     def said_by(self, speakers: list[str]) -> np.ndarray:
         return among(self._table["speaker"], pa.array(speakers))
@@ -195,36 +185,6 @@ class Archive:
     def closeness(self, vector: np.ndarray) -> np.ndarray:
         """The cosine of each turn with a unit vector; 0 for turns that have none."""
         return np.append(cosines(vector, self._vectors), np.float32(0)).take(self._vector_of)
-
-    def in_replies(self, words: Mapping[str, frozenset[str]], limit: int) -> Future[np.ndarray]:
-        """The BM25 score of the best matches, and 0 for other turns; sought on another thread."""
-        return _searching.submit(self._reply_scores, words, limit)
-
-    def _reply_scores(self, words: Mapping[str, frozenset[str]], limit: int) -> np.ndarray:
-        """The index knows of no project, so a narrowed search reads on until it has enough."""
-        reach = limit * self.size // max(1, np.count_nonzero(self.visible))
-        scores = np.zeros(self.size, np.float32)
-        while True:
-            found = self._matches(" ".join(words), reach)
-            for id_, score in found.items():
-                if (place := self._place_of.get(id_, self.size)) < self.size:
-                    scores[place] = score * self.visible[place]
-            if len(found) < reach or np.count_nonzero(scores) >= limit:
-                break
-            reach *= 4
-        for stems in words.values() if self._waiting else ():
-            turns, strength, rarity = self._waiting_words.weights(stems, beside=self.turn_words)
-            scores[turns] += rarity * strength * self.visible[turns]
-        return scores
-
-    def _matches(self, words: str, limit: int) -> dict[str, float]:
-        index = self._space.index
-        try:
-            return index.search(self._full_text, words, limit)
-        except StoreError:
-            # A writer may have cleared away the version that was open.
-            with self._space.unchanging(), index.opened("turns") as table:
-                return index.search(table, words, limit)
 
     @staticmethod
     def blended(of_turn: Any, of_own_words: Any) -> Any:

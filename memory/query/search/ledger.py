@@ -64,6 +64,9 @@ _STORED = [name for name in Candidate._fields if name not in ("turn", "found")]
 class Ledger:
     """Arrays have one entry for each mention, in the order stored."""
 
+    rows: Shelves
+    _rows: Rows
+
     def __init__(self, space: Space, corrected: list[tuple[str, int, int]]) -> None:
         """An empty one, which has yet to be `grown`."""
         self.zone, self.locale, self.corrected = space.timezone, space.locale, corrected

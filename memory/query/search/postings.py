@@ -1,5 +1,6 @@
 """Which texts hold which words, as arrays, so that a look-up takes microseconds."""
 
+import re
 from collections.abc import Collection, Iterable
 from copy import copy
 from functools import lru_cache
@@ -12,11 +13,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from yester.language.bigrams import UNSPACED, with_bigrams
 from yester.language.lexicon import readings
 from yester.language.stems import stems
+from yester.language.terms import plain_words
 
 _K, _B = 0.9, 0.4
+_LOWERED_OR_SPACE = re.sub(rb"[^a-z0-9\x80-\xff]", b" ", bytes(range(256)).lower())
 
 Positions = NDArray[np.int32]
 
@@ -110,10 +112,13 @@ def forms(word: str) -> frozenset[str]:
 
 
 def _split(texts: pa.Array) -> pa.Array:
-    """The same words as `plain_words` gives, except that a mark inside a number divides it."""
-    is_unspaced = pc.match_substring_regex(texts, UNSPACED.pattern)
-    spaced = [with_bigrams(text) for text in texts.filter(is_unspaced).to_pylist()]
-    texts = pc.replace_with_mask(texts, is_unspaced, pa.array(spaced, texts.type))
-    folded = pc.utf8_lower(pc.utf8_normalize(texts, "NFKD"))
-    bare = pc.replace_substring_regex(folded, r"\p{Mn}", "")
-    return pc.ascii_split_whitespace(pc.replace_substring_regex(bare, r"[^\pL\pN ]+", " "))
+    """Nearly the words that `plain_words` gives, many times as fast: every mark divides."""
+    is_foreign = pc.invert(pc.string_is_ascii(texts))
+    plain = [" ".join(plain_words(text)) for text in texts.filter(is_foreign).to_pylist()]
+    texts = pc.replace_with_mask(texts, is_foreign, pa.array(plain, texts.type))
+    valid, offsets, data = texts.buffers()
+    spaced = pa.py_buffer(data.to_pybytes().translate(_LOWERED_OR_SPACE))
+    texts = pa.Array.from_buffers(
+        texts.type, len(texts), [valid, offsets, spaced], offset=texts.offset
+    )
+    return pc.ascii_split_whitespace(texts)

@@ -19,7 +19,6 @@ WORDS_BESIDE_MEANING = 0.35
 JUST_AFTER, JUST_BEFORE, TWO_AFTER, TWO_BEFORE = 0.8, 0.6, 0.6, 0.5
 """How much a word counts for the turns around the one that has it."""
 TOLD_WITHIN_DAYS = 7
-_FULL_TEXT_HITS = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +33,7 @@ class Ranking:
 def rank(archive: Archive, query: Query, embedder: Embedder) -> Ranking:
     ledger, is_reply = archive.ledger, ~archive.is_persons
     sought = {word.text: word.stems for word in query.words}
-    in_replies = (
-        archive.in_replies(sought, _FULL_TEXT_HITS) if sought and archive.has_replies else None
-    )
+    in_replies = archive.replies.scores(archive, sought) if sought and archive.has_replies else None
     vector = query.vector(embedder)
     of_tellings, meaning = ledger.closeness(vector), archive.closeness(vector)
     words, nearby = _words(archive, query)

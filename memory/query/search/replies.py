@@ -1,0 +1,74 @@
+"""An assistant's replies, which are most of the text, and are found by their words alone."""
+
+from collections.abc import Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from copy import copy
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from duckdb import DuckDBPyConnection as Connection
+
+from yester.errors import StoreError
+from yester.query.search.postings import Postings
+from yester.store import Space
+from yester.store.backlog import waiting_ids
+
+if TYPE_CHECKING:
+    from yester.query.search.archive import Archive
+
+Words = Mapping[str, frozenset[str]]
+"""Each with the stems of its forms."""
+
+_HITS = 60
+_searching = ThreadPoolExecutor()
+
+
+class Replies:
+    """LanceDB searches them, but for the latest few, which still wait for it."""
+
+    def __init__(self, space: Space) -> None:
+        self._space, self._versions = space, ""
+
+    def grown(self, record: Connection, archive: "Archive") -> Self:
+        replies, versions = copy(self), self._space.meta["index"]
+        replies._take_in(record, archive, versions)
+        return replies
+
+    def _take_in(self, record: Connection, archive: "Archive", versions: str) -> None:
+        if not versions or versions != self._versions:
+            with self._space.index.opened("turns") as self._table:
+                self._versions, self._words, self._waiting = versions, Postings(), set[int]()
+        places = map(archive.place_of, waiting_ids(record, "turns"))
+        waiting = {at for at in places if at is not None and not archive.is_persons[at]}
+        new = np.array(sorted(waiting - self._waiting), int)
+        self._words, self._waiting = self._words.grown(archive.column("text", new), new), waiting
+
+    def scores(self, archive: "Archive", words: Words) -> Future[np.ndarray]:
+        """The BM25 score of the best matches, and 0 for other turns; sought on another thread."""
+        return _searching.submit(self._scores, archive, words)
+
+    def _scores(self, archive: "Archive", words: Words) -> np.ndarray:
+        """The index knows of no project, so a narrowed search reads on until it has enough."""
+        reach = _HITS * archive.size // max(1, int(np.count_nonzero(archive.visible)))
+        scores = np.zeros(archive.size, np.float32)
+        while True:
+            found = self._matches(" ".join(words), reach)
+            for id_, score in found.items():
+                if (place := archive.place_of(id_)) is not None and archive.visible[place]:
+                    scores[place] = score
+            if len(found) < reach or np.count_nonzero(scores) >= _HITS:
+                break
+            reach *= 4
+        for stems in words.values() if self._waiting else ():
+            turns, strength, rarity = self._words.weights(stems, beside=archive.turn_words)
+            scores[turns] += rarity * strength * archive.visible[turns]
+        return scores
+
+    def _matches(self, words: str, limit: int) -> dict[str, float]:
+        index = self._space.index
+        try:
+            return index.search(self._table, words, limit)
+        except StoreError:
+            # A writer may have cleared away the version that was open.
+            with self._space.unchanging(), index.opened("turns") as table:
+                return index.search(table, words, limit)
