@@ -1,4 +1,4 @@
-"""Clients ask over HTTP while another process consolidates into the same space."""
+"""Clients recall over HTTP while another process consolidates into the same space."""
 
 import tempfile
 import time
@@ -37,18 +37,19 @@ def measure_load(file: Path, clients: int, sessions: int, seconds: float) -> dic
         )
         new = write_files(home / "new", load.sessions[_FIRST_SESSIONS:])
         with serving(home) as client, ThreadPoolExecutor(clients + 1) as pool:
-            _ask(client, load.about_time[0])
+            for text in load.questions:
+                _recall(client, text)
             writer = pool.submit(timed, [*YESTER, "consolidate", str(new)], home)
             deadline = time.monotonic() + seconds
 
             def goes_on() -> bool:
                 return time.monotonic() < deadline or not writer.done()
 
-            def keep_asking(start: int) -> list[tuple[float, bool]]:
-                texts = cycle(load.about_time[start:] + load.about_time[:start])
-                return [_ask(client, next(texts)) for _ in iter(goes_on, False)]
+            def keep_recalling(start: int) -> list[tuple[float, bool]]:
+                texts = cycle(load.questions[start:] + load.questions[:start])
+                return [_recall(client, next(texts)) for _ in iter(goes_on, False)]
 
-            asking = [pool.submit(keep_asking, 5 * number) for number in range(clients)]
+            asking = [pool.submit(keep_recalling, 5 * number) for number in range(clients)]
             half_written, memory = 0, Memory(home, space="default", model="builtin")
             while goes_on():
                 half_written += memory.sql(_HALF_WRITTEN).rows[0][0]
@@ -68,7 +69,7 @@ def measure_load(file: Path, clients: int, sessions: int, seconds: float) -> dic
     }
 
 
-def _ask(client: httpx2.Client, question: str) -> tuple[float, bool]:
+def _recall(client: httpx2.Client, question: str) -> tuple[float, bool]:
     started = time.perf_counter()
-    response = client.post("/v1/spaces/default/ask", json={"question": question})
+    response = client.post("/v1/spaces/default/recall", json={"question": question})
     return time.perf_counter() - started, response.is_success

@@ -1,4 +1,4 @@
-"""Times mem0, in its own environment: python mem0_timing.py FOLDER ingest|search|first FILE."""
+"""Times mem0, in its own environment: python mem0_timing.py FOLDER ingest|search|live FILE."""
 
 import json
 import os
@@ -6,11 +6,10 @@ import sys
 import time
 from importlib import import_module
 from pathlib import Path
-from statistics import median
 
 
 def main(folder: str, task: str, file: str) -> None:
-    """Prints seconds: for each session, or the median search."""
+    """Prints the seconds that each line of the file took."""
     os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=folder)
     memory = import_module("mem0").Memory.from_config(
         {
@@ -34,16 +33,18 @@ def main(folder: str, task: str, file: str) -> None:
             "history_db_path": f"{folder}/history.db",
         }
     )
-    items = list(map(json.loads, Path(file).read_text(encoding="utf-8").splitlines()))
     seconds = []
-    for item in items[: 1 if task == "first" else None]:
+    for item in list(map(json.loads, Path(file).read_text(encoding="utf-8").splitlines())):
+        added, sought = (item, None) if task == "ingest" else (None, item)
+        if task == "live":
+            added, sought = item[0], item[1]["messages"][0]["content"]
         started = time.perf_counter()
-        if task == "ingest":
-            memory.add(item["messages"], user_id="user", infer=False)
-        else:
-            memory.search(item, filters={"user_id": "user"}, top_k=20)
+        if added:
+            memory.add(added["messages"], user_id="user", infer=False)
+        if sought:
+            memory.search(sought, filters={"user_id": "user"}, top_k=20)
         seconds.append(time.perf_counter() - started)
-    print(sum(seconds) / len(seconds) if task == "ingest" else median(seconds))
+    print(json.dumps(seconds))
 
 
 if __name__ == "__main__":

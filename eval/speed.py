@@ -6,16 +6,17 @@ import json
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
-from statistics import median
-from typing import TypeVar
+from statistics import mean, median
+from typing import Any, TypeVar
 
 from mcp import Client, StdioServerParameters
 
 from yester import Memory
 from yester.errors import YesterError
-from yester.eval.processes import YESTER, environment, serving, timed
-from yester.eval.workload import Workload, write_files
+from yester.eval.processes import YESTER, Finished, environment, serving, timed
+from yester.eval.workload import Workload, exchanges, write_files
 from yester.models.embedding import LocalEmbedder
 from yester.records.report import OnProgress, Progress
 
@@ -25,7 +26,10 @@ Figures = Iterator[tuple[str, float]]
 NOW = "2024-01-01"
 REPEATS = 3
 LARGEST_FOR_MEM0 = 1000
-_SPARE_SESSIONS = 2 * REPEATS
+_COLD_QUESTIONS = 7
+_NEW_SESSIONS = 2 * REPEATS
+_LIVE_SESSIONS = 30
+_SPARE_SESSIONS = _LIVE_SESSIONS + _NEW_SESSIONS
 
 
 def measure_speed(
@@ -40,7 +44,7 @@ def measure_speed(
             home = Path(scratch)
             parts = [
                 part(home, load, size)
-                for part in (_ingest, _library, _commands, _servers, _changes)
+                for part in (_ingest, _library, _commands, _servers, _live, _changes)
             ]
             if mem0_python and size <= LARGEST_FOR_MEM0:
                 parts.append(_mem0(home, load, size, mem0_python))
@@ -50,12 +54,16 @@ def measure_speed(
 
 
 def _median_ms(call: Callable[[T], object], items: Iterable[T]) -> float:
+    return 1000 * median(_seconds(call, items))
+
+
+def _seconds(call: Callable[[T], object], items: Iterable[T]) -> list[float]:
     seconds = []
     for item in items:
         started = time.perf_counter()
         call(item)
         seconds.append(time.perf_counter() - started)
-    return 1000 * median(seconds)
+    return seconds
 
 
 def _memory(home: Path) -> Memory:
@@ -94,7 +102,10 @@ def _ingest(home: Path, load: Workload, size: int) -> Figures:
 
 def _library(home: Path, load: Workload, _: int) -> Figures:
     memory = _memory(home)
-    yield "first recall after a write, Python, ms", _median_ms(memory.recall, load.questions[:1])
+    yield (
+        "first recall, which loads the space, Python, ms",
+        _median_ms(memory.recall, load.questions[:1]),
+    )
     yield "ask, Python, ms", _median_ms(lambda text: memory.ask(text, now=NOW), load.about_time)
     yield (
         "recall, Python, ms",
@@ -118,14 +129,16 @@ def _library(home: Path, load: Workload, _: int) -> Figures:
 
 def _commands(home: Path, load: Workload, _: int) -> Figures:
     commands = {
-        "ask": ["ask", load.about_time[0]],
-        "recall": ["recall", load.questions[0]],
         "--help": ["--help"],
         "timeline of 100": ["timeline", "--limit", "100"],
         "status": ["status"],
         "brief --out": ["brief", "--out", str(home / "brief")],
         "brief --check": ["brief", "--check"],
     }
+    for name, texts in (("ask", load.about_time), ("recall", load.questions)):
+        runs = [timed([*YESTER, name, text], home).seconds for text in texts[:_COLD_QUESTIONS]]
+        yield f"{name}, new process, median, s", median(runs)
+        yield f"{name}, new process, slowest, s", max(runs)
     for name, arguments in commands.items():
         yield (
             f"{name}, new process, s",
@@ -165,8 +178,33 @@ async def _over_mcp(home: Path, questions: dict[str, list[str]]) -> dict[str, fl
     return figures
 
 
+def _live_exchanges(load: Workload) -> list[dict[str, Any]]:
+    return exchanges(load.sessions[-_SPARE_SESSIONS:-_NEW_SESSIONS])
+
+
+def _live(home: Path, load: Workload, _: int) -> Figures:
+    """As an agent does on every turn: it adds the last exchange, and recalls for the next."""
+    memory = _memory(home)
+
+    def turn(pair: tuple[dict[str, Any], dict[str, Any]]) -> None:
+        last, next_ = pair
+        memory.add(last["messages"], session_id=last["id"])
+        memory.recall(next_["messages"][0]["content"])
+
+    yield from _spread(
+        "add an exchange, then recall", _seconds(turn, pairwise(_live_exchanges(load)))
+    )
+
+
+def _spread(name: str, seconds: list[float]) -> Figures:
+    """The first, which loads the models, is left out."""
+    yield f"{name}, median, ms", 1000 * median(seconds[1:])
+    yield f"{name}, mean, ms", 1000 * mean(seconds[1:])
+    yield f"{name}, slowest, ms", 1000 * max(seconds[1:])
+
+
 def _changes(home: Path, load: Workload, _: int) -> Figures:
-    memory, spare = _memory(home), load.sessions[-_SPARE_SESSIONS:]
+    memory, spare = _memory(home), load.sessions[-_NEW_SESSIONS:]
     folders = [write_files(home / f"new-{number}", [line]) for number, line in enumerate(spare)]
     yield "one new session, Python, ms", _median_ms(memory.consolidate, folders[:REPEATS])
     runs = (timed([*YESTER, "consolidate", str(folder)], home) for folder in folders[REPEATS:])
@@ -182,24 +220,20 @@ def _changes(home: Path, load: Workload, _: int) -> Figures:
 
 
 def _mem0(home: Path, load: Workload, size: int, python: Path) -> Figures:
-    (home / "sessions.jsonl").write_text("\n".join(load.sessions[:size]), encoding="utf-8")
-    (home / "questions.jsonl").write_text(
-        "\n".join(map(json.dumps, load.questions)), encoding="utf-8"
-    )
-    command = [
-        str(python),
-        "-P",
-        str(Path(__file__).with_name("mem0_timing.py")),
-        str(home / "mem0"),
-    ]
-    ingest = timed([*command, "ingest", str(home / "sessions.jsonl")], home)
+    script = Path(__file__).with_name("mem0_timing.py")
+
+    def run(task: str, lines: Iterable[str]) -> tuple[Finished, list[float]]:
+        (file := home / "mem0.jsonl").write_text("\n".join(lines), encoding="utf-8")
+        done = timed([str(python), "-P", str(script), str(home / "mem0"), task, str(file)], home)
+        return done, json.loads(done.output.splitlines()[-1])
+
+    ingest, seconds = run("ingest", load.sessions[:size])
     yield "mem0: ingest with its start-up, s a session", ingest.seconds / size
-    yield "mem0: ingest, s a session", float(ingest.output.split()[-1])
+    yield "mem0: ingest, s a session", mean(seconds)
     yield "mem0: ingest, peak memory, MiB", ingest.peak_mib
     yield "mem0: disk, kB a session", _kilobytes(home / "mem0") / size
-    search = timed([*command, "search", str(home / "questions.jsonl")], home)
-    yield "mem0: search, ms", 1000 * float(search.output.split()[-1])
-    firsts = (
-        timed([*command, "first", str(home / "questions.jsonl")], home) for _ in range(REPEATS)
-    )
+    yield "mem0: search, ms", 1000 * median(run("search", map(json.dumps, load.questions))[1])
+    firsts = (run("search", [json.dumps(text)])[0] for text in load.questions[:REPEATS])
     yield "mem0: first search, new process, s", median(each.seconds for each in firsts)
+    live = run("live", map(json.dumps, pairwise(_live_exchanges(load))))[1]
+    yield from _spread("mem0: add an exchange, then search", live)

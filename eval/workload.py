@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from yester.errors import InputError
 from yester.eval.cases import read_cases
@@ -44,6 +45,16 @@ class Workload:
             list(lines.values()),
             *([q.text for q in some[:QUESTIONS]] for some in (questions, temporal)),
         )
+
+
+def exchanges(sessions: Sequence[str]) -> list[dict[str, Any]]:
+    """What a live agent would add: each message of the user with its reply."""
+    return [
+        {"id": session["id"], "messages": session["messages"][at : at + 2]}
+        for session in map(json.loads, sessions)
+        for at in range(len(session["messages"]) - 1)
+        if session["messages"][at]["role"] == "user"
+    ]
 
 
 def write_files(folder: Path, sessions: Sequence[str]) -> Path:

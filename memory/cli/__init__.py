@@ -7,6 +7,7 @@ import sys
 
 from yester.cli import evaluating, owning, reading, running, starting, writing  # noqa: F401 - adds commands
 from yester.cli.app import app
+from yester.cli.skipping import skip_unused_imports
 from yester.cli.terminal import warn
 from yester.errors import InputError, YesterError
 
@@ -17,6 +18,7 @@ def main() -> None:
     """Exits with 0 when done, 1 when something failed, and 2 on wrong usage."""
     # Loading libraries makes many objects and no garbage; collecting only slows it.
     gc.set_threshold(100_000)
+    skip_unused_imports()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

@@ -205,12 +205,12 @@ def speed(
 def load(
     _: GivenSettings,
     file: File,
-    clients: Annotated[int, typer.Option(min=1, max=64)] = 16,
+    clients: Annotated[int, typer.Option(min=1, max=64)] = 4,
     sessions: Annotated[int, typer.Option(min=1)] = 500,
     seconds: Annotated[float, typer.Option(min=1, max=3600)] = 60,
     as_json: Json = False,
 ) -> None:
-    """Ask a local server from many clients while another process consolidates."""
+    """Recall from a local server with several clients while another process consolidates."""
     from yester.eval.load import measure_load
 
     show(

@@ -22,8 +22,9 @@ def read_runs(connection: Connection, limit: int) -> list[PastRun]:
 
 
 def busy_runs(connection: Connection, limit: int) -> list[PastRun]:
-    """Those that extracted a session."""
-    busy = "command <> 'rebuild' AND (report->>'done')::INT + (report->>'empty')::INT > 0"
+    """Those that extracted a session. One exchange of a live agent says nothing of a trend."""
+    busy = """command NOT IN ('rebuild', 'add')
+        AND (report->>'done')::INT + (report->>'empty')::INT > 0"""
     return _runs(connection, limit, busy)
 
 
