@@ -41,9 +41,7 @@ class Case(BaseModel):
     questions: list[Question]
 
     def write_transcript(self, path: Path) -> None:
-        """Only what was said, and when. Ids are replaced, since LongMemEval's give away the
-        evidence.
-        """
+        """What was said, and when. Ids are replaced, since LongMemEval's give away the evidence."""
         with path.open("w", encoding="utf-8") as out:
             for number, session in enumerate(self.sessions):
                 kept = ("role", "content", "name", "timestamp")

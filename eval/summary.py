@@ -32,9 +32,7 @@ class Figures(BaseModel):
     type: str
     questions: int
     failed: int
-    """Model calls that gave no usable reply. They are in no answer rate, and a rerun tries
-    again.
-    """
+    """Model calls with no usable reply. They are in no rate, and a rerun tries them again."""
     tokens: int
     rates: dict[str, Interval]
 

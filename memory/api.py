@@ -216,9 +216,7 @@ class Memory:
         now: Moment | None = None,
         **only: Unpack[Filter],
     ) -> Answer:
-        """The named events, or those of the kind in `about`, earliest first; or the one to
-        `pick`.
-        """
+        """The named events, or those of the kind in `about`, earliest first; or one, by `pick`."""
         return self._do("order", now, only, events=events, about=about, period=period, pick=pick)
 
     def between(
@@ -301,9 +299,7 @@ class Memory:
         now: Moment | None = None,
         **only: Unpack[Filter],
     ) -> Answer:
-        """How long something lasted: in all, `until` another event, or so far if it is
-        `ongoing`.
-        """
+        """How long something lasted: in all, `until` another event, or so far if `ongoing`."""
         period = "today" if ongoing else None
         return self._do(
             "duration", now, only, events=[event], before=until, period=period, unit=unit
@@ -460,9 +456,7 @@ class Memory:
         return browsing.project_at(self._space, Path(folder).expanduser().resolve())
 
     def source(self, id: str, *, around: int = 2) -> Source:
-        """The conversation in which an event, a fact or a turn was said, `around` turns each
-        way.
-        """
+        """The conversation in which a row or a turn was said, `around` turns each way."""
         return browsing.source(self._space, id, around)
 
     def status(self) -> SpaceStatus:
@@ -495,8 +489,7 @@ class Memory:
         all: bool = False,
         dry_run: bool = False,
     ) -> Forgotten:
-        """Erase a session, the turns that tell a row, a project, every turn with some words, all
-        said before a day, or everything.
+        """Erase a session, a row's turns, a project, turns with some words, old turns, or all.
 
         The text leaves every file that yester keeps, and is not imported again. Replies to
         forgotten turns go too, and with everything goes the space itself.

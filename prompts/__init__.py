@@ -30,9 +30,7 @@ def prompt_version(*names: str) -> str:
 
 
 def as_messages(prompt: str, data: object) -> list[dict[str, str]]:
-    """The prompt, then the data as JSON, in which users' text cannot pose as anything but a
-    string.
-    """
+    """The prompt, then the data as JSON, in which users' text can only be a string."""
     return [
         {"role": "system", "content": load_prompt(prompt).text},
         {"role": "user", "content": json.dumps(data, ensure_ascii=False)},

@@ -30,9 +30,10 @@ def tools(link: Callable[[], Link]) -> list[Callable[..., str]]:
 
     @tool
     def memory_ask(question: str) -> str:
-        """Compute an answer about time from the user's earlier conversations: when, which came
-        first, how long ago, how many times, or a value on a date. Never work out dates yourself.
-        If the answer is unknown, try memory_recall.
+        """Compute an answer about time from the user's earlier conversations.
+
+        It knows when, which came first, how long ago, how many times, and a value on a date.
+        Never work out dates yourself. If the answer is unknown, try memory_recall.
         """
         return fenced(link().memory.ask(question, **link().only).text)
 
@@ -48,8 +49,10 @@ def tools(link: Callable[[], Link]) -> list[Callable[..., str]]:
         about: str | None = None,
         offset: int = 0,
     ) -> str:
-        """List the user's events and plans, the latest first. `since` and `until` are dates, or
-        words such as "last May". `about` is words that each event must have.
+        """List the user's events and plans, the latest first.
+
+        `since` and `until` are dates, or words such as "last May".
+        `about` is words that each event must have.
         """
         events = link().memory.timeline(
             since=since,

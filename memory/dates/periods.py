@@ -148,9 +148,7 @@ def months_from(year: int, month: int, count: int, precision: Precision) -> Peri
 
 
 def calendar_unit(day: date, unit: str, shift: int = 0) -> Period:
-    """The week (from Monday), month, quarter, year, decade or century, `shift` on from the
-    day's.
-    """
+    """The day's week (from Monday), month, quarter, year, decade or century, moved by `shift`."""
     if unit == "week":
         monday = day + (7 * shift - day.weekday()) * DAY
         return Period(monday, monday + 6 * DAY, "week")

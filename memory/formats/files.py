@@ -31,9 +31,7 @@ _INDENTED = re.compile(rb"\s*[\[{][ \t]*[\r\n]")
 
 
 def find_files(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Path]:
-    """Each file once, in a fixed order. A path that does not exist is refused before any is
-    read.
-    """
+    """Each file once, in a fixed order. A missing path is refused before any file is read."""
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     roots = [Path(os.path.expanduser(path)).absolute() for path in given]  # noqa: PTH111
     for path, root in zip(given, roots, strict=True):

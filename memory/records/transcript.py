@@ -58,7 +58,5 @@ class Turn:
 
     @property
     def is_embedded(self) -> bool:
-        """People's turns get a vector. An assistant's, most of the text, are found by their
-        words.
-        """
+        """People's turns get a vector. An assistant's are found by their words alone."""
         return self.role == "user" or self.name is not None

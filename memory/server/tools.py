@@ -119,8 +119,10 @@ class _Tools:
         project: Project = None,
         where: Labels = None,
     ) -> Answer:
-        """Compute the answer to a question about time: when, which came first, how long ago, how
-        long between, how many times, or a value now or on a date.
+        """Compute the answer to a question about time.
+
+        It knows when, which came first, how long ago, how long between, how many times, and a
+        value now or on a date.
 
         If the status is "unknown" or "undecided", `events` and `facts` are candidates, not the
         answer. Read their quotes. If some are what the user means, pass their ids to `order`,
@@ -137,8 +139,9 @@ class _Tools:
         project: Project = None,
         where: Labels = None,
     ) -> Answer:
-        """Put two or more past events in order, earliest first. Name each in a few words, or by
-        its id. An unsure answer lists candidates with their ids in `events`.
+        """Put two or more past events in order, earliest first.
+
+        Name each in a few words, or by its id. An unsure answer lists candidates in `events`.
         """
         with self._opened(context) as memory:
             return memory.order(events, now=now, **self._only(project, where))
@@ -223,6 +226,7 @@ class _Tools:
         where: Labels = None,
     ) -> str:
         """Sum up what was done and decided in a period, by project and day, as for a stand-up.
+
         The period runs from the start of `since` to the end of `until`, or to today.
         """
         with self._opened(context) as memory:
@@ -239,8 +243,9 @@ class _Tools:
         project: Project = None,
         where: Labels = None,
     ) -> list[Event]:
-        """List the events and plans in a period, the latest first, each with its id. A list as
-        long as `limit` may go on at the next `offset`.
+        """List the events and plans in a period, the latest first, each with its id.
+
+        If the list is as long as `limit`, there may be more: call again with a higher `offset`.
         """
         with self._opened(context) as memory:
             return memory.timeline(
@@ -264,8 +269,10 @@ class _Tools:
         project: Project = None,
         where: Labels = None,
     ) -> list[Topic] | str:
-        """Catch up on a person, project or thing. First give `message` to get topics, with the
-        token cost of each section. Then give `topic`, and `section` if one is enough.
+        """Catch up on a person, project or thing.
+
+        First give `message` to get topics, with the token cost of each section.
+        Then give `topic`, and `section` if one is enough.
         """
         with self._opened(context) as memory:
             only = self._only(project, where)
@@ -296,8 +303,9 @@ class _Tools:
             dict[str, Any] | None, Field(description="Labels, for `where`.")
         ] = None,
     ) -> Report:
-        """Store something now, without waiting for the nightly run. Pass the words as they were
-        said, and leave time words such as "yesterday" as they are.
+        """Store something now, without waiting for the nightly run.
+
+        Pass the words as they were said, and leave time words such as "yesterday" as they are.
         """
         with self._opened(context) as memory:
             report = memory.add(
@@ -316,8 +324,10 @@ class _Tools:
         status: Annotated[Status | None, Field(description="An event's true status.")] = None,
         retract: Annotated[bool, Field(description="Drop the event or fact.")] = False,
     ) -> Correction:
-        """Mend an event or a fact that the user says is wrong: set its date, its status or both,
-        or else retract it. The conversation stays; `forget` erases that.
+        """Mend an event or a fact that the user says is wrong.
+
+        Set its date, its status or both, or else retract it.
+        The conversation stays; `forget` erases that.
         """
         with self._opened(context) as memory:
             return Correction(row=memory.correct(id, date=date, status=status, retract=retract))
@@ -332,8 +342,9 @@ class _Tools:
         project: Annotated[str | None, Field(description="All of one project.")] = None,
         confirm: Annotated[str | None, Field(description="The code from the first call.")] = None,
     ) -> Forgetting:
-        """Erase turns for good, with their replies and the events and facts that they tell. Use it
-        only when the user asks. Give one of `text`, `id`, `session`, `before` and `project`.
+        """Erase turns for good, with their replies and the events and facts that they tell.
+
+        Use it only when the user asks. Give one of `text`, `id`, `session`, `before` and `project`.
 
         The first call erases nothing: it returns what would go, and a `confirm` code. Show that to
         the user. If they agree, call again with the same argument and the code.

@@ -53,8 +53,9 @@ class Batching:
         extract: Callable[[Sessions], None],
         hold: Callable[[Sessions], None],
     ) -> Sessions:
-        """Give `extract` the sessions as their replies come in, and `hold` the others before each
-        wait. Return those that are left.
+        """Give `extract` the sessions as their replies come in, and return those that are left.
+
+        `hold` is given the others before each wait.
         """
         with suppress(Timeout), self._file.lock():
             while True:
