@@ -305,8 +305,9 @@ def test_doctor_sees_rows_and_vectors_that_lack_each_other(memory, home):
     assert all(words in problems for words in ("without text", "index lacks", "entries without"))
 
 
-def test_doctor_seeks_a_stored_sentence_again(memory, home):
+def test_doctor_seeks_a_stored_sentence_again(memory):
     tell(memory, "2024-03-02", "I sold the van yesterday.")
-    with Space(home, "default").writing() as connection:
+    with memory._space.writing() as connection:
+        memory._space.index.tidy(connection)
         connection.execute("UPDATE turns SET text = 'quite different words'")
     assert "not found by its own words" in memory.doctor()[0].problem
