@@ -5,12 +5,13 @@ know a turn again: `wording` knows it under other rules too.
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time
 from zoneinfo import ZoneInfo
 
 from yester.ingest import format1, redaction
+from yester.ingest.echoes import redacted_in_turn
 from yester.ingest.metadata import without_secrets
 from yester.ingest.wording import Wording
 from yester.records.digests import digest
@@ -88,13 +89,18 @@ class Arrival:
     def may_be_in(self, project: str | None) -> bool:
         """A log's session may be filed anew. An agent that names two projects has two sessions."""
         own = self.session.project
-        return not (self.is_live and own and project) or is_same_project(own, project)
+        if not (self.is_live and own and project) or is_same_project(own, project):
+            return True
+        # Its name may be about to be scrubbed.
+        return redaction.MARK in own and is_same_project(own, redaction.redact(project))
 
 
-def identify(session: Session) -> Identified:
+def identify(session: Session, before: str = "") -> Identified:
+    """`before` is what its first message answers."""
     # JSON can spell half a surrogate pair, which no store can hold.
     given = _spelled(session, lambda text: text.encode(errors="replace").decode())
-    clean = _spelled(given, redaction.redact)
+    texts = redacted_in_turn((each.text for each in given.messages), before)
+    clean = _spelled(given, redaction.redact, texts)
     id_, turn_ids = ids_of(clean)
     if _is_faceless(clean):
         id_ = digest(clean.format, *turn_ids)
@@ -167,9 +173,12 @@ def _key(message: Message, format_: str, opening: str) -> str:
     return content_of(message) if message.said_at else digest(opening, content_of(message))
 
 
-def _spelled(session: Session, spell: Callable[[str], str]) -> Session:
+def _spelled(
+    session: Session, spell: Callable[[str], str], texts: Iterable[str] | None = None
+) -> Session:
+    texts = texts or (spell(each.text) for each in session.messages)
     messages = tuple(
-        replace(each, text=spell(each.text), name=each.name and spell(each.name))
-        for each in session.messages
+        replace(each, text=text, name=each.name and spell(each.name))
+        for each, text in zip(session.messages, texts, strict=True)
     )
     return replace(session, own_id=spell(session.own_id), messages=messages)

@@ -21,6 +21,10 @@ def without_secrets(metadata: str | None) -> str | None:
     return _text({redact(key): MARK if _is_secret(key, value) else value for key, value in pairs})
 
 
+def holds_secret(metadata: str | None) -> bool:
+    return json.loads(without_secrets(metadata) or "{}") != json.loads(metadata or "{}")
+
+
 def without(metadata: str | None, matches: Callable[[str], bool]) -> str | None:
     """`matches` is given each key with its value, as JSON."""
     pairs = json.loads(metadata or "{}").items()

@@ -1,7 +1,7 @@
 """Secrets that were stored under earlier rules, and that today's rules find."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
@@ -9,17 +9,16 @@ from importlib.resources import files
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.ingest import redaction
+from yester.ingest.echoes import Spans, any_of, echoes_of, secret_spans
+from yester.ingest.metadata import holds_secret
 from yester.ingest.redaction import MARK
-from yester.ingest.wording import hidden_spans
 from yester.records.digests import digest
 from yester.records.transcript import Turn
 from yester.store import Space
 from yester.store.sessions import StoredSession, all_sessions, tellings_in
 from yester.store.turns import read_sessions
 
-Spans = list[tuple[int, int]]
 _SESSIONS_AT_ONCE = 64
-_SHORTEST_ECHO = 8
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -38,6 +37,10 @@ class Exposure:
     turns: Sequence[Turn]
     spans: dict[str, Spans]
     secrets: frozenset[str]
+
+    @cached_property
+    def project(self) -> str | None:
+        return self.session.project and redaction.redact(self.session.project)
 
     def text_of(self, turn: Turn) -> str:
         return _hidden(turn.text, self.spans.get(turn.id, []))
@@ -60,7 +63,7 @@ class Exposure:
     def _traces(self) -> re.Pattern[str]:
         left = {w for turn in self.turns for w in _WORD.findall(self.text_of(turn).lower())}
         parts = {w for each in self.secrets for w in _WORD.findall(each.lower()) if len(w) > 2}
-        return _any_of(self.secrets | (parts - left), re.IGNORECASE)
+        return any_of(self.secrets | (parts - left), re.IGNORECASE)
 
 
 def exposures(space: Space) -> Iterator[Exposure]:
@@ -75,15 +78,14 @@ def exposures(space: Space) -> Iterator[Exposure]:
 
 
 def exposure_of(session: StoredSession, turns: Sequence[Turn]) -> Exposure | None:
-    spans = {turn.id: _secret_spans(turn.text) for turn in turns}
+    pairs = zip(turns, ["", *(turn.text for turn in turns)], strict=False)
+    spans = {turn.id: secret_spans(turn.text, before) for turn, before in pairs}
     secrets = {turn.text[start:end] for turn in turns for start, end in spans[turn.id]}
-    names = {session.name, *(turn.name or "" for turn in turns)}
-    secrets |= {name[start:end] for name in names for start, end in _secret_spans(name)}
-    if not secrets:
+    names = {session.name, session.project or "", *(turn.name or "" for turn in turns)}
+    secrets |= {name[start:end] for name in names for start, end in secret_spans(name)}
+    if not secrets and not holds_secret(session.metadata):
         return None
-    # A reply may repeat a secret with no label. A plain word may as well be meant plainly.
-    if echoes := {s for s in secrets if len(s) >= _SHORTEST_ECHO and not s.isalpha()}:
-        pattern = _any_of(echoes)
+    if pattern := echoes_of(secrets):
         for turn in turns:
             found = [each.span() for each in pattern.finditer(turn.text)]
             spans[turn.id] = _joined([*spans[turn.id], *found])
@@ -99,20 +101,13 @@ def exposed_rows(space: Space, connection: Connection) -> set[str]:
         row_id
         for row_id, session_id, words in tellings_in(connection, found)
         if found[session_id].scrubbed(words) != words
+        or found[session_id].project != found[session_id].session.project
     }
 
 
 def _hidden(text: str, spans: Spans) -> str:
     edges = [0, *(edge for span in spans for edge in span), len(text)]
     return MARK.join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-
-
-def _secret_spans(text: str) -> Spans:
-    redacted = redaction.redact(text)
-    if redacted == text:
-        return []
-    spans = hidden_spans(redacted, text) or [(0, len(text))]
-    return [(start, end) for start, end in spans if text[start:end] != MARK]
 
 
 def _joined(spans: Spans) -> Spans:
@@ -123,9 +118,3 @@ def _joined(spans: Spans) -> Spans:
         else:
             joined.append((start, end))
     return joined
-
-
-def _any_of(texts: Iterable[str], flags: int = 0) -> re.Pattern[str]:
-    choices = "|".join(map(re.escape, sorted(texts, key=len, reverse=True)))
-    # A mark matches itself, so that no part of one is taken for a secret.
-    return re.compile(rf"{re.escape(MARK)}|(?<![A-Za-z0-9])(?:{choices})(?![A-Za-z0-9])", flags)

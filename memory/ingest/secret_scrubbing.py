@@ -14,6 +14,7 @@ from yester.ingest.extracting import batches, reply_cache
 from yester.ingest.extraction.interface import Excerpt
 from yester.ingest.identity import LIVE, content_of
 from yester.ingest.jobs import ExtractorReply
+from yester.ingest.metadata import without_secrets
 from yester.ingest.old_secrets import Exposure, exposure_of, exposures, rules_mark
 from yester.ingest.writing import read_replies, store_derived, store_replies
 from yester.records.digests import digest
@@ -30,6 +31,7 @@ from yester.store.erasing import (
 )
 from yester.store.index import load_library
 from yester.store.meta import write_meta
+from yester.store.projects import label_sessions
 from yester.store.sessions import StoredSession, all_sessions, find_sessions
 from yester.store.turns import read_sessions
 
@@ -60,6 +62,9 @@ def scrub_secrets(space: Space) -> int:
             write_meta(connection, rules="", scrub="due")
     with space.writing() as connection:
         write_meta(connection, redaction=rules_mark())
+        # This very run may have replaced a label that held one, which leaves its bytes in the file.
+        if any(redaction.MARK in f"{s.project}{s.metadata}" for s in all_sessions(connection)):
+            write_meta(connection, scrub="due")
     return len(sizes)
 
 
@@ -102,6 +107,8 @@ def _scrub(space: Space, connection: Connection, found: Exposure, *, is_fork: bo
     store_replies(connection, replies, [old.id])
     replace_corrections(connection, turns, corrections)
     rewrite_turns(connection, turns)
+    labels = {"id": old.id, "project": found.project, "metadata": without_secrets(old.metadata)}
+    label_sessions(connection, [labels])
     rename_session(connection, old.id, session_id, name or session_id)
     if name != old.name or session_id != old.id:
         clear_run_reasons(connection, lambda text: old.own_id in text)

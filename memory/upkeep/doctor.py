@@ -79,7 +79,8 @@ def _old_secrets(space: Space) -> Iterator[tuple[str, str]]:
     places = [
         place
         for each in exposures(space)
-        for place in [f"turn {id_}" for id_ in each.spans] or [f"a name in {each.session.id}"]
+        for place in [f"turn {id_}" for id_ in each.spans]
+        or [f"a name or metadata in {each.session.id}"]
     ]
     if places:
         more = f", and {len(places) - NAMED_TURNS:,} more" * (len(places) > NAMED_TURNS)

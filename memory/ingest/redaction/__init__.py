@@ -6,7 +6,7 @@ from yester.ingest.redaction.addresses import secrets_in_addresses
 from yester.ingest.redaction.assignments import assigned_secret
 from yester.ingest.redaction.cards import card_numbers
 from yester.ingest.redaction.commands import secrets_in_commands
-from yester.ingest.redaction.labels import find_labels
+from yester.ingest.redaction.labels import find_labels, lower_case
 from yester.ingest.redaction.prose import told_secrets
 from yester.ingest.redaction.shapes import secrets_by_shape
 from yester.ingest.redaction.values import MARK, Offsets
@@ -37,8 +37,7 @@ def _replaced(text: str) -> str:
 
 
 def _secrets(text: str) -> Iterator[Offsets]:
-    # Lower case of the same length, so that offsets hold.
-    lowered = text.encode("ascii", "replace").decode().lower()
+    lowered = lower_case(text)
     yield from secrets_by_shape(text)
     yield from card_numbers(text)
     yield from secrets_in_addresses(text, lowered)

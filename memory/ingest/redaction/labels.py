@@ -70,6 +70,11 @@ _BY_HEAD = {
 }
 
 
+def lower_case(text: str) -> str:
+    """Of the same length, so that offsets hold."""
+    return text.encode("ascii", "replace").decode().lower()
+
+
 def find_labels(text: str, lowered: str) -> Iterator[Label]:
     end = 0
     for cue in _CUE.finditer(lowered):

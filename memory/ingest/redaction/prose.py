@@ -83,7 +83,7 @@ def told_secrets(text: str, label: Label) -> Iterator[Offsets]:
         yield from _seed(text, label)
         return
     for at, is_sure in _places(text, label):
-        if value := _secret_at(text, at, label, is_sure):
+        if value := secret_at(text, at, label, is_sure):
             yield value.span(text)
     if label.kind in (SecretKind.PASSWORD, SecretKind.PIN) and label.name.isalpha():
         yield from _named_after(text, label)
@@ -160,7 +160,7 @@ def _adjacent(text: str, label: Label) -> Iterator[Place]:
         yield at, False
 
 
-def _secret_at(text: str, at: int, label: Label, is_sure: bool) -> Suspect | None:
+def secret_at(text: str, at: int, label: Label, is_sure: bool) -> Suspect | None:
     if label.kind in (SecretKind.PIN, SecretKind.CODE):
         return _pin_at(text, at, label, is_sure)
     if label.kind is SecretKind.LOGIN:
