@@ -37,7 +37,7 @@ def measure_load(file: Path, clients: int, sessions: int, seconds: float) -> dic
         )
         new = write_files(home / "new", load.sessions[_FIRST_SESSIONS:])
         with serving(home) as client, ThreadPoolExecutor(clients + 1) as pool:
-            for text in load.questions:
+            for text in load.about_time[-3:]:
                 _recall(client, text)
             writer = pool.submit(timed, [*YESTER, "consolidate", str(new)], home)
             deadline = time.monotonic() + seconds
@@ -65,6 +65,7 @@ def measure_load(file: Path, clients: int, sessions: int, seconds: float) -> dic
         "sessions stored at the end": stored,
         "median, s": round(median(waits), 3),
         "99th percentile, s": round(quantiles(waits, n=100)[-1], 3),
+        "slowest, s": round(max(waits), 3),
         "consolidation, s": round(writer.result().seconds, 1),
     }
 
