@@ -131,6 +131,8 @@ class Memory:
     def close(self) -> None:
         """Let go of what is kept in memory. No file stays open between calls."""
         self._space.drop_cache()
+        if self._resources.has_extracted.is_set():
+            self._space.checkpoint()
 
     def __enter__(self) -> Self:
         return self

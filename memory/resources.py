@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 from datetime import date, datetime
+from threading import Event
 from typing import Any, Self, TypeVar, cast
 
 from yester.formats.times import read_time
@@ -31,6 +32,8 @@ class Resources:
         verifier = LocalVerifier(settings.model_folder)
         self.space = Space(settings.home, settings.space, self.embedder, verifier)
         self.within = EVERYTHING
+        self.has_extracted = Event()
+        """Set once an `add` has loaded the models, and has done what was due."""
         self._kept: dict[object, Any] = {}
 
     def narrowed(self, within: Within) -> Self:

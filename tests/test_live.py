@@ -118,3 +118,20 @@ def test_listed_values_stay_text(memory, text, others):
     with memory._space.reading() as connection:
         found = fetch(connection, f"FROM (VALUES (?), ('other')) t(value) WHERE {test}", [text])
     assert found == [{"value": text}]
+
+
+def test_closing_leaves_the_whole_record_in_one_file(home):
+    with Memory(timezone="UTC") as memory:
+        for _, text, _ in SAID[:3]:
+            memory.add(chat(text))
+    (home / "spaces/default/record.duckdb.wal").unlink(missing_ok=True)
+    assert len(Memory().sql("FROM turns").rows) == 3
+
+
+def test_models_are_not_loaded_under_the_lock(memory, monkeypatch):
+    sent = {"messages": chat(*SAID[0][1:]), "said_at": "2024-03-02T12:00:00"}
+    memory.add(**sent)
+    restarted = Memory()
+    monkeypatch.setattr(restarted._space, "locked_for_steps", pytest.fail)
+    assert restarted.add(**sent).turns == 0
+    assert restarted.add(chat(*SAID[1][1:])).done == 1

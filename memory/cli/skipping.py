@@ -1,10 +1,11 @@
-"""Keeps a command from importing what LanceDB needs only for a remote catalogue.
+"""Keeps a command from importing what LanceDB 0.42 needs only for a remote catalogue.
 
 That client takes longer to import than all else that a command loads. Only yester's own process
 may do without it: a program that imports yester may well use such a catalogue.
 """
 
 import sys
+from functools import cache
 from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -21,6 +22,7 @@ class _EmptyModules(MetaPathFinder, Loader):
         vars(module)["__getattr__"] = _placeholder
 
 
+@cache
 def _placeholder(name: str) -> type:
     if name.startswith("__"):
         raise AttributeError(name)

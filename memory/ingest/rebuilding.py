@@ -103,7 +103,8 @@ def rederive(
     entries = row_entries([mention for mention in mentions if mention.id not in known], embedder)
     if is_rehearsal(embedder):
         return
-    space.index.add(connection, {"rows": entries})
+    if entries:
+        space.index.add(connection, {"rows": entries})
     store_derived(space, connection, derived, ids)
     for id_, each in derived.items():
         tally.settle(id_, id_, "done" if each.mentions else "empty")

@@ -1,6 +1,6 @@
 """One run over a space, in stages that a flow can call one by one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -65,17 +65,20 @@ class Run:
         batches = without_excluded(batches, self.settings.exclude_projects, self.tally)
         return take_in(self.space, batches, self.create_space, self.tally, self.on_progress)
 
-    def add(self, batch: Batch, *, is_first: bool) -> Report:
-        """Every stage, for a live agent. The first also loads the models, and does what is due."""
+    def add(self, batch: Batch, *, is_warm: bool) -> Report:
+        """Every stage, for a live agent: under one lock, if they will take only moments."""
         size = sum(len(each.text) for s in batch.sessions for each in s.messages.values())
         is_local = not self._server and isinstance(self.embedder, LocalEmbedder)
-        is_quick = is_local and not is_first and size <= _MOST_AT_ONE_GO and self.space.exists
-        with self.space.held() if is_quick else nullcontext():
+        is_quick = is_local and is_warm and size <= _MOST_AT_ONE_GO and self.space.exists
+        with self.space.locked_for_steps() if is_quick else nullcontext():
             only = self.take_in([batch])
-            if is_quick and self._is_mended():
-                self._extract(
-                    self._waiting(False, only), self.extractor, on_threads, once, again=False
-                )
+            waiting = self._waiting(False, only) if is_quick else {}
+            if (
+                is_quick
+                and sum(waiting.values()) <= self.tally.report.turns
+                and not any(self._due())
+            ):
+                self._extract(waiting, self.extractor, on_threads, once, again=False)
                 return self.finish()
         self.extract(only=only)
         return self.finish()
@@ -196,32 +199,33 @@ class Run:
         with self.space.writing() as connection:
             write_meta(connection, rules="", redaction="", **self._given_calendar())
             move_to_zone(connection, ZoneInfo(read_meta(connection)["timezone"]))
-        self.scrub_secrets()
+        self._scrub_secrets()
         reindex(self.space, self.embedder, self.on_progress)
         self.mend()
 
     def mend(self) -> None:
         """Scrub old secrets, make a missing index, and finish a rebuild that is due."""
-        self.scrub_secrets()
+        for step in self._due():
+            step()
+
+    def _due(self) -> Iterator[Callable[[], None]]:
+        """Secrets go before anything is embedded or extracted, so that none is sent to a server."""
+        if self.space.meta.get("redaction") != rules_mark():
+            yield self._scrub_secrets
         if not self.space.index.exists:
-            reindex(self.space, self.embedder, self.on_progress)
+            yield partial(reindex, self.space, self.embedder, self.on_progress)
         if self.space.meta["rules"] != RULES:
-            tally = self.tally if self.command == "rebuild" else Tally()
-            rederive_all(self.space, self.embedder, tally, self.on_progress)
-            with self.space.writing() as connection:
-                write_meta(connection, rules=RULES)
+            yield self._rederive
 
-    def _is_mended(self) -> bool:
-        meta = self.space.meta
-        is_current = (meta["rules"], meta.get("redaction")) == (RULES, rules_mark())
-        return is_current and self.space.index.exists
-
-    def scrub_secrets(self) -> None:
-        """Before anything is embedded or extracted, so that none is sent to a server."""
-        if self.space.meta.get("redaction") != rules_mark() and (
-            count := scrub_secrets(self.space)
-        ):
+    def _scrub_secrets(self) -> None:
+        if count := scrub_secrets(self.space):
             self.tally.report.warnings.append(f"Secrets were scrubbed from {count} sessions.")
+
+    def _rederive(self) -> None:
+        tally = self.tally if self.command == "rebuild" else Tally()
+        rederive_all(self.space, self.embedder, tally, self.on_progress)
+        with self.space.writing() as connection:
+            write_meta(connection, rules=RULES)
 
     def finish(self) -> Report:
         """Tidy the index, and note the run in the record."""

@@ -17,8 +17,7 @@ def _tables() -> dict[str, dict[str, str]]:
 
 @cache
 def words(name: str) -> frozenset[str]:
-    """The named list; an underscore in it stands for a space."""
-    return frozenset(word.replace("_", " ") for word in _tables()["lists"][name].split())
+    return frozenset(_tables()["lists"][name].split())
 
 
 @lru_cache(_CACHED_WORDS)

@@ -7,13 +7,18 @@ result, and whole inputs side by side keep the cores busier than one divided amo
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 Input = TypeVar("Input")
 Output = TypeVar("Output")
 
-_threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+
+@cache
+def _threads(_process: int) -> ThreadPoolExecutor:
+    """A forked process has none of its parent's."""
+    return ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
 
 
 def open_session(model: Path | bytes) -> Any:
@@ -28,7 +33,7 @@ def open_session(model: Path | bytes) -> Any:
 
 
 def run_each(run: Callable[[Input], Output], inputs: Sequence[Input]) -> list[Output]:
-    return list(_threads.map(run, inputs) if inputs[1:] else map(run, inputs))
+    return list(_threads(os.getpid()).map(run, inputs) if inputs[1:] else map(run, inputs))
 
 
 def encodable(text: str) -> str:

@@ -11,8 +11,13 @@ from duckdb import DuckDBPyConnection as Connection
 
 from yester.store.tables import quoted
 
-# With no threads of its own, it wakes none for a small query, and survives a fork.
-_CONFIG: dict[str, Any] = {"threads": 1, "autoinstall_known_extensions": False}
+_CONFIG: dict[str, Any] = {
+    # With no threads of its own, it wakes none for a small query, and survives a fork.
+    "threads": 1,
+    # It would spill a space's text into the current folder.
+    "temp_directory": "",
+    "autoinstall_known_extensions": False,
+}
 # A checkpoint compresses a table's last group of rows anew, so the groups are small.
 _LAYOUT = "BLOCK_SIZE 16384, ROW_GROUP_SIZE 2048"
 _MOST_IDLE = 4
@@ -29,8 +34,7 @@ def attached(path: Path, *, read_only: bool) -> Iterator[Connection]:
         engine = duckdb.connect(config=_CONFIG)
         engine.execute("PRAGMA disable_checkpoint_on_shutdown")
     try:
-        options = "READ_ONLY" if read_only else _LAYOUT
-        engine.execute(f"ATTACH {quoted(path)} AS record (TYPE duckdb, {options}); USE record")
+        _attach(engine, path, "READ_ONLY" if read_only else _LAYOUT)
         yield engine
         engine.execute("USE memory; DETACH record")
     except BaseException:
@@ -43,12 +47,26 @@ def attached(path: Path, *, read_only: bool) -> Iterator[Connection]:
         engine.close()
 
 
+def _attach(engine: Connection, path: Path, options: str) -> None:
+    try:
+        engine.execute(f"ATTACH {quoted(path)} AS record (TYPE duckdb, {options}); USE record")
+    except duckdb.Error as error:
+        raise OSError(str(error)) from error
+
+
 def log_size(path: Path) -> int:
     """The bytes that each `attached` must replay."""
-    try:
-        return path.with_name(f"{path.name}.wal").stat().st_size
-    except FileNotFoundError:
-        return 0
+    return _log_of(path).stat().st_size if _log_of(path).exists() else 0
+
+
+def move(source: Path, target: Path) -> None:
+    """Of a file that has had its checkpoint. A log that another left must not be taken for its."""
+    _log_of(target).unlink(missing_ok=True)
+    source.replace(target)
+
+
+def _log_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}.wal")
 
 
 def scratch() -> Connection:

@@ -9,7 +9,7 @@ from typing import Any
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.records.transcript import Turn
-from yester.store.tables import Record, among, delete, execute_over, fetch, insert
+from yester.store.tables import Record, among, count_rows, delete, execute_over, fetch, insert
 from yester.store.verdicts import delete_verdicts
 
 Matches = Callable[[str], bool]
@@ -64,8 +64,7 @@ def turns_before(connection: Connection, day: date) -> list[str]:
 
 
 def count_undated_turns(connection: Connection) -> int:
-    query = "SELECT count(*) FROM turns WHERE said_at IS NULL"
-    return int(connection.execute(query).fetchall()[0][0])
+    return count_rows(connection, "turns", "said_at IS NULL")
 
 
 def with_replies(connection: Connection, ids: Collection[str]) -> dict[str, str]:

@@ -7,6 +7,7 @@ always hold at least what the record does. Methods are called under the space's 
 from __future__ import annotations
 
 import shutil
+import threading
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -55,12 +56,14 @@ class Index:
         self._label = f"the space {space_folder.name!r} for {embedder_name}"
         self.folder = space_folder / "index" / digest(embedder_name)
         self._era: str | None = None
+        self._entering = threading.Lock()
         self._banks: dict[IndexTable, Bank] = {}
 
     def enter(self, era: str | None) -> None:
         """The vectors in memory are dropped with each era, which may have forgotten some."""
-        if era != self._era:
-            self._era, self._banks = era, {}
+        with self._entering:
+            if era != self._era:
+                self._era, self._banks = era, {}
 
     @property
     def exists(self) -> bool:
@@ -156,6 +159,8 @@ class Index:
         """The record must hold the turns already, and not yet count them as indexed."""
         import numpy as np
 
+        # Another process may have changed the embedder, whose vectors these must not meet.
+        self._require()
         for name, some in entries.items():
             vectors = {each.id: each.vector for each in some if each.vector is not None}
             if vectors:
@@ -209,10 +214,13 @@ class Index:
         """The table stays usable until the space is next written to."""
         import lancedb
 
-        if not self.exists:
-            raise self._unusable("is missing, or was made by another embedder")
+        self._require()
         with self._explained():
             yield lancedb.connect(self.folder).open_table(name)
+
+    def _require(self) -> None:
+        if not self.exists:
+            raise self._unusable("is missing, or was made by another embedder")
 
     def _ids(self, name: IndexTable) -> set[str]:
         with self.opened(name) as table:

@@ -44,12 +44,12 @@ _FACTS = """
     ORDER BY subject, attribute, superseded, first_day DESC NULLS LAST, id
     LIMIT $limit OFFSET $offset
 """
-_RECEIPTS = """
-    SELECT id, row_id, session_id, turn_id, speaker, role, said_at, quote,
-        quote_start AS start, quote_end AS "end", extractor, extractor_version, project,
-        pinned AS corrected
-    FROM mentions WHERE {} ORDER BY row_id, moment, place
-"""
+RECEIPT = """struct_pack(
+    m.id, m.row_id, m.session_id, m.turn_id, m.speaker, m.role, m.said_at, m.quote, m.project,
+    start := m.quote_start, "end" := m.quote_end, m.extractor, m.extractor_version,
+    corrected := m.pinned
+)"""
+_RECEIPTS = f"SELECT unnest({RECEIPT}) FROM mentions m WHERE {{}} ORDER BY m.row_id, moment, place"
 
 _Row = dict[str, Any]
 

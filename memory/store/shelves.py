@@ -14,11 +14,11 @@ from yester.records.within import Within
 from yester.store.engine import scratch
 from yester.store.projects import ids_within, sessions_within
 from yester.store.rows import as_events, as_facts
-from yester.store.snapshot import Rows
+from yester.store.snapshot import RowTables
 
 
 class Shelves:
-    def __init__(self, rows: Rows, sessions: Any) -> None:
+    def __init__(self, rows: RowTables, sessions: Any) -> None:
         self._rows, self._sessions, self._lock = rows, sessions, threading.Lock()
 
     def events(self, ids: Sequence[str]) -> list[Event]:

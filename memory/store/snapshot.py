@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from duckdb import DuckDBPyConnection as Connection
 
+from yester.store.rows import RECEIPT
 from yester.store.turns import EMBEDDED
 
 _SESSIONS = "SELECT id, project, metadata, indexed_to FROM sessions"
@@ -36,11 +37,7 @@ _MENTIONS = """
         f.kind, f.thread, f.superseded, e.first_time, e.last_time,
         coalesce(e.time_words, e.time_phrase) AS time_phrase, e.times, m.holds_in AS project,
         m.turn_id, m.session_id, m.moment, m.place,
-        {{'id': m.id, 'row_id': m.row_id, 'session_id': m.session_id, 'turn_id': m.turn_id,
-            'speaker': m.speaker, 'role': m.role, 'said_at': m.said_at, 'quote': m.quote,
-            'start': m.quote_start, 'end': m.quote_end, 'extractor': m.extractor,
-            'extractor_version': m.extractor_version, 'project': m.project, 'corrected': m.pinned
-        }} AS receipt
+        {receipt} AS receipt
     FROM mentions m
     LEFT JOIN ({events}) e ON e.id = m.row_id
     LEFT JOIN ({facts}) f ON f.id = m.row_id
@@ -55,7 +52,7 @@ class Seen(NamedTuple):
     change: int = -1
 
 
-class Rows(NamedTuple):
+class RowTables(NamedTuple):
     """The mentions that are new or were merged anew, with their events and facts."""
 
     mentions: Any
@@ -63,30 +60,34 @@ class Rows(NamedTuple):
     facts: Any
 
 
-class Growth(NamedTuple):
+class Additions(NamedTuple):
     seen: Seen
     sessions: Any
     """All of them, since their labels and progress change."""
     turns: Any
     """In the order stored."""
-    rows: Rows | None
+    rows: RowTables | None
 
 
-def read_growth(record: Connection, seen: Seen) -> Growth | None:
+def read_additions(record: Connection, seen: Seen) -> Additions | None:
     """None if the turns have been renumbered, as a checkpoint does once some were deleted."""
     [now] = map(Seen._make, record.execute(_EXTENT).fetchall())
     turns = record.sql(_TURNS.format(seen.turns)).to_arrow_table()
     if seen.turns + len(turns) != now.turns:
         return None
     rows = _read_rows(record, seen.change) if now.change > seen.change else None
-    return Growth(now, record.sql(_SESSIONS).to_arrow_table(), turns, rows)
+    return Additions(now, record.sql(_SESSIONS).to_arrow_table(), turns, rows)
 
 
-def _read_rows(record: Connection, since: int) -> Rows:
+def _read_rows(record: Connection, since: int) -> RowTables:
     remade = f"id IN (SELECT row_id FROM mentions WHERE changed > {since:d})"
     events, facts = (f"FROM {name} WHERE {remade}" for name in ("events", "facts"))
-    queries = _MENTIONS.format(events=events, facts=facts, since=since), events, facts
-    return Rows(*(record.sql(query).to_arrow_table().combine_chunks() for query in queries))
+    queries = (
+        _MENTIONS.format(events=events, facts=facts, since=since, receipt=RECEIPT),
+        events,
+        facts,
+    )
+    return RowTables(*(record.sql(query).to_arrow_table().combine_chunks() for query in queries))
 
 
 def read_corrected(record: Connection) -> list[tuple[str, int, int]]:

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 from zoneinfo import ZoneInfo
 
 import duckdb
@@ -20,8 +20,9 @@ from yester.models.verifier import LocalVerifier, Verifier
 from yester.records.digests import digest
 from yester.records.spans import DateOrder, Locale
 from yester.store import migrations, naming
-from yester.store.engine import attached, log_size
+from yester.store.engine import attached, log_size, move
 from yester.store.index import Index
+from yester.store.keeping import Kept, era_of, next_generation
 from yester.store.locks import locked
 from yester.store.meta import create_meta, read_meta, write_meta
 from yester.store.tables import count_rows, quoted
@@ -32,7 +33,6 @@ RECORD = "record.duckdb"
 _STAGE = "stage"
 _LONGEST_LOG = 48_000
 """In bytes: about where replaying it each time costs more than a checkpoint."""
-_ERA = 8
 
 
 def locale_of(zone: ZoneInfo, date_order: DateOrder) -> Locale:
@@ -45,7 +45,7 @@ def space_names(home: Path) -> list[str]:
     return sorted(naming.name_of(path.parent) for path in home.glob(f"spaces/*/{RECORD}"))
 
 
-class _Held(threading.local):
+class _ThisThread(threading.local):
     """This thread's open connection, which a nested `reading` shares."""
 
     connection: Connection | None = None
@@ -72,10 +72,9 @@ class Space:
         self._remains = home / "erased" / f"{digest(name)}.duckdb"
         self.verifier = verifier or LocalVerifier()
         """Its rows are grounded and merged with this, as its index is made with the embedder."""
-        self._held = _Held()
-        self._cache: dict[object, tuple[str, Any]] = {}
+        self._thread = _ThisThread()
+        self._kept = Kept()
         self._meta: tuple[str | None, dict[str, str]] = (None, {})
-        self._cache_lock = threading.RLock()
 
     @property
     def exists(self) -> bool:
@@ -109,14 +108,14 @@ class Space:
     @property
     def meta(self) -> dict[str, str]:
         """As of the last commit."""
-        if not self._held.connection and self._meta[0] != self.generation:
+        if not self._thread.connection and self._meta[0] != self.generation:
             with self.reading():
                 pass
         return self._meta[1]
 
     @property
     def generation(self) -> str:
-        """A mark that changes with every write. Its start, the era, outlasts one that only adds."""
+        """A mark that changes with every write."""
         try:
             return (self.folder / "generation").read_text()
         except FileNotFoundError:
@@ -177,7 +176,7 @@ class Space:
                     shutil.rmtree(self.index.folder.parent, ignore_errors=True)
                     draft.index.folder.parent.replace(self.index.folder.parent)
                     self._new_generation()
-                    (draft.folder / RECORD).replace(self.folder / RECORD)
+                    move(draft.folder / RECORD, self.folder / RECORD)
                     self._remains.unlink(missing_ok=True)
             finally:
                 shutil.rmtree(stage, ignore_errors=True)
@@ -196,11 +195,11 @@ class Space:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A read-only connection under the shared lock. Keep it brief: writers wait for it."""
-        if self._held.connection:
-            yield self._held.connection
+        if self._thread.connection:
+            yield self._thread.connection
             return
         with self._opened(exclusive=False) as connection:
-            if self._held.is_current:
+            if self._thread.is_current:
                 yield connection
                 return
         with self._opened(exclusive=True) as connection:
@@ -214,8 +213,8 @@ class Space:
 
         With `only_adds`, no turn or mention is removed or reworded, so readers keep what they have.
         """
-        if held := self._held.connection:
-            if not self._held.is_writing:
+        if held := self._thread.connection:
+            if not self._thread.is_writing:
                 raise RuntimeError("This thread has the space open for reading.")
             with self._transaction(held, only_adds):
                 yield held
@@ -226,7 +225,7 @@ class Space:
             connection.checkpoint()
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def locked_for_steps(self) -> Iterator[None]:
         """The exclusive lock for several small steps, which then share the cost of opening."""
         with self._opened(exclusive=True) as connection:
             yield
@@ -248,35 +247,34 @@ class Space:
 
     def cached(self, load: Callable[["Space"], T]) -> T:
         """What `load` gave, kept until the next write. Call it outside `reading`."""
-        if self._held.connection:
+        if self._thread.connection:
             return load(self)
-        with self._cache_lock:
-            generation = self.generation
-            if self._cache.get(load, (None,))[0] != generation:
-                self._outdate(load, generation)
-                self._cache[load] = generation, load(self)
-            return cast(T, self._cache[load][1])
+        with self._kept.lock:
+            if not self._kept.has(load, generation := self.generation):
+                self._kept.take(load, generation)
+                self._kept.put(load, generation, load(self))
+            return cast(T, self._kept.get(load))
 
     def followed(self, catch_up: Callable[["Space", Connection, T | None], T]) -> T:
         """Like `cached`, but after writes that only add, `catch_up` is given what it last gave."""
-        with self._cache_lock:
-            if self._cache.get(catch_up, (None,))[0] != self.generation:
+        if self._thread.connection:
+            raise RuntimeError("This thread has the space open, and would take two locks amiss.")
+        with self._kept.lock:
+            if not self._kept.has(catch_up, self.generation):
                 with self.reading() as connection:
-                    generation = self.generation
-                    earlier = self._outdate(catch_up, generation)
-                    self._cache[catch_up] = generation, catch_up(self, connection, earlier)
-            return cast(T, self._cache[catch_up][1])
+                    earlier = self._kept.take(catch_up, generation := self.generation)
+                    self._kept.put(catch_up, generation, catch_up(self, connection, earlier))
+            return cast(T, self._kept.get(catch_up))
 
     def drop_cache(self) -> None:
-        with self._cache_lock:
-            self._cache = {}
-            self.index.enter(None)
+        self._kept.clear()
+        self.index.enter(None)
 
-    def _outdate(self, key: object, generation: str) -> Any:
-        """Drop all that is kept from other eras, and take out what this one has for the key."""
-        era = generation[:_ERA]
-        self._cache = {k: kept for k, kept in self._cache.items() if kept[0][:_ERA] == era}
-        return self._cache.pop(key, (None, None))[1]
+    def checkpoint(self) -> None:
+        """Leave nothing in the record's log."""
+        if self.exists and log_size(self.folder / RECORD):
+            with self._opened(exclusive=True) as connection:
+                connection.checkpoint()
 
     @contextmanager
     def _opened(self, *, exclusive: bool) -> Iterator[Connection]:
@@ -288,18 +286,18 @@ class Space:
         ):
             generation, meta = self.generation, read_meta(connection)
             # Refuses a newer format before anything is taken from it.
-            self._held.is_current = migrations.format_version(meta) == len(migrations.MIGRATIONS)
+            self._thread.is_current = migrations.format_version(meta) == len(migrations.MIGRATIONS)
             self._meta = (generation, meta)
-            self.index.enter(generation[:_ERA])
+            self.index.enter(era_of(generation))
             connection.execute("SET TimeZone = ?", [meta["timezone"]])
-            self._held.connection, self._held.is_writing = connection, exclusive
+            self._thread.connection, self._thread.is_writing = connection, exclusive
             try:
-                if exclusive and not self._held.is_current:
+                if exclusive and not self._thread.is_current:
                     with self._transaction(connection, only_adds=False):
                         migrations.migrate(connection)
                 yield connection
             finally:
-                self._held.connection = None
+                self._thread.connection = None
 
     @contextmanager
     def _transaction(self, connection: Connection, only_adds: bool) -> Iterator[None]:
@@ -332,7 +330,7 @@ class Space:
         # An import and an erasure each pass through a moment with an index and no record.
         is_changing = (self.folder / _STAGE).exists() or self._remains.exists()
         if self.index.folder.parent.exists() and not is_changing and not self.exists:
-            return f"its {RECORD} is missing. Restore it from a backup"
+            return f"its {RECORD} is missing. Restore its folder from a backup"
         return None
 
     def _attached(self, *, read_only: bool) -> AbstractContextManager[Connection]:
@@ -350,7 +348,7 @@ class Space:
             write_meta(connection, **meta)
             connection.checkpoint()
         self._new_generation()
-        self._remains.replace(self.folder / RECORD)
+        move(self._remains, self.folder / RECORD)
 
     def _write_first_record(
         self,
@@ -380,12 +378,11 @@ class Space:
                 connection.checkpoint()
             draft.chmod(0o600)
             self._new_generation()
-            draft.replace(self.folder / RECORD)
+            move(draft, self.folder / RECORD)
         finally:
             draft.unlink(missing_ok=True)
 
     def _new_generation(self, *, only_adds: bool = False) -> None:
-        era = self.generation[:_ERA] if only_adds else ""
         draft = self.folder / "generation.draft"
-        draft.write_text((era + secrets.token_hex(_ERA))[: 2 * _ERA])
+        draft.write_text(next_generation(era_of(self.generation) if only_adds else ""))
         draft.replace(self.folder / "generation")

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from threading import Event
 
 from yester.errors import InputError
 from yester.formats import read_messages
@@ -59,14 +58,10 @@ def add(
         metadata=read_metadata(metadata),
     )
     run = start_run(resources, "add")
-    has_added = resources.kept(_has_added)
-    report = run.add(Batch([identify(session)]), is_first=not has_added.is_set())
-    has_added.set()
+    report = run.add(Batch([identify(session)]), is_warm=resources.has_extracted.is_set())
+    if report.done or report.empty:
+        resources.has_extracted.set()
     return _settled(run, report) if is_due(resources.space) else report
-
-
-def _has_added(_: Resources) -> Event:
-    return Event()
 
 
 def rebuild(resources: Resources, on_progress: OnProgress) -> Report:

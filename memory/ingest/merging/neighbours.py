@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from yester.language.terms import terms
+from yester.store.columns import codes, is_in
 from yester.store.vectors import STEPS, products
 
 MOST_ALIKE = 12
@@ -50,12 +50,12 @@ def affected_neighbours(
     They hold where it does, so nothing of one project bears on another's.
     """
     outline = outline.filter(pc.less_equal(outline["nth_of_turn"], MOST_OF_A_TURN))
-    realms = outline["realm"].filter(_among(outline["id"], added | outgoing)).unique()
+    realms = outline["realm"].filter(is_in(outline["id"], added | outgoing)).unique()
     if not len(realms):
         return {}
     found: dict[str, Neighbours] = {}
     for realm in realms.to_pylist():
-        inside = outline.filter(_among(outline["realm"], {realm}))
+        inside = outline.filter(is_in(outline["realm"], {realm}))
         found |= _affected(inside, vectors(inside["id"].to_pylist()), added, outgoing)
     return found
 
@@ -63,7 +63,7 @@ def affected_neighbours(
 def _affected(
     outline: Any, rounded: np.ndarray, added: set[str], outgoing: set[str]
 ) -> dict[str, Neighbours]:
-    is_added, is_gone = (_among(outline["id"], each) for each in (added, outgoing))
+    is_added, is_gone = (is_in(outline["id"], each) for each in (added, outgoing))
     changed = is_added | is_gone
     affected = is_added | _reached(outline, rounded, changed) | _pointing_at(outline, changed)
     staying = _Outline(outline.filter(~is_gone), rounded[~is_gone])
@@ -74,7 +74,7 @@ class _Outline:
     def __init__(self, table: Any, vectors: np.ndarray) -> None:
         self._table, self._vectors = table, vectors
         self._ids = table["id"].to_numpy()
-        self._sessions = table["session_id"].combine_chunks().dictionary_encode().indices.to_numpy()
+        self._sessions = codes(table["session_id"])
         self._points_back = _points_back(table)
 
     def neighbours(self, places: np.ndarray) -> Iterator[tuple[str, Neighbours]]:
@@ -141,7 +141,7 @@ def _least(outline: Any) -> np.ndarray:
 def _pointing_at(outline: Any, changed: np.ndarray) -> np.ndarray:
     """The tellings that point back within a changed session, or are dated against another."""
     sessions = set(outline["session_id"].filter(changed).to_pylist())
-    pointing: np.ndarray = _points_back(outline) & _among(outline["session_id"], sessions)
+    pointing: np.ndarray = _points_back(outline) & is_in(outline["session_id"], sessions)
     stems = {stem for each in outline["stems"].filter(changed).to_pylist() for stem in each.split()}
     for place in np.flatnonzero(outline["anchor"].is_valid()):
         pointing[place] |= not stems.isdisjoint(terms(outline["anchor"][place].as_py()))
@@ -171,13 +171,9 @@ def _holding(stems: Any, words: set[str]) -> dict[str, list[int]]:
     if words:
         lists = pc.split_pattern(stems.combine_chunks(), " ")
         flat, parents = pc.list_flatten(lists), pc.list_parent_indices(lists)
-        wanted = _among(flat, words)
+        wanted = is_in(flat, words)
         for word, place in zip(
             *(c.filter(wanted).to_pylist() for c in (flat, parents)), strict=True
         ):
             places[word].append(place)
     return places
-
-
-def _among(column: Any, values: set[str]) -> np.ndarray:
-    return np.asarray(pc.is_in(column, pa.array(values, pa.string())), bool)

@@ -10,17 +10,17 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.language.sentences import split_sentences
-from yester.query.search.columns import among, appended, days
+from yester.query.search.assistant_turns import AssistantTurns
 from yester.query.search.ledger import Candidate, Ledger, best_of_each_row
 from yester.query.search.postings import Postings
-from yester.query.search.replies import Replies
 from yester.records.results import Passage
 from yester.records.transcript import Turn
 from yester.records.within import Within
 from yester.resources import Resources
 from yester.store import Space
+from yester.store.columns import appended, days, is_in
 from yester.store.index import load_library
-from yester.store.snapshot import Growth, Seen, read_corrected, read_growth
+from yester.store.snapshot import Additions, Seen, read_additions, read_corrected
 from yester.store.turns import as_said
 from yester.store.vectors import cosines
 
@@ -41,11 +41,11 @@ def archive_of(resources: Resources) -> "Archive":
 
 
 def _caught_up(space: Space, record: Connection, earlier: "Archive | None") -> "Archive":
-    if not (earlier and (growth := read_growth(record, earlier.seen))):
+    if not (earlier and (additions := read_additions(record, earlier.seen))):
         earlier = Archive(space, Ledger(space, read_corrected(record)))
-        growth = read_growth(record, earlier.seen)
-    assert growth
-    return earlier.grown(record, growth)
+        additions = read_additions(record, earlier.seen)
+    assert additions
+    return earlier.grown(record, additions)
 
 
 class Archive:
@@ -66,22 +66,22 @@ class Archive:
         self.said_on = np.zeros(0, "datetime64[D]")
         self.turn_words = Postings()
         """Of people's turns, and of an assistant's that gave a row."""
-        self.replies = Replies(space)
+        self.assistant_turns = AssistantTurns(space)
         self._derived: dict[object, np.ndarray] = {}
         self._narrowings: dict[Within, Self] = {}
 
-    def grown(self, record: Connection, growth: Growth) -> Self:
+    def grown(self, record: Connection, additions: Additions) -> Self:
         archive, index = copy(self), self._space.index
-        archive.seen, archive._sessions = growth.seen, growth.sessions
+        archive.seen, archive._sessions = additions.seen, additions.sessions
         archive._derived, archive._narrowings = {}, {}
-        archive._take_in(growth.turns)
+        archive._take_in(additions.turns)
         archive._find_vectors(record)
         bank = index.bank(
-            record, "rows", growth.rows.mentions["id"].to_pylist() if growth.rows else []
+            record, "rows", additions.rows.mentions["id"].to_pylist() if additions.rows else []
         )
-        archive.ledger = self.ledger.grown(growth, bank, self._place_of)
+        archive.ledger = self.ledger.grown(additions, bank, self._place_of)
         archive._read_words()
-        archive.replies = self.replies.grown(record, archive)
+        archive.assistant_turns = self.assistant_turns.grown(record, archive)
         return archive
 
     def _take_in(self, turns: Any) -> None:
@@ -147,7 +147,7 @@ class Archive:
         if not (narrowed := self._narrowings.get(within)):
             narrowed = copy(self)
             narrowed.ledger = self.ledger.narrowed(within)
-            sessions = among(self._sessions["id"], self.ledger.rows.session_ids(within))
+            sessions = is_in(self._sessions["id"], self.ledger.rows.session_ids(within))
             narrowed.visible, narrowed._narrowings = sessions[self.session], {}
             if len(self._narrowings) < _MOST_NARROWINGS:
                 self._narrowings[within] = narrowed
@@ -169,7 +169,7 @@ class Archive:
         return np.take(self._sessions["project"].is_valid().to_numpy(), self.session)
 
     def said_by(self, speakers: list[str]) -> np.ndarray:
-        return among(self._table["speaker"], pa.array(speakers))
+        return is_in(self._table["speaker"], speakers)
 
     def previous(self, values: np.ndarray) -> np.ndarray:
         """For each turn, the value of the one before it in its session; 0 if there is none."""

@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from yester.language.terms import plain_words
-from yester.query.search.columns import among, codes, days
 from yester.query.search.postings import Postings
 from yester.records.results import Event
 from yester.records.within import Within
 from yester.store import Space
+from yester.store.columns import codes, days, is_in
 from yester.store.shelves import Shelves
-from yester.store.snapshot import Growth, Rows
+from yester.store.snapshot import Additions, RowTables
 from yester.store.vectors import Bank, cosines
 
 
@@ -65,7 +65,7 @@ class Ledger:
     """Arrays have one entry for each mention, in the order stored."""
 
     rows: Shelves
-    _rows: Rows
+    _rows: RowTables
 
     def __init__(self, space: Space, corrected: list[tuple[str, int, int]]) -> None:
         """An empty one, which has yet to be `grown`."""
@@ -77,17 +77,17 @@ class Ledger:
         self.people: dict[str, str] = {}
         """Each named speaker, with the word by which a question would name them."""
 
-    def grown(self, growth: Growth, bank: Bank, place_of: Mapping[str, int]) -> Self:
+    def grown(self, additions: Additions, bank: Bank, place_of: Mapping[str, int]) -> Self:
         ledger = copy(self)
-        if growth.rows:
-            ledger._take_in(growth.rows, bank, place_of)
-        named = growth.turns["name"].drop_null().unique().to_pylist()
+        if additions.rows:
+            ledger._take_in(additions.rows, bank, place_of)
+        named = additions.turns["name"].drop_null().unique().to_pylist()
         people = {name: words[0] for name in named if (words := plain_words(name))}
         ledger.people = dict(sorted((self.people | people).items()))
-        ledger.rows = Shelves(ledger._rows, growth.sessions)
+        ledger.rows = Shelves(ledger._rows, additions.sessions)
         return ledger
 
-    def _take_in(self, rows: Rows, bank: Bank, place_of: Mapping[str, int]) -> None:
+    def _take_in(self, rows: RowTables, bank: Bank, place_of: Mapping[str, int]) -> None:
         self._rows = _merged(self._rows, rows) if self.size else rows
         table = self._table = self._rows.mentions
         new = table.slice(self.size)
@@ -105,7 +105,7 @@ class Ledger:
     def narrowed(self, within: Within) -> Self:
         """It shares every array but `visible` with the whole."""
         narrowed = copy(self)
-        narrowed.visible = among(self._table["row_id"], self.rows.row_ids(within))
+        narrowed.visible = is_in(self._table["row_id"], self.rows.row_ids(within))
         return narrowed
 
     def closeness(self, vector: np.ndarray) -> np.ndarray:
@@ -123,9 +123,8 @@ class Ledger:
         """The mentions of the rows whose ids a query gives."""
         return self._with("row_id", self.rows.column(query))
 
-    def _with(self, column: str, values: Iterable[str | None]) -> np.ndarray:
-        wanted = values if isinstance(values, pa.ChunkedArray) else pa.array(values, pa.string())
-        chosen: np.ndarray = among(self._table[column], wanted) & self.visible
+    def _with(self, column: str, values: Iterable[str]) -> np.ndarray:
+        chosen: np.ndarray = is_in(self._table[column], values) & self.visible
         return chosen
 
     def candidates(self, positions: np.ndarray) -> list[Candidate]:
@@ -149,7 +148,7 @@ class Ledger:
         return self.one_of_each_row(self._with("thread", [fact.thread] if fact.thread else []))
 
 
-def _merged(old: Rows, new: Rows) -> Rows:
+def _merged(old: RowTables, new: RowTables) -> RowTables:
     """A mention that was merged anew keeps its place, and the row that it had is dropped."""
     size = len(old.mentions)
     replacing = pc.index_in(old.mentions["id"], new.mentions["id"]).fill_null(-1).to_numpy()
@@ -158,11 +157,13 @@ def _merged(old: Rows, new: Rows) -> Rows:
     order = np.append(np.where(is_replaced, size + replacing, np.arange(size)), size + added)
     outdated = old.mentions["row_id"].filter(is_replaced)
     events, facts = (
-        pa.concat_tables([kept.filter(~among(kept["id"], outdated)), more]).combine_chunks()
+        pa.concat_tables([kept.filter(~is_in(kept["id"], outdated)), more]).combine_chunks()
         for kept, more in ((old.events, new.events), (old.facts, new.facts))
     )
     mentions = pa.concat_tables([old.mentions, new.mentions])
-    return Rows(mentions.take(order) if len(outdated) else mentions.combine_chunks(), events, facts)
+    return RowTables(
+        mentions.take(order) if len(outdated) else mentions.combine_chunks(), events, facts
+    )
 
 
 def best_of_each_row(scores: np.ndarray, rows: np.ndarray, limit: int) -> np.ndarray:

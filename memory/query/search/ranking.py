@@ -32,8 +32,6 @@ class Ranking:
 
 def rank(archive: Archive, query: Query, embedder: Embedder) -> Ranking:
     ledger, is_reply = archive.ledger, ~archive.is_persons
-    sought = {word.text: word.stems for word in query.words}
-    in_replies = archive.replies.scores(archive, sought) if sought and archive.has_replies else None
     vector = query.vector(embedder)
     of_tellings, meaning = ledger.closeness(vector), archive.closeness(vector)
     words, nearby = _words(archive, query)
@@ -60,8 +58,9 @@ def rank(archive: Archive, query: Query, embedder: Embedder) -> Ranking:
         scores += SAID_IN_PERIOD * said
         scores[ledger.turn[happened]] += HAPPENED_IN_PERIOD
         for_rows += HAPPENED_IN_PERIOD / MEANING * happened
-    if in_replies:
-        scores += WORDS_OF_A_REPLY * _scaled(in_replies.result()) * is_reply
+    if query.words and archive.has_replies:
+        found = archive.assistant_turns.scores(archive, {w.text: w.stems for w in query.words})
+        scores += WORDS_OF_A_REPLY * _scaled(found) * is_reply
     scores[~archive.visible], for_rows[~ledger.visible] = -np.inf, -np.inf
     return Ranking(scores, for_rows)
 

@@ -1,7 +1,6 @@
-"""An assistant's replies, which are most of the text, and are found by their words alone."""
+"""An assistant's turns, which are most of the text, and are found by their words alone."""
 
 from collections.abc import Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from copy import copy
 from typing import TYPE_CHECKING, Self
 
@@ -20,19 +19,18 @@ Words = Mapping[str, frozenset[str]]
 """Each with the stems of its forms."""
 
 _HITS = 60
-_searching = ThreadPoolExecutor()
 
 
-class Replies:
+class AssistantTurns:
     """LanceDB searches them, but for the latest few, which still wait for it."""
 
     def __init__(self, space: Space) -> None:
         self._space, self._versions = space, ""
 
     def grown(self, record: Connection, archive: "Archive") -> Self:
-        replies, versions = copy(self), self._space.meta["index"]
-        replies._take_in(record, archive, versions)
-        return replies
+        grown = copy(self)
+        grown._take_in(record, archive, self._space.meta["index"])
+        return grown
 
     def _take_in(self, record: Connection, archive: "Archive", versions: str) -> None:
         if not versions or versions != self._versions:
@@ -43,12 +41,11 @@ class Replies:
         new = np.array(sorted(waiting - self._waiting), int)
         self._words, self._waiting = self._words.grown(archive.column("text", new), new), waiting
 
-    def scores(self, archive: "Archive", words: Words) -> Future[np.ndarray]:
-        """The BM25 score of the best matches, and 0 for other turns; sought on another thread."""
-        return _searching.submit(self._scores, archive, words)
+    def scores(self, archive: "Archive", words: Words) -> np.ndarray:
+        """The BM25 score of the best matches, and 0 for other turns.
 
-    def _scores(self, archive: "Archive", words: Words) -> np.ndarray:
-        """The index knows of no project, so a narrowed search reads on until it has enough."""
+        The index knows of no project, so a narrowed search reads on until it has enough.
+        """
         reach = _HITS * archive.size // max(1, int(np.count_nonzero(archive.visible)))
         scores = np.zeros(archive.size, np.float32)
         while True:

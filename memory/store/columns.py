@@ -1,5 +1,6 @@
-"""Arrow columns as the arrays that a search computes with."""
+"""Arrow columns as the arrays that search and merging compute with."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ import pyarrow.compute as pc
 _SETTLED_ROWS = 2048
 
 
-def among(column: pa.ChunkedArray, values: pa.ChunkedArray) -> np.ndarray:
-    return np.asarray(pc.is_in(column, values), bool)
+def is_in(column: pa.ChunkedArray, values: Iterable[str]) -> np.ndarray:
+    wanted = values if isinstance(values, pa.ChunkedArray) else pa.array(values, pa.string())
+    return np.asarray(pc.is_in(column, wanted), bool)
 
 
 def codes(column: pa.ChunkedArray) -> np.ndarray:
