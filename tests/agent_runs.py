@@ -131,18 +131,18 @@ class LangGraph:
 
 class OpenAIAgents:
     def __init__(self, memory, **options):
-        self.hooks = openai_agents.Yester(memory, session_id=f"chat {next(_numbers)}", **options)
+        self.yester = openai_agents.Yester(memory, session_id=f"chat {next(_numbers)}", **options)
         own = agents.Agent("a", instructions=OWN_PROMPT, tools=[agents.function_tool(weather)])
-        self.agent, self.history = self.hooks.equip(own), []
+        self.agent, self.history = self.yester.equip(own), []
 
     async def say(self, text):
-        result = await agents.Runner.run(self.agent, self._with(text), hooks=self.hooks)
+        result = await self.yester.run(self.agent, self._with(text))
         self.history = result.to_input_list()
 
     async def stream(self, text):
-        result = agents.Runner.run_streamed(self.agent, self._with(text), hooks=self.hooks)
-        async for _ in result.stream_events():
-            pass
+        async with self.yester.run_streamed(self.agent, self._with(text)) as result:
+            async for _ in result.stream_events():
+                pass
 
     def _with(self, text):
         return [*self.history, {"role": "user", "content": text}]
@@ -165,3 +165,4 @@ class PydanticAI:
     async def stream(self, text):
         async with self.agent.run_stream(text, message_history=self.history) as result:
             await result.get_output()
+        self.history = result.all_messages()

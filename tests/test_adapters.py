@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import threading
+from contextlib import suppress
 from pathlib import Path
 
 import agent_runs
@@ -28,6 +29,7 @@ from langchain.agents.middleware import (
     HumanInTheLoopMiddleware,
     PIIMiddleware,
     SummarizationMiddleware,
+    after_agent,
 )
 from langchain.tools import ToolRuntime
 from langchain_core.messages import HumanMessage, ToolMessage
@@ -209,6 +211,15 @@ def test_langgraph_stores_what_other_middleware_left_of_a_message(model, memory)
     assert "ana@" not in str(stored(memory))
 
 
+def test_langgraph_stores_a_reply_as_a_guardrail_leaves_it(model, memory):
+    @after_agent
+    def guard(state, runtime):
+        return {"messages": [state["messages"][-1].model_copy(update={"content": "Withheld."})]}
+
+    talk(LangGraph(memory, middleware=[guard]), VAN)
+    assert stored(memory) == [[VAN, "Withheld."]]
+
+
 def test_langgraph_remembers_an_interrupted_run_once(model, memory):
     model.say(calls("weather"), says("Noted."))
     chat = talk(LangGraph(memory, middleware=[HumanInTheLoopMiddleware({"weather": True})]), VAN)
@@ -238,7 +249,7 @@ def test_openai_agents_follows_a_handoff_that_rewrites_the_input(model, memory):
 
 def test_openai_agents_stores_nothing_said_to_an_agent_that_is_a_tool(model, memory):
     chat = OpenAIAgents(memory)
-    chat.agent.tools.append(chat.hooks.equip(agents.Agent("b")).as_tool("b", "Ask b."))
+    chat.agent.tools.append(chat.yester.equip(agents.Agent("b")).as_tool("b", "Ask b."))
     model.say(calls("b", input=weather()), says("Fine."), says("Noted."))
     talk(chat, VAN)
     assert stored(memory) == [[VAN, "Noted."]]
@@ -247,7 +258,7 @@ def test_openai_agents_stores_nothing_said_to_an_agent_that_is_a_tool(model, mem
 def test_openai_agents_beside_the_sdks_own_session(model, memory):
     chat, session = OpenAIAgents(memory), agents.SQLiteSession("1")
     for text in (VAN, BOAT):
-        asyncio.run(agents.Runner.run(chat.agent, text, hooks=chat.hooks, session=session))
+        asyncio.run(chat.yester.run(chat.agent, text, session=session))
     assert stored(memory) == [[VAN, "Noted.", BOAT, "Noted."]]
 
 
@@ -256,15 +267,58 @@ def test_openai_agents_remembers_a_run_that_is_resumed_elsewhere(model, memory):
         first, second = OpenAIAgents(memory), OpenAIAgents(memory)
         for chat in (first, second):
             chat.agent.tools[0].needs_approval = True
-        paused = await agents.Runner.run(first.agent, VAN, hooks=first.hooks)
+        paused = await first.yester.run(first.agent, VAN)
         saved = json.loads(paused.to_state().to_string())
         state = await agents.RunState.from_json(second.agent, saved)
         state.approve(state.get_interruptions()[0])
-        await agents.Runner.run(second.agent, state, hooks=second.hooks)
+        await second.yester.run(second.agent, state)
 
     model.say(calls("weather"), says("Noted."))
     asyncio.run(run())
     assert stored(memory) == [[VAN, "Noted."]]
+
+
+@pytest.mark.parametrize("is_streamed", [False, True])
+@pytest.mark.parametrize("guarded", ["agent", "run", "input"])
+def test_openai_agents_remembers_nothing_that_a_guardrail_blocks(
+    model, memory, guarded, is_streamed
+):
+    async def verdict(*_):
+        await asyncio.sleep(0.3)  # So that the reply is in first.
+        return agents.GuardrailFunctionOutput(None, tripwire_triggered=blocks)
+
+    async def run():
+        blocked = agents.InputGuardrailTripwireTriggered, agents.OutputGuardrailTripwireTriggered
+        if not is_streamed:
+            with suppress(*blocked):
+                await chat.yester.run(chat.agent, VAN, run_config=config)
+            return
+        async with chat.yester.run_streamed(chat.agent, VAN, run_config=config) as result:
+            with suppress(*blocked):
+                async for _ in result.stream_events():
+                    pass
+
+    chat, config = OpenAIAgents(memory), agents.RunConfig()
+    if guarded == "input":
+        chat.agent.input_guardrails = [agents.InputGuardrail(verdict)]
+    else:
+        owner = chat.agent if guarded == "agent" else config
+        owner.output_guardrails = [agents.OutputGuardrail(verdict)]
+    for blocks in (True, False):
+        asyncio.run(run())
+        assert memory.exists != blocks
+    assert stored(memory) == [[VAN, "Noted."]]
+
+
+@pytest.mark.parametrize("way", ["say", "stream"])
+def test_pydantic_ai_keeps_no_recalled_text_in_its_history(model, memory, way):
+    tell(memory, "2024-05-28", VAN)
+    model.say(calls("weather"), says("Sold."))
+    chat = PydanticAI(memory)
+    asyncio.run(getattr(chat, way)("What became of the van?"))
+    saved = pydantic_ai.ModelMessagesTypeAdapter.dump_json(chat.history).decode()
+    assert [VAN in system_prompt(request) for request in model.requests] == [True, True]
+    assert (OWN_PROMPT in saved, "sold the van" in saved) == (True, False)
 
 
 def test_pydantic_ai_stores_no_tools_content_and_no_file(model, memory):

@@ -8,6 +8,7 @@ from chats import chat, run, session, unpacked, write
 
 from yester import InputError, Memory, NotFoundError
 from yester.formats import project_of, read_files
+from yester.query.browsing import known_project
 from yester.query.focusing import focused
 from yester.query.search.ledger import Ledger
 
@@ -190,6 +191,14 @@ def test_metadata_adds_up_and_holds_no_secret(memory):
     [[stored]] = memory.sql("SELECT metadata FROM sessions").rows
     assert json.loads(stored) == {"channel": "web", "turn": 2, "password": "[REDACTED]"}
     assert "xk29" not in unpacked(memory)
+
+
+def test_a_projects_name_is_found_without_the_turns(memory, tmp_path):
+    memory.add([{"role": "user", "content": "Hello."}], project="Tern")
+    with memory._space.writing() as connection:
+        connection.execute("DROP TABLE turns")
+    assert [known_project(memory._space, name) for name in ("tern", "trn")] == ["Tern", None]
+    assert memory.project_at(tmp_path / "tern/src") == "tern"
 
 
 def test_commands_take_a_project_and_refuse_a_mistyped_one(filled):

@@ -160,6 +160,18 @@ def test_a_damaged_space_is_an_error_that_shows_no_path(client, home, tmp_path, 
     assert [each.text for each in (response, *others) if tmp_path.name in each.text] == []
 
 
+@pytest.mark.parametrize("damaged", ["record.duckdb", "index/*/turns.lance/_versions/*"])
+def test_a_damaged_space_can_be_deleted_and_made_again(client, home, damaged):
+    client.post(f"{path_of('ada')}/sessions", json=VAN)
+    for path in (home / "spaces/ada").glob(damaged):
+        path.write_text("damaged")
+    assert client.delete(path_of("ada")).status_code == 200
+    assert not (home / "spaces/ada").exists()
+    assert client.get(f"{path_of('ada')}/status").status_code == 404
+    said = {"messages": [{"role": "user", "content": "Hello."}]}
+    assert client.post(f"{path_of('ada')}/sessions", json=said).json()["turns"] == 1
+
+
 def test_a_bad_file_is_named_without_its_folder(client, tmp_path):
     log = write(tmp_path / "my logs/a.jsonl", session("s", "2024-03-10", "Hello."))
     log.write_text(f"{log.read_text()}{{bad\n")

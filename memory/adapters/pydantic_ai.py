@@ -3,10 +3,20 @@
 from asyncio import to_thread
 from collections.abc import Awaitable, Callable
 from copy import copy
+from dataclasses import replace
 from typing import Any, Self, Unpack
 
-from pydantic_ai import AgentRunResult, FunctionToolset, ModelRequest, RunContext, UserPromptPart
+from pydantic_ai import (
+    AgentRunResult,
+    FunctionToolset,
+    InstructionPart,
+    ModelRequest,
+    ModelResponse,
+    RunContext,
+    UserPromptPart,
+)
 from pydantic_ai.capabilities import AbstractCapability
+from pydantic_ai.models import ModelRequestContext
 
 from yester.adapters.link import Exchange, Link, Options
 from yester.adapters.tools import tools
@@ -29,11 +39,26 @@ class Yester(AbstractCapability[Any]):
     def get_toolset(self) -> FunctionToolset[Any]:
         return FunctionToolset(tools(lambda: self._link))
 
-    def get_instructions(self) -> Callable[[], Awaitable[str]]:
-        async def recalled() -> str:
-            return await to_thread(self._link.context, self._exchange)
-
-        return recalled
+    async def wrap_model_request(
+        self,
+        ctx: RunContext[Any],
+        *,
+        request_context: ModelRequestContext,
+        handler: Callable[[ModelRequestContext], Awaitable[ModelResponse]],
+    ) -> ModelResponse:
+        """Only the request gets the context, so no saved history keeps it from `forget`."""
+        if not (context := await to_thread(self._link.context, self._exchange)):
+            return await handler(request_context)
+        given = request_context.model_request_parameters
+        parts = [*(given.instruction_parts or ()), InstructionPart(context, dynamic=True)]
+        request_context.model_request_parameters = replace(given, instruction_parts=parts)
+        try:
+            return await handler(request_context)
+        finally:
+            # pydantic-ai notes in the history the instructions that it sent.
+            for each in ctx.messages:
+                if isinstance(each, ModelRequest) and context in (sent := each.instructions or ""):
+                    each.instructions = sent.replace(context, "").strip() or None
 
     async def after_run(
         self, ctx: RunContext[Any], *, result: AgentRunResult[Any]

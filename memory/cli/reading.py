@@ -11,7 +11,6 @@ from yester.cli import views
 from yester.cli.app import MODEL, PLACE, GivenSettings, Json, Now, Project, command
 from yester.cli.terminal import say, show, warn
 from yester.errors import NotFoundError
-from yester.records.within import is_same_project
 
 About = Annotated[str | None, typer.Option(metavar="WORDS", help="Only rows with all these words.")]
 Limit = Annotated[int | None, typer.Option(min=1, help="At most this many.")]
@@ -31,7 +30,7 @@ def ask(
 ) -> None:
     """Answer a question about time, with its receipts."""
     memory = yester.Memory(**settings)
-    project = _known(project, memory)
+    project = _known(project, settings)
     show(memory.ask(" ".join(question), now=now, project=project), as_json, views.answer)
 
 
@@ -58,7 +57,7 @@ def timeline(
 ) -> None:
     """List events, earliest first."""
     memory = without_model(settings)
-    project = _known(project, memory)
+    project = _known(project, settings)
     events = memory.timeline(
         since=since,
         until=until,
@@ -91,7 +90,7 @@ def recap(
 ) -> None:
     """Say what was done in a period, by project and day."""
     memory = without_model(settings)
-    result = memory.recap(since, until, now=now, project=_known(project, memory))
+    result = memory.recap(since, until, now=now, project=_known(project, settings))
     show(result, as_json, lambda each: [each.text])
 
 
@@ -108,7 +107,7 @@ def facts(
 ) -> None:
     """List facts, each with the days in which it held."""
     memory = without_model(settings)
-    project = _known(project, memory)
+    project = _known(project, settings)
     rows = memory.facts(about=about, as_of=as_of, limit=limit, project=project)
     show(rows, as_json, views.facts, "No fact matches.")
 
@@ -131,7 +130,7 @@ def recall(
 ) -> None:
     """Print the evidence for a question, ready for a prompt."""
     memory = without_model(settings)
-    project = _known(project, memory)
+    project = _known(project, settings)
     context = memory.recall(
         " ".join(question),
         now=now,
@@ -174,7 +173,7 @@ def notes(
 ) -> None:
     """Show the memory by topic."""
     memory = without_model(settings)
-    project = _known(project, memory)
+    project = _known(project, settings)
     if out:
         show(
             memory.write_notes(out, project=project),
@@ -208,7 +207,7 @@ def brief(
 ) -> None:
     """Make the file that an agent always loads, and its catalogue."""
     memory = without_model(settings)
-    project = _known(project, memory)
+    project = _known(project, settings)
     if check:
         problems = memory.check_brief(out)
         show(problems, as_json, lambda each: each or ["The brief is fresh and within its budget."])
@@ -259,12 +258,19 @@ def without_model(settings: GivenSettings) -> "yester.Memory":
     return yester.Memory(**settings, model="builtin")
 
 
-def _known(project: str | None, memory: "yester.Memory") -> str | None:
+def _known(project: str | None, settings: GivenSettings) -> str | None:
     """A mistyped project or space must not look like one in which nothing happened."""
+    from yester.query.browsing import known_project
+    from yester.settings import load_settings
+    from yester.store import Space
+
+    loaded = load_settings(**settings | {"model": "builtin"})
+    memory = yester.Memory.of(loaded)
     if project == ".":
         return memory.project_at(project)
-    names = [each.name for each in memory.projects()]
-    if project is not None and not any(is_same_project(name, project) for name in names):
+    space = Space(loaded.home, memory.space)
+    space.require()
+    if project is not None and not known_project(space, project):
         raise NotFoundError(
             f"There is no project {project[:80]!r}. `yester projects` lists those there are."
         )

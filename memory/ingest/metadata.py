@@ -22,7 +22,7 @@ def without_secrets(metadata: str | None) -> str | None:
 
 
 def holds_secret(metadata: str | None) -> bool:
-    return json.loads(without_secrets(metadata) or "{}") != json.loads(metadata or "{}")
+    return bool(json.loads(without_secrets(metadata) or "{}") != json.loads(metadata or "{}"))
 
 
 def without(metadata: str | None, matches: Callable[[str], bool]) -> str | None:

@@ -9,9 +9,10 @@ from yester.query.arguments import check_page, check_status
 from yester.query.recall.sources import read_source
 from yester.records.results import DayCount, Event, Fact, Project, Source
 from yester.records.rows import Status
+from yester.records.within import is_same_project
 from yester.resources import Moment, Resources
 from yester.store import Space
-from yester.store.projects import read_projects
+from yester.store.projects import read_project_names, read_projects
 from yester.store.rows import count_events, read_events, read_facts
 
 
@@ -84,10 +85,20 @@ def projects(space: Space) -> list[Project]:
         return read_projects(connection)
 
 
+def known_project(space: Space, name: str | None) -> str | None:
+    """The name as the space spells it, if a session has it."""
+    return next((each for each in _project_names(space) if is_same_project(each, name)), None)
+
+
+def _project_names(space: Space) -> list[str]:
+    with space.reading() as connection:
+        return read_project_names(connection)
+
+
 def project_at(space: Space, folder: Path) -> str | None:
     """Sessions were most likely started in the folder, or in one that holds it."""
     names = [project_of(str(each)) for each in (folder, *folder.parents)]
-    known = {each.name.lower() for each in ([] if space.is_unused else projects(space))}
+    known = {each.lower() for each in ([] if space.is_unused else _project_names(space))}
     return next((name for name in names if name and name.lower() in known), names[0])
 
 

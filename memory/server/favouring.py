@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from yester.api import Memory
-from yester.records.within import is_same_project
+from yester.query.browsing import known_project
 from yester.store import Space
 
 Favoured = Callable[[], str | None]
@@ -14,7 +14,6 @@ def favoured_in(folder: Path, memory: Memory, space: Space) -> Favoured:
     """A desktop client starts its servers anywhere, so only a project that is known counts."""
 
     def known(_: Space) -> str | None:
-        name = memory.project_at(folder)
-        return next((p.name for p in memory.projects() if is_same_project(p.name, name)), None)
+        return known_project(space, memory.project_at(folder))
 
     return lambda: space.cached(known) if space.exists else None

@@ -61,6 +61,12 @@ def read_projects(connection: Connection) -> list[Project]:
     return [Project(**row) for row in fetch(connection, _PROJECTS)]
 
 
+def read_project_names(connection: Connection) -> list[str]:
+    """From the sessions alone, while `read_projects` goes through every turn."""
+    query = "SELECT min(project) FROM sessions WHERE project IS NOT NULL GROUP BY lower(project)"
+    return [name for (name,) in connection.execute(query).fetchall()]
+
+
 def turns_within(connection: Connection, within: Within) -> list[str]:
     test, parameters = sessions_within(within)
     query = f"SELECT id FROM turns WHERE session_id IN (SELECT id FROM sessions WHERE {test})"

@@ -22,16 +22,25 @@ from yester.store.meta import write_meta
 from yester.store.projects import label_sessions
 from yester.store.sessions import all_sessions, find_sessions
 from yester.store.turns import read_turns
-from yester.upkeep.models import Forgotten
+from yester.upkeep.discarding import discard, is_unreadable
+from yester.upkeep.models import GONE_FOLDER, Forgotten
 from yester.upkeep.phrases import SoughtWords
 from yester.upkeep.pruning import without
 from yester.upkeep.scrubbing import settle
 from yester.upkeep.selection import Request, chosen_turns, described
-
-_GONE = "Notes were written to {}, which is gone. If it was moved, delete the notes in it."
+from yester.upkeep.status import DAMAGE
 
 
 def forget(resources: Resources, request: Request, dry_run: bool) -> Forgotten:
+    try:
+        return _from_the_record(resources, request, dry_run)
+    except DAMAGE:
+        if request.everything and is_unreadable(resources.space):
+            return discard(resources.space, dry_run)
+        raise
+
+
+def _from_the_record(resources: Resources, request: Request, dry_run: bool) -> Forgotten:
     if dry_run:
         with resources.space.reading() as connection:
             return described(connection, request, chosen_turns(connection, request))
@@ -48,7 +57,7 @@ def _carry_out(space: Space, embedder: Embedder, request: Request) -> Forgotten:
     forgotten = write_embedding(space, embedder, partial(_forget, space, request))
     forgotten.unreached += batches_out(space)
     missed = settle(space, embedder)
-    forgotten.unreached += [fault or _GONE.format(folder) for folder, fault in missed.items()]
+    forgotten.unreached += [fault or GONE_FOLDER.format(folder) for folder, fault in missed.items()]
     if any(missed.values()):
         raise YesterError(
             f"The stores have forgotten it, but notes may still hold it. "

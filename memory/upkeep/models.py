@@ -6,6 +6,8 @@ from pydantic import BaseModel
 
 from yester.records.results import Passage
 
+GONE_FOLDER = "Notes were written to {}, which is gone. If it was moved, delete the notes in it."
+
 
 class Forgotten(BaseModel):
     """What goes, or would. An event or fact that other turns also tell loses only this telling."""
