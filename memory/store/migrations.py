@@ -33,6 +33,7 @@ MIGRATIONS: list[Callable[[Connection], object]] = [
     _script("007_verdicts"),
     _script("008_work"),
     _script("009_changes"),
+    _script("010_anchor_sides"),
 ]
 
 
