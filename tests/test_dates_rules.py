@@ -9,7 +9,7 @@ from test_dates_clocks import CLOCKS, LAGS
 from test_dates_recurrence import RECURRENCES, read
 
 from yester import find_dates
-from yester.dates import grammar, read_clock, read_lag, read_phrase
+from yester.dates import grammar, is_bare_weekday, read_clock, read_lag, read_phrase
 from yester.dates.words import TABLES
 from yester.records.spans import Span
 
@@ -69,6 +69,7 @@ def test_every_rule_has_an_example(monkeypatch):
 
     for phrase, said_on, how, _ in EXAMPLES:
         resolved(phrase, said_on, how)
+    assert is_bare_weekday("on Friday night")
     for phrase, _ in CLOCKS:
         read_clock(phrase)
     for phrase, _ in LAGS:

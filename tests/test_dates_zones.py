@@ -82,3 +82,22 @@ def test_only_a_new_space_takes_its_order_from_the_zone():
     stored = SimpleNamespace(exists=True, timezone=zone, date_order="MDY")
     assert calendar_of(stored, settings) == (zone, "MDY")
     assert calendar_of(SimpleNamespace(exists=False), settings) == (zone, "DMY")
+
+
+@pytest.mark.parametrize(
+    ("zone", "holiday", "day"),
+    [
+        ("UTC", "Thanksgiving", "2024-11-28"),
+        ("America/Toronto", "Thanksgiving", "2024-10-14"),
+        ("Europe/London", "Thanksgiving", "2024-11-28"),
+        ("Europe/London", "Mother's Day", "2024-03-10"),
+        ("Australia/Sydney", "Father's Day", "2024-09-01"),
+        ("Pacific/Auckland", "Labour Day", "2024-10-28"),
+        ("Asia/Kolkata", "Independence Day", "2024-08-15"),
+        ("Europe/London", "the August bank holiday", "2024-08-26"),
+        ("Europe/Dublin", "the August bank holiday", "2024-08-05"),
+    ],
+)
+def test_a_holiday_is_the_countrys_own(zone, holiday, day):
+    [found] = find_dates(f"We met on {holiday}.", said_at=date(2024, 12, 10), timezone=zone)
+    assert str(found.span) == day

@@ -90,7 +90,12 @@ def sum_of_lengths(large: Amount, small: Amount) -> Amount | None:
 
 
 alias("LENGTHS", "TWO_LENGTHS")
-alias("AMOUNT", "exactly? LENGTHS")
+alias("AMOUNT", "LENGTHS")
+
+
+@value("AMOUNT", "exactly LENGTHS")
+def exact_length(amount: Amount) -> Amount:
+    return amount._replace(unit="day") if amount.unit in ("week", "fortnight") else amount
 
 
 @value("AMOUNT", "_HEDGE LENGTHS", "LENGTHS or so")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from yester.dates import guards
+from yester.dates.amounts import exact_length
 from yester.dates.grammar import alias, constant, rule, value
 from yester.dates.periods import (
     Amount,
@@ -14,6 +15,7 @@ from yester.dates.periods import (
     calendar_unit,
     one_day,
     shifted,
+    weekday_of,
 )
 from yester.records.spans import Precision, Span
 
@@ -28,14 +30,23 @@ class Anchor:
 
     event: str
     move: Move = field(repr=False, compare=False)
+    is_of_plan: bool = False
+    """It counts from the day that was planned, as "two days late" does."""
 
-    def apply(self, span: Span) -> tuple[Span, Precision]:
-        """The phrase's span, given the event's. It is open if the event's is."""
+    def apply(self, span: Span, *, lasts: bool = False) -> tuple[Span, Precision]:
+        """The phrase's span, given the event's. It is open if the event's is.
+
+        Of an event that `lasts`, "before" counts from the start and "after" from the end.
+        """
         if span.first is None or span.last is None:
             return Span(), "open"
         precision: Precision = "day" if span.days == 1 else "range"
         try:
             period = self.move(Period(span.first, span.last, precision, span.best))
+            if lasts:
+                early, late = (self.move(one_day(day)) for day in (span.first, span.last))
+                is_after = late.first > span.last
+                period = early if early.last < span.first else late if is_after else period
         except (ValueError, OverflowError):
             return Span(), "open"
         return period.span, period.precision
@@ -44,8 +55,9 @@ class Anchor:
 class UnanchoredError(Exception):
     """A phrase counts from an event whose date is not at hand."""
 
-    def __init__(self, move: Move, event_words: int = 0) -> None:
+    def __init__(self, move: Move, event_words: int = 0, *, is_of_plan: bool = False) -> None:
         self.move = move
+        self.is_of_plan = is_of_plan
         self.event_words = event_words
 
 
@@ -141,4 +153,48 @@ def event_time(context: Vantage, repeating: Meaning, words: int) -> Period:
     return event_step(context, repeating, 0, words)
 
 
-constant("DAY_OF", any_day, "day|night|morning|evening")
+constant("DAY_OF", any_day, "day|night|morning|afternoon|evening")
+
+
+# In running text these would find too much: "same day delivery", "a day late and a dollar short".
+@rule("LEANING", "same ADJACENT _DAY_PART?")
+def same_day(context: Vantage, repeating: Meaning) -> Period:
+    return story_step(context, 0, repeating)
+
+
+rule("LEANING", "the? ADJACENT right|straight|just|immediately? STORY_DIRECTION")(story_step_after)
+rule("LEANING", "the? ADJACENT right|straight|just|immediately DIRECTION EVENT")(event_step)
+
+
+@rule("LEANING", "the? WEEKDAY ,|of|in? the week STORY_DIRECTION")
+@rule("LEANING", "the? WEEKDAY ,|of|in? the week DIRECTION EVENT")
+def weekday_a_week_off(_: Vantage, weekday: int, sign: int, words: int = 0) -> Period:
+    raise UnanchoredError(lambda base: one_day(weekday_of(base.best, weekday, sign)), words)
+
+
+@rule("LEANING", "the eve of EVENT")
+def eve_of_event(context: Vantage, words: int) -> Period:
+    return event_step(context, any_day, -1, words)
+
+
+@rule("LEANING", "AMOUNT to the day DIRECTION EVENT")
+def exact_offset(context: Vantage, amount: Amount, sign: int, words: int) -> Period:
+    return event_offset(context, exact_length(amount), sign, words)
+
+
+@rule("LEANING", "AMOUNT SLIP")
+def off_plan(_: Vantage, amount: Amount, sign: int) -> Period:
+    # A plan that slips by a week keeps its weekday.
+    exact = exact_length(amount)
+    raise UnanchoredError(lambda base: shifted(base, exact, sign), is_of_plan=True)
+
+
+@rule("LEANING", "back by? AMOUNT")
+def put_back(context: Vantage, amount: Amount) -> Period:
+    return off_plan(context, amount, 1)
+
+
+@rule("SAME_DAY", "the same? _DAY_OF that|when? EVENT", "as|like EVENT")
+def day_of_event(context: Vantage, words: int) -> Period:
+    """ "The day we moved", "as planned"."""
+    return event_step(context, any_day, 0, words)

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
 from yester.dates import guards
-from yester.dates.grammar import alias, rule
-from yester.dates.named import day_of_month, month_and_day, weekend, whole_year
+from yester.dates.grammar import alias, rule, value
+from yester.dates.named import day_of_month, month_and_day, weekday_name, weekend, whole_year
 from yester.dates.periods import (
     DAY,
     Amount,
@@ -218,11 +219,16 @@ def next_to(context: Vantage, repeating: Meaning, sign: int, base: Meaning) -> P
     return beside(base(context), repeating, context, sign)
 
 
+@rule("DATE", "the eve of POINT")
+def eve_of(context: Vantage, day: Meaning) -> Period:
+    return one_day(day(context).first - DAY)
+
+
 def _joined(start: Period, end: Period) -> Period:
     if start.first > end.last:
         raise NoSuchDateError
     assumed = start.order_assumed or end.order_assumed
-    return Period(start.first, end.last, "range", order_assumed=assumed)
+    return Period(start.first, end.last, "range", order_assumed=assumed, lasts=True)
 
 
 alias("END", "POINT|HINTED")
@@ -242,6 +248,13 @@ def between(context: Vantage, start: Meaning, end: Meaning) -> Period:
             opening = earlier if earlier.first <= context.today else opening
     closing = end(context.counting_from(opening.first, "future"))
     return _joined(start(context.counting_from(closing.first, "past")), closing)
+
+
+@value("TWO_DAYS", "WEEKDAY and|& WEEKDAY")
+def two_weekdays(first: int, second: int) -> Meaning | None:
+    """ "Saturday and Sunday" is one stretch, and "Monday and Thursday" is not."""
+    start, end = (partial(weekday_name, weekday=each) for each in (first, second))
+    return partial(between, start=start, end=end) if (first + 1) % 7 == second else None
 
 
 @rule("DATE", "between now and POINT", "from? now _UNTIL POINT", guard=guards.is_range)
@@ -281,12 +294,17 @@ rule("DATE", "between MONTH DAY_NUMBER and the? DAY_NUMBER")(month_then_days)
 rule("DATE", "from? DAYS ,? YEAR_SCOPE")(scoped)
 
 
+@rule("DATE", "for? NUMBER nights from POINT")
+def nights_from(context: Vantage, nights: int, start: Meaning) -> Period:
+    return length_from(context, Amount.of(nights + 1, "day"), start)
+
+
 @rule(
     "DATE", "LENGTHS ,? starting|beginning|commencing on|from? POINT", "for LENGTHS ,? from POINT"
 )
 def length_from(context: Vantage, amount: Amount, start: Meaning) -> Period:
     first = start(context).first
-    return Period(first, max(first, amount.moved(first, 1) - DAY), "range")
+    return Period(first, max(first, amount.moved(first, 1) - DAY), "range", lasts=True)
 
 
 alias("DATE", "from? DAYS")

@@ -9,7 +9,7 @@ from yester.dates.anchors import UnanchoredError
 from yester.dates.periods import DAY, Meaning, NoSuchDateError, Period, Vantage, one_day
 from yester.dates.scanning import RuleHit, scan
 from yester.dates.tense import is_report, tense_at
-from yester.dates.zones import date_order_in, is_southern, zone_named
+from yester.dates.zones import country_of, date_order_in, is_southern, zone_named
 from yester.records.spans import DateOrder, Precision, Span
 
 _VAGUEST_STORY_DAYS = 7
@@ -47,15 +47,16 @@ def find_dates(
 ) -> list[Phrase]:
     """Every phrase that names days, resolved against the local time at which it was said.
 
-    `timezone` sets the seasons, the date order unless one is given, and the local time of a
-    `said_at` that has a zone. Without it, seasons are northern and the order is MDY.
+    `timezone` sets the seasons and holidays, the date order unless one is given, and the local
+    time of a `said_at` that has a zone. Without it, seasons are northern and the order is MDY.
     """
-    southern = False
+    southern, country = False, None
     if timezone is not None:
         date_order, southern = date_order or date_order_in(timezone), is_southern(timezone)
+        country = country_of(timezone)
         if isinstance(said_at, datetime) and said_at.tzinfo:
             said_at = said_at.astimezone(zone_named(timezone))
-    context = Vantage(said_at, None, date_order or "MDY", southern=southern)
+    context = Vantage(said_at, None, date_order or "MDY", southern=southern, country=country)
     if isinstance(said_at, datetime):
         context = replace(context, today=said_at.date(), hour=said_at.hour + said_at.minute / 60)
     return [

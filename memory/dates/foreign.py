@@ -27,6 +27,11 @@ _LANGUAGES = (
 
 
 def read_foreign(phrase: str, context: Vantage) -> Period:
+    from yester.language.english import is_english
+
+    # What the grammar cannot read in English is no date, and dateparser would only guess.
+    if any(map(str.isalpha, phrase)) and all(map(is_english, phrase.lower().split())):
+        raise NoSuchDateError
     from dateparser.date import DateDataParser
 
     parser = DateDataParser(

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date
 
 from yester.dates import guards
-from yester.dates.feasts import Holiday, holiday_in
+from yester.dates.feasts import Holiday, holiday_in, holiday_mondays
 from yester.dates.grammar import alias, rule, value
 from yester.dates.periods import (
     DAY,
@@ -127,6 +127,7 @@ def day_and_month(context: Vantage, day: int, month: int) -> Period:
 
 
 @rule("DAY_OF_MONTH", "the? DAY_NUMBER")
+@rule("REPEATING", "the ORDINAL of the month")
 @rule("REPEATING", "the? ORDINAL", guard=guards.is_day_of_month)
 def day_of_month(context: Vantage, day: int) -> Period:
     def repeat(step: int) -> Period:
@@ -164,7 +165,17 @@ def weekend(context: Vantage) -> Period:
 @rule("HOLIDAY_NAME", "HOLIDAY")
 @rule("REPEATING", "HOLIDAY", guard=guards.is_holiday)
 def holiday(context: Vantage, entry: Holiday) -> Period:
-    return context.pick(lambda step: one_day(holiday_in(entry, context.centre.year + step)))
+    year, country = context.centre.year, context.country
+    return context.pick(lambda step: one_day(holiday_in(entry, year + step, country)))
+
+
+@rule("HOLIDAY_NAME", "the? MONTH? bank holiday monday?")
+@rule("REPEATING", "the? MONTH? bank holiday monday?", guard=guards.is_holiday)
+def bank_holiday(context: Vantage, month: int | None) -> Period:
+    year = context.centre.year
+    days = [day for step in (-1, 0, 1) for day in holiday_mondays(context.country, year + step)]
+    days = [day for day in days if month in (None, day.month)]
+    return context.choose(map(one_day, days))
 
 
 def _month_first(context: Vantage, left: int, right: int) -> tuple[int, int, bool]:

@@ -33,6 +33,8 @@ class Period:
     stated: bool = True
     ongoing: bool = False
     order_assumed: bool = False
+    # Both ends were told, so it is no guess at one day among these.
+    lasts: bool = False
 
     @property
     def best(self) -> date:
@@ -99,6 +101,7 @@ class Vantage:
     # Reports call the day of writing "Tuesday"; people who talk call it "today".
     report: bool = False
     southern: bool = False
+    country: str | None = None
 
     @property
     def centre(self) -> date:
@@ -106,8 +109,10 @@ class Vantage:
 
     def pick(self, repeat: Callable[[int], Period], reach: int = 1) -> Period:
         """Choose among `repeat(n)`, the nth repeat from the centre, by scope, nearness or tense."""
-        repeats = list(_existing(repeat, range(-reach, reach + 1)))
-        centre = self.centre
+        return self.choose(_existing(repeat, range(-reach, reach + 1)))
+
+    def choose(self, in_order: Iterable[Period]) -> Period:
+        repeats, centre = list(in_order), self.centre
         if scope := self.within:
             repeats = [each for each in repeats if each.shared_days(scope)]
             repeats.sort(key=scope.shared_days, reverse=True)

@@ -75,7 +75,8 @@ constant(
 
 alias("LISTED", "NOT_A_DATE|ONSET|DATE")
 alias("SPOTTED", "NOT_A_DATE|ONSET|GOVERNED|DATE|VAGUE|ANCHORED")
-alias("COPIED", "SPOTTED|HINTED")
+alias("COPIED", "SPOTTED|HINTED|LEANING|TWO_DAYS")
+alias("BARE_WEEKDAY", "WEEKDAY _DAY_PART?")
 
 
 rule("LIMIT", "since|starting|beginning|from on|in? POINT ,? _UNTIL END")(compound.between)

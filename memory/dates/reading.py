@@ -1,5 +1,6 @@
 """Resolves time words that an extractor copied out of their sentence."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
@@ -19,11 +20,16 @@ from yester.dates.scanning import (
     whole_match,
     without,
 )
+from yester.dates.words import head_words, listed
 from yester.errors import InputError
 from yester.records.spans import DateOrder, Precision, Span, Tense
 
 # A phrase that means the same on both days does not depend on when it was said.
 _FAR_APART_DAYS = date(1975, 3, 4), date(2085, 9, 20)
+_DENIED = re.compile(
+    r"^not .+? but |[ ,(]+(?:and )?(?:not|instead of|rather than) .+", re.IGNORECASE
+)
+"""The date that a correction takes back: "the 9th, not the 8th"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +42,8 @@ class TimeReading:
     ongoing: bool = False
     order_assumed: bool = False
     anchor: Anchor | None = None
+    lasts: bool = False
+    """Both ends of a range were told."""
 
 
 def read_phrase(
@@ -46,6 +54,7 @@ def read_phrase(
     date_order: DateOrder = "MDY",
     near: date | None = None,
     southern: bool = False,
+    country: str | None = None,
 ) -> TimeReading | None:
     """Resolve the words, or return None if they are no time phrase or name no real day.
 
@@ -56,19 +65,26 @@ def read_phrase(
     """
     if len(phrase) > LONGEST_PHRASE_CHARS:
         return None
+    phrase = _DENIED.sub("", phrase) or phrase
     match = _best_match(phrase)
     meaning: Meaning = match.meaning if match else lambda context: read_foreign(phrase, context)
     if match and not match.meaning:
         return None
     story = one_day(near) if near else None
     context = Vantage(
-        said_on or _FAR_APART_DAYS[0], tense, date_order, near=near, story=story, southern=southern
+        said_on or _FAR_APART_DAYS[0],
+        tense,
+        date_order,
+        near=near,
+        story=story,
+        southern=southern,
+        country=country,
     )
     try:
         return _dated(meaning, context) if said_on else _undated(meaning, context)
     except UnanchoredError as waiting:
         event = _last_words(phrase, match, waiting.event_words)
-        return TimeReading(Span(), "open", anchor=Anchor(event, waiting.move))
+        return TimeReading(Span(), "open", anchor=Anchor(event, waiting.move, waiting.is_of_plan))
     except (ValueError, OverflowError):
         return None
 
@@ -80,16 +96,27 @@ def read_period(
     date_order: DateOrder,
     tense: Tense = "past",
     southern: bool = False,
+    country: str | None = None,
 ) -> Span:
     """The days that a caller means by some words; "since May" runs to today."""
     reading = read_phrase(
-        phrase, said_on=today, tense=tense, date_order=date_order, southern=southern
+        phrase,
+        said_on=today,
+        tense=tense,
+        date_order=date_order,
+        southern=southern,
+        country=country,
     )
     if reading is None or reading.span == Span():
         raise InputError(
             f"{phrase[:80]!r} is not a date or a period, such as 2024-03-09 or last May."
         )
     return Span.of(reading.span.first, today) if reading.ongoing else reading.span
+
+
+def is_bare_weekday(phrase: str) -> bool:
+    """ "On Friday" is within a week of the day said, and "on the Friday" need not be."""
+    return whole_match(phrase, "BARE_WEEKDAY") is not None and "the" not in phrase.lower().split()
 
 
 def _best_match(phrase: str) -> RuleHit | None:
@@ -112,7 +139,7 @@ def _best_match(phrase: str) -> RuleHit | None:
     ongoing = left.lower().split() == ["since"]
     if (times or parts) and (ongoing or says_nothing(left)):
         return (times or parts)[0]._replace(meaning=partial(_day_said, bool(times), ongoing))
-    return next(scan_short(phrase, "HINTED"), None)
+    return whole_match(phrase, "SAME_DAY") or next(scan_short(phrase, "HINTED"), None)
 
 
 def split_cycles(phrase: str) -> tuple[list[RuleHit], str]:
@@ -135,9 +162,19 @@ def _day_after(night: Meaning, context: Vantage) -> Period:
 
 def _among(phrase: str) -> RuleHit | None:
     hits = list(scan(phrase, "SPOTTED", "listing"))
-    if not hits:
+    if not hits or (not hits[1:] and _is_qualified(hits[0])):
         return None
+    # Countries keep a holiday on different days, so another date beside it is the surer.
+    hits.sort(key=lambda hit: bool(whole_match(phrase[slice(*hit.offsets)], "HOLIDAY_NAME")))
     return hits[0]._replace(meaning=partial(_narrowest, [hit.meaning for hit in hits]))
+
+
+def _is_qualified(hit: RuleHit) -> bool:
+    """The Friday of "the second Friday of term" is not the one that "Friday" means."""
+    before, after = hit.tokens[: hit.start][-1:], hit.tokens[hit.end :][:1]
+    is_shifted = any(token.word in listed("shifts_a_day") for token in before)
+    is_tied = any(token.word in listed("ties_a_day") for token in after)
+    return hit.tokens[hit.end - 1].word in head_words("WEEKDAY") and (is_shifted or is_tied)
 
 
 def _narrowest(meanings: list[Meaning], context: Vantage) -> Period:
@@ -160,7 +197,12 @@ def _last_words(phrase: str, match: RuleHit | None, count: int) -> str:
 
 def _reading(period: Period) -> TimeReading:
     return TimeReading(
-        period.span, period.precision, period.stated, period.ongoing, period.order_assumed
+        period.span,
+        period.precision,
+        period.stated,
+        period.ongoing,
+        period.order_assumed,
+        lasts=period.lasts,
     )
 
 

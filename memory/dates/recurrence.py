@@ -83,6 +83,7 @@ def read_recurrence(
     tense: Tense,
     date_order: DateOrder = "MDY",
     southern: bool = False,
+    country: str | None = None,
 ) -> Recurrence | None:
     """How and between which days the words repeat, or None if they do not."""
     if len(phrase) > LONGEST_PHRASE_CHARS:
@@ -92,7 +93,12 @@ def read_recurrence(
         return None
     match = whole_match(limits, "LIMIT")
     reading = read_phrase(
-        phrase, said_on=said_on, tense=tense, date_order=date_order, southern=southern
+        phrase,
+        said_on=said_on,
+        tense=tense,
+        date_order=date_order,
+        southern=southern,
+        country=country,
     )
     span = reading.span if reading else Span()
     starts_on_a_day = bool(reading and span.days == 1)

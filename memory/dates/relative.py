@@ -115,6 +115,16 @@ constant("BEYOND", -1, "before last")
 constant("BEYOND", 1, "after next")
 
 
+@rule("RELATIVE", "last to last NAME")
+def name_before_last(context: Vantage, name: Meaning) -> Period:
+    return _neighbour(context, name, -1, 2)
+
+
+@rule("RELATIVE", "last to last CALENDAR_UNIT")
+def unit_before_last(context: Vantage, unit: str) -> Period:
+    return calendar_unit(context.today, unit, -2)
+
+
 @rule("RELATIVE", "the? NAME BEYOND", guard=guards.is_day_ending)
 def name_beyond(context: Vantage, name: Meaning, sign: int) -> Period:
     return _neighbour(context, name, sign, 2)
@@ -154,6 +164,11 @@ def yesterday(context: Vantage) -> Period:
     return near_day(context, -1)
 
 
+@rule("LAST_DAY", "tomorrow")
+def tomorrow(context: Vantage) -> Period:
+    return near_day(context, 1)
+
+
 @rule("RELATIVE", "AMOUNT ago LAST_DAY")
 def ago_from(context: Vantage, amount: Amount, day: Meaning) -> Period:
     """ "A week ago last Friday"."""
@@ -171,6 +186,13 @@ def weeks_on(context: Vantage, amount: Amount, weekday: int) -> Period:
     sign = -1 if context.tense == "past" else 1
     nearest = _neighbour(context, lambda inner: weekday_name(inner, weekday), sign)
     return one_day(amount.moved(nearest.first, sign))
+
+
+@rule("LEANING", "WEEKS SHIFT WEEKDAY")
+def weeks_beyond(context: Vantage, amount: Amount, shift: int, weekday: int) -> Period:
+    """ "A week last Friday", "three weeks this Saturday"."""
+    day = shifted_weekday(replace(context, tense="future"), shift, weekday)
+    return one_day(amount.moved(day.first, -1 if context.tense == "past" else 1))
 
 
 @rule("RELATIVE", "WEEKS NEAR_DAY", guard=guards.is_weeks_on)

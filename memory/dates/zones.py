@@ -31,10 +31,16 @@ def is_southern(zone: str | ZoneInfo) -> bool:
     return place is not None and place.southern
 
 
+def country_of(zone: str | ZoneInfo) -> str | None:
+    """Its two-letter code."""
+    place = _place(str(zone_named(zone)))
+    return place.country if place else None
+
+
 def date_order_in(zone: str | ZoneInfo) -> DateOrder:
     """The order in which the zone's country writes day and month; MDY if it has no country."""
-    place = _place(str(zone_named(zone)))
-    return _order_of(place.country) if place else "MDY"
+    country = country_of(zone)
+    return _order_of(country) if country else "MDY"
 
 
 @cache
