@@ -254,3 +254,35 @@ def test_a_question_that_is_too_long_to_read_whole_is_not_planned():
     planner = Planner(None)
     assert planner.plan(f"Put in order: {', '.join(items[:3])}").operation == "order"
     assert planner.plan(f"Put in order: {', '.join(items)}").operation == "other"
+
+
+@pytest.mark.parametrize(
+    ("chats", "question", "value"),
+    [
+        (
+            ["I bought a kiln on March 3.", "Found the kiln's receipt, it is March 1 I bought it."],
+            "When did I buy the kiln?",
+            Span.day(date(2024, 3, 1)),
+        ),
+        (
+            ["I gave blood on March 1.", "I gave blood again yesterday."],
+            "When was my most recent blood donation?",
+            Span.day(date(2024, 5, 19)),
+        ),
+        (
+            ['Hm.\n\n"Hi all. I renewed my permit on March 1. Also I hit a deer on March 2. Wen"'],
+            "When did I hit a deer?",
+            None,
+        ),
+        (
+            ["I started chess lessons on Friday, the youngest there by twenty years."],
+            "How long did I take chess lessons?",
+            None,
+        ),
+    ],
+)
+def test_a_like_telling_is_not_taken_for_the_answer(chats, question, value):
+    memory = Memory(timezone="UTC")
+    for day, text in zip(("2024-03-05", "2024-05-20"), chats, strict=False):
+        tell(memory, day, text)
+    assert memory.ask(question, now=NOW).value == value

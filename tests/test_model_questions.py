@@ -183,3 +183,35 @@ def test_an_unsure_answer_lists_candidates_whose_ids_work(helped):
     assert unsure.status == "unknown"
     [joined] = (each for each in unsure.events if "joined" in each.predicate)
     assert local.when(joined.id).value == joined.span
+
+
+def test_time_words_may_count_from_another_row(helped, scripted):
+    def reply(request):
+        van, gym = (
+            next(row[0] for row in json.loads(request.text)["rows"] if words in row[2])
+            for words in ("van", "user quit")
+        )
+        choice = {"row": van, "answer": None, "time_words": "the day before", "counts_from": gym}
+        return completion(json.dumps({"chosen": [[choice]]}))
+
+    scripted.say(planned("when", about="the sale"), reply)
+    assert helped.ask("Well?", now=NOW).value == Span.day(date(2024, 6, 3))
+
+
+def test_a_value_told_with_no_start_may_have_held_before(helped, scripted):
+    scripted.say(planned("value", about="outlay", period="in February"), choosing("rent"))
+    assert helped.ask("In February?", now=NOW).value == "900"
+
+
+def test_how_many_are_kept_is_the_facts_number(helped, scripted):
+    scripted.say(planned("count", about="euros of rent", counts_things=True), choosing("rent"))
+    answer = helped.ask("Well?", now=NOW)
+    assert (answer.value, helped.sql(answer.sql).rows) == (900, [[900]])
+
+
+def test_an_announced_value_waits_for_its_day(helped, scripted):
+    words = "Rent is 950 from July"
+    scripted.say(rows(fact(words, "rent", "950", time_phrase="from July")))
+    tell(helped, "2024-06-10", words)
+    scripted.say(planned("value", about="outlay"), choosing("rent"))
+    assert helped.ask("Well?", now=NOW).value == "900"

@@ -56,6 +56,10 @@ def verdicts(*found):
         ("on May 20", {"end_phrase": "June 2", "status": "planned"}, "05-20 to 06-02"),
         ("on May 1", {"end_phrase": "when it rained"}, "05-01"),
         ("on May 1", {"end_phrase": "April 2, 2024"}, "05-01"),
+        ("on May 1", {"end_phrase": "for three nights"}, "05-01 to 05-04"),
+        ("on May 1", {"end_phrase": "three days"}, "05-01 to 05-03"),
+        (None, {"end_phrase": "for three days"}, "by 05-15"),
+        ("ytd", {"time_english": "yesterday"}, "05-14"),
         (None, {"end_phrase": "Friday"}, "by 05-10"),
         ("last night", {"time_of_day": "at 1am"}, "05-15"),
         (None, {"time_of_day": "at 6am"}, "by 05-15"),
@@ -64,6 +68,12 @@ def verdicts(*found):
 )
 def test_the_time_fields_give_one_span(phrase, more, span):
     assert str(resolved(phrase, **more).span).replace("2024-", "") == span
+
+
+@pytest.mark.parametrize(("month", "first"), [("June", "2024-06-01"), ("January", "2024-01-01")])
+def test_a_fact_may_be_announced(month, first):
+    row = FactRow(**fact("q", "rent", "900", time_phrase=f"from {month}"))
+    assert str(mention("05-15", row).span.first) == first
 
 
 @pytest.mark.parametrize("more", [{"time_phrase": "on Monday"}, {"is_today": True}])

@@ -12,7 +12,7 @@ from yester.formats import Problem
 from yester.ingest.merging import Merger
 from yester.ingest.merging.grouping import Group, groups
 from yester.ingest.merging.tellings import Telling
-from yester.ingest.merging.verdicts import Verdict
+from yester.ingest.merging.verdicts import SIDES, Verdict
 from yester.ingest.tally import Tally
 from yester.ingest.writing import stored_mentions
 from yester.language.terms import points_back
@@ -99,7 +99,7 @@ def _ask(chat: Chat, shown: Sequence[Telling]) -> Reply[Verdicts] | Exception:
 def _line(telling: Telling) -> list[str]:
     """The quote is shown where the row may have left out an "again" or an "actually"."""
     dating = telling.dating
-    days = str(dating.span) if dating.anchor is None else telling.time_phrase
+    days = str(dating.span) if dating.anchor is None else f"? {telling.time_phrase}"
     is_news = telling.amends or dating.anchor is not None or points_back(telling.quote)
     words = [telling.claim, *[telling.quote] * is_news]
     status = ("ended fact" if telling.ended else "fact") if telling.kind else telling.status
@@ -115,7 +115,7 @@ def _records(group: Group, verdicts: Verdicts, turns: dict[str, str]) -> Iterato
     for link in verdicts.links:
         if link.row != link.other:
             pair = [link.row, link.other]
-            later, other = pair if link.relation == "counts from" else sorted(pair, reverse=True)
+            later, other = pair if link.relation in SIDES else sorted(pair, reverse=True)
             ids = group.shown[later - 1], group.shown[other - 1]
             if not set(ids).isdisjoint(group.judged):
                 yield record(*ids, link.relation)

@@ -8,9 +8,9 @@ from datetime import date, datetime, time, timedelta
 from functools import partial
 from typing import NamedTuple
 
-from yester.dates import TimeReading, read_clock, read_lag, read_phrase
+from yester.dates import TimeReading, find_durations, read_clock, read_lag, read_phrase
 from yester.ingest.counting import extent_of
-from yester.ingest.time_words import bare_end, time_words
+from yester.ingest.time_words import bare_end, is_length, time_words
 from yester.records.digests import digest
 from yester.records.mentions import Grounded, Mention
 from yester.records.results import Dated, Receipt
@@ -23,6 +23,10 @@ _RECENCY = re.compile(
     r"\bjust\b(?! (?:an?|the|so|as|to|for|in|like|because|about|one|two|\d+)\b)|\brecently\b",
     re.IGNORECASE,
 )
+_STARTING = re.compile(r"(?:from|starting|beginning|effective)\b", re.IGNORECASE)
+_AHEAD_WEIGHT = 2
+"""A change is told after it more often than before."""
+_FAR = timedelta(60)
 _HALF_CYCLES = (timedelta(4), timedelta(15), timedelta(182))
 """Of a week, a month and a year: the day nearest to so far on is the next of its name."""
 
@@ -75,6 +79,46 @@ def date_row(
     return dating._replace(hours=_hours(row, receipt, dating.span))
 
 
+def counted_from(
+    base: Dating,
+    phrase: str,
+    said_on: date | None,
+    tense: Tense,
+    locale: Locale,
+    *,
+    lasts: bool = False,
+) -> Dating | None:
+    """The date that "two days later" or "on the Friday" gives, beside another event's."""
+    read = partial(read_phrase, phrase, said_on=said_on, tense=tense, **locale._asdict())
+    if not (base.span.days and (reading := read())):
+        return None
+    if reading.anchor:
+        span, precision = reading.anchor.apply(base.span, lasts=lasts)
+    elif near := read(near=base.span.best):
+        span, precision = near.span, near.precision
+    else:
+        return None
+    # What was told as past cannot follow from an event that is still to come.
+    bound = Span(last=said_on) if tense == "past" else Span()
+    if not (span.days and span.overlaps(bound)):
+        return None
+    return Dating(intersect(span, bound), precision, base.dated, reading.ongoing)
+
+
+def is_told_range(dating: Dating, phrase: str | None, said_on: date | None, locale: Locale) -> bool:
+    """ "Mid May" is a range too, but of the days on which it may have been."""
+    if dating.precision != "range":
+        return False
+    told = read_phrase(phrase or "", said_on=said_on, tense="past", **locale._asdict())
+    return not told or told.lasts or told.precision != "range"
+
+
+def intersect(span: Span, bound: Span) -> Span:
+    first = max(filter(None, (span.first, bound.first)), default=None)
+    last = min(filter(None, (span.last, bound.last)), default=None)
+    return Span.of(first, last, span.best)
+
+
 def _up_to_its_end(
     start: Dating, row: EventRow, said_on: date | None, tense: Tense, locale: Locale
 ) -> Dating:
@@ -82,6 +126,8 @@ def _up_to_its_end(
     first = start.span.best if start.precision == "about" else start.span.first
     if first is None or not start.span.days:
         return start
+    if is_length(row):
+        return _for_its_length(start, first, bare_end(row))
     read = partial(read_phrase, bare_end(row), said_on=said_on, tense=tense, **locale._asdict())
     # "The 17th" and "Friday" are the first such day from the start on.
     ends = (read(near=first + half) for half in _HALF_CYCLES if first < date.max - half)
@@ -90,6 +136,14 @@ def _up_to_its_end(
     if last is None or last == first:
         return start
     return Dating(Span.of(first, last), "range", start.dated, order_assumed=start.order_assumed)
+
+
+def _for_its_length(start: Dating, first: date, words: str) -> Dating:
+    """Three nights end on the fourth day, and three days on the third."""
+    days = round(find_durations(words)[0].days) - ("night" not in words)
+    if start.precision != "day" or not 0 < days < (date.max - first).days:
+        return start
+    return start._replace(span=Span.of(first, first + timedelta(days)), precision="range")
 
 
 def _hours(row: EventRow, receipt: Receipt, span: Span) -> Hours | None:
@@ -115,19 +169,35 @@ def _days(
     locale: Locale,
 ) -> Dating:
     phrase = time_words(row) or _recency_word(row, receipt.quote)
-    reading = phrase and read_phrase(phrase, said_on=said_on, tense=tense, **locale._asdict())
+    read = partial(read_phrase, phrase or "", said_on=said_on, tense=tense, **locale._asdict())
+    reading = read() if phrase else None
+    if reading and isinstance(row, FactRow) and _STARTING.match(phrase or ""):
+        reading = _nearer(reading, read(tense="future"), said_on)
     is_today = isinstance(row, EventRow) and row.is_today
     if said_on and is_today and not (reading and reading.stated):
         return Dating(Span.day(said_on), "day", "implied")
+    named = row.counts_from if isinstance(row, EventRow) else None
     if reading and reading.span != Span():
-        return Dating.of(reading)
+        # "On the Friday" is the latest Friday, until the event that it counts from is found.
+        is_leaning = (
+            named and said_on and said_on > date.min + _FAR and read(near=said_on - _FAR) != reading
+        )
+        return Dating.of(reading)._replace(anchor=named if is_leaning else None)
     if reading and reading.anchor:
         unresolved = _unstated(said_on, tense)
-        named = row.counts_from if isinstance(row, EventRow) else None
         return unresolved._replace(ongoing=reading.ongoing, anchor=named or reading.anchor.event)
     if said_on and not phrase and _is_own_work(row, receipt):
         return Dating(Span.day(said_on), "day", "implied")
     return _unstated(said_on, tense)
+
+
+def _nearer(past: TimeReading, ahead: TimeReading | None, said_on: date | None) -> TimeReading:
+    """A fact has no tense, and "from June", said in May, announces it."""
+    if not (said_on and ahead and ahead.span.first and past.span.first):
+        return past
+    return (
+        ahead if _AHEAD_WEIGHT * (ahead.span.first - said_on) < said_on - past.span.first else past
+    )
 
 
 def _mention(

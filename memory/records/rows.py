@@ -10,7 +10,7 @@ FactKind = Literal["current", "lasting", "preference", "goal", "instruction", "d
 ONE_VALUED: tuple[FactKind, ...] = ("current", "decision")
 """These hold one value at a time; values of the other kinds stand side by side."""
 Verdict = Literal["supported", "speaker", "negation", "status", "time", "predicate"]
-"""What a named model found of a row that the local verifier cannot read."""
+"""What a named model found of a row that the local verifier cannot read, or rejected."""
 
 _WRITTEN = (
     *("quote", "subject", "predicate", "attribute", "value", "reason", "quantity", "counts_from"),

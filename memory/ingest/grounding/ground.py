@@ -1,6 +1,8 @@
 """Sorting an extractor's rows into kept and rejected."""
 
 import re
+from collections.abc import Iterator
+from itertools import compress
 
 from yester.ingest.extraction.interface import Excerpt
 from yester.ingest.grounding.claims import Claim, Transcript
@@ -66,15 +68,25 @@ def ground(
 
 def unreadable(rows: Rows, excerpt: Excerpt) -> list[EventRow | FactRow]:
     """The rows that pass the exact checks, and whose language the local verifier does not read."""
+    return [row for row, claim in _exactly_true(rows, excerpt) if not claim.is_english]
+
+
+def disputed(
+    rows: Rows, excerpt: Excerpt, verifier: Verifier
+) -> list[tuple[EventRow | FactRow, Claim]]:
+    """The rows that only the local verifier rejects, each with its place in the source."""
+    claims = [(row, claim) for row, claim in _exactly_true(rows, excerpt) if claim.is_english]
+    rejections = check_meaning([claim for _, claim in claims], verifier, is_copied=False)
+    return list(compress(claims, rejections))
+
+
+def _exactly_true(rows: Rows, excerpt: Excerpt) -> Iterator[tuple[EventRow | FactRow, Claim]]:
     transcript = Transcript(excerpt)
     every: list[EventRow | FactRow] = [*rows.events, *rows.facts]
-    return [
-        row
-        for row in {row.model_dump_json(): row for row in every}.values()
-        if (claim := transcript.locate(row))
-        and not claim.is_english
-        and not (_check_place(claim, excerpt) or check_exactly(claim, is_copied=False))
-    ]
+    for row in {row.model_dump_json(): row for row in every}.values():
+        claim = transcript.locate(_with_plain_denial(row))
+        if claim and not (_check_place(claim, excerpt) or check_exactly(claim, is_copied=False)):
+            yield row, claim
 
 
 def _with_plain_denial(row: EventRow | FactRow) -> EventRow | FactRow:

@@ -26,7 +26,7 @@ def check_meaning(
 
 
 def check_verdict(claim: Claim) -> Rejection | None:
-    """What the named model found, where the local verifier cannot read the row."""
+    """What the named model found, where the local verifier cannot read the row or was overruled."""
     verdict = claim.row.verdict
     if verdict is None or verdict == "supported":
         return None

@@ -1,12 +1,13 @@
 """Fold a thread of linked tellings, in the order said, into its events."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 
-from yester.dates import TimeReading, read_phrase
+from yester.dates import TimeReading, is_bare_weekday, read_phrase
 from yester.ingest.merging.pairing import dates_fit, may_follow
 from yester.ingest.merging.tellings import Telling, date_columns
-from yester.ingest.resolving import Dating
+from yester.ingest.resolving import Dating, counted_from, intersect, is_told_range
 from yester.language.terms import content_words
 from yester.records.digests import digest
 from yester.records.mentions import Extent
@@ -16,6 +17,9 @@ from yester.store.tables import Record
 
 LONGEST_ANCHOR_CHAIN = 12
 _FULL_WORDS = 3
+_CLOSE_DAYS = 3
+_PUT_OFF = timedelta(2), timedelta(7)
+"""Plans move later more often than earlier: by so much for a weekday, and for a day's number."""
 
 
 @dataclass(slots=True)
@@ -56,10 +60,11 @@ class Occurrence:
         """Add a later telling, unless the event as a whole is at odds with it."""
         if not may_follow(self.status, telling) or self._is_unlike(telling):
             return False
+        telling = self._as_meant(telling, locale)
         if telling.revises and telling.dating.dated == "stated":
-            self._revise(telling, locale)
+            self._revise(telling)
         elif self._fits(self.dating, telling):
-            self._redate(telling)
+            self._redate(telling, locale)
         elif not telling.amends and not any(self._fits(each, telling) for each in self._others()):
             return False
         self.status = "cancelled" if telling.links.bearing == "calls off" else telling.status
@@ -96,21 +101,39 @@ class Occurrence:
         )
         return dates_fit(self.status, dating, first_told.said_on, telling)
 
-    def _revise(self, telling: Telling, locale: Locale) -> None:
-        reading = _read(telling, locale, near=self.dating.span.best)
+    def _as_meant(self, telling: Telling, locale: Locale) -> Telling:
+        """With its time words read against this event: "on the 9th", "two days late"."""
+        own, told = self.dating, telling.dating
+        reading = _read(telling, locale) if own.span.days else None
+        if not reading:
+            return telling
+        if reading.anchor:
+            counts_from_this = any(each.id == telling.links.anchor_id for each in self.tellings)
+            is_of_plan = reading.anchor.is_of_plan or counts_from_this
+            is_open = self.status == "planned" and is_of_plan and not told.span.days
+            moved = _moved(telling, own, locale) if is_open else None
+            return replace(telling, dating=moved, revises=True) if moved else telling
+        near = _near(self, telling, locale) if told.dated == "stated" else None
+        if near is None or near.span == told.span:
+            return telling
+        return replace(
+            telling, dating=near, revises=telling.revises or telling.status == "happened"
+        )
+
+    def _revise(self, telling: Telling) -> None:
         if self.status == telling.status == "happened":
             self.corrected = self.dating
-        self.dating = Dating.of(reading) if reading and reading.span.days else telling.dating
-        self.dated_by = telling
+        self.dating, self.dated_by = telling.dating, telling
         first = self.tellings[0]
         by_then = Span(last=first.said_on if first.status == "happened" else None)
         if self.dating.span.days and self.dating.span.overlaps(by_then):
-            self.dating = self.dating._replace(span=_intersect(self.dating.span, by_then))
+            self.dating = self.dating._replace(span=intersect(self.dating.span, by_then))
 
-    def _redate(self, telling: Telling) -> None:
+    def _redate(self, telling: Telling, locale: Locale) -> None:
         told = telling.dating
-        if telling.revises and self.status == "planned" and telling.status != "cancelled":
-            # Put off with no new date: the old one no longer holds.
+        is_moved = telling.revises or (telling.status == "happened" and _is_unread(telling, locale))
+        if is_moved and self.status == "planned" and telling.status != "cancelled":
+            # Put off, or done at a time that cannot be read: the old date no longer holds.
             self.dating, self.dated_by = told, telling
         elif self.status == telling.status:
             self._tighten(telling)
@@ -125,7 +148,7 @@ class Occurrence:
             # "Got back on Tuesday" confirms the whole trip.
             return
         if _looseness(plan) < _looseness(told) and plan.span.days and plan.span.overlaps(bound):
-            self.dating = plan._replace(span=_intersect(plan.span, bound))
+            self.dating = plan._replace(span=intersect(plan.span, bound))
         else:
             self.dating, self.dated_by = told, telling
 
@@ -136,7 +159,7 @@ class Occurrence:
         # "Just" and "recently" are guesses at the start, but the day said is a true end.
         bound = loose.span if loose.dated == "stated" else Span(last=loose.span.last)
         if tight.span.overlaps(bound):
-            tight = tight._replace(span=_intersect(tight.span, bound))
+            tight = tight._replace(span=intersect(tight.span, bound))
         self.dating = tight
 
 
@@ -148,7 +171,7 @@ def fold(thread: list[Telling], locale: Locale) -> list[Occurrence]:
         found = {
             telling.id: dating
             for telling in thread
-            if (dating := _through_anchor(telling, event_of, locale))
+            if (dating := through_anchor(telling, event_of, locale))
         }
         if anchored | found == anchored:
             break
@@ -176,21 +199,54 @@ def _fold_once(
     return event_of
 
 
-def _through_anchor(
-    telling: Telling, event_of: dict[str, Occurrence], locale: Locale
+def through_anchor(
+    telling: Telling, event_of: Mapping[str, Occurrence], locale: Locale
 ) -> Dating | None:
+    """`event_of` has each telling's event."""
     target = event_of.get(telling.links.anchor_id or "")
-    if not target or target is event_of[telling.id] or not target.dating.span.days:
+    if not target or target is event_of.get(telling.id) or not target.dating.span.days:
         return None
-    reading = _read(telling, locale)
-    if not reading or not reading.anchor:
+    told = target.dated_by
+    lasts = is_told_range(target.dating, told.time_words, told.said_on, locale)
+    base, side = target.dating, telling.links.anchor_side
+    if lasts and side and (day := base.span.first if side == "start" else base.span.last):
+        base = base._replace(span=Span.day(day))
+    return _moved(telling, base, locale, lasts=lasts)
+
+
+def _moved(telling: Telling, base: Dating, locale: Locale, *, lasts: bool = False) -> Dating | None:
+    phrase = telling.time_words or telling.time_phrase or ""
+    return counted_from(base, phrase, telling.said_on, telling.tense, locale, lasts=lasts)
+
+
+def _near(event: Occurrence, telling: Telling, locale: Locale) -> Dating | None:
+    """The day that "the 9th" or "Thursday" means, if it is the one close to the event's."""
+    known, said_on = event.dating.span, telling.said_on
+    is_move = telling.revises and telling.status == "planned"
+    is_mended = telling.revises and event.status != "planned"
+    if not known.best or known.best > date.max - _PUT_OFF[-1]:
         return None
-    span, precision = reading.anchor.apply(target.dating.span)
-    # What was told as past cannot follow from an event that is still to come.
-    bound = Span(last=telling.said_on) if telling.status == "happened" else Span()
-    if not span.overlaps(bound):
+    is_weekday = is_bare_weekday(telling.time_words or "")
+    lean = _PUT_OFF[not is_weekday] if is_move else timedelta()
+    reading = _read(telling, locale, known.best + lean)
+    if not (reading and reading.span.days):
         return None
-    return Dating(_intersect(span, bound), precision, target.dating.dated, reading.ongoing)
+    if is_move:
+        is_meant = reading.span.overlaps(Span(first=said_on))
+    elif telling.status == "happened" and not reading.span.overlaps(Span(last=said_on)):
+        is_meant = False
+    else:
+        is_meant = is_mended or (not is_weekday and known.gap(reading.span) <= _CLOSE_DAYS)
+    plain = _read(telling, locale)
+    return Dating.of(reading) if is_meant and reading != plain else None
+
+
+def _is_unread(telling: Telling, locale: Locale) -> bool:
+    """Whether its time words give no days, and do not say that it was on the same day."""
+    if not (telling.time_words and telling.said_on) or telling.dating.span.days:
+        return False
+    reading, day = _read(telling, locale), Span.day(telling.said_on)
+    return not reading or bool(reading.anchor and reading.anchor.apply(day)[0] != day)
 
 
 def _read(telling: Telling, locale: Locale, near: date | None = None) -> TimeReading | None:
@@ -201,12 +257,6 @@ def _read(telling: Telling, locale: Locale, near: date | None = None) -> TimeRea
 def _looseness(dating: Dating) -> tuple[bool, bool, bool, int]:
     days = dating.span.days
     return dating.dated == "undated", days is None, dating.dated != "stated", days or 0
-
-
-def _intersect(span: Span, bound: Span) -> Span:
-    first = max(filter(None, (span.first, bound.first)), default=None)
-    last = min(filter(None, (span.last, bound.last)), default=None)
-    return Span.of(first, last, span.best)
 
 
 def _fullness(telling: Telling) -> tuple[bool, bool, int]:

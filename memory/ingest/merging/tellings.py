@@ -22,6 +22,7 @@ _FIRST_MOMENT = datetime.min.replace(tzinfo=UTC)
 _DATING = ("precision", "dated", "ongoing", "date_order_assumed", "anchor")
 
 Bearing = Literal["retells", "revises", "calls off"]
+Side = Literal["start", "end"]
 
 
 class Links(NamedTuple):
@@ -34,6 +35,7 @@ class Links(NamedTuple):
     unlike_ids: str = ""
     reach: int = 0
     weighed: str = ""
+    anchor_side: Side | None = None
 
     @property
     def targets(self) -> list[str]:
@@ -143,7 +145,7 @@ def mention_record(mention: Mention, locale: Locale) -> Record:
     own = (
         _event_columns(mention, row, locale)
         if isinstance(row, EventRow)
-        else _fact_columns(row, project)
+        else {**_fact_columns(row, project), "anchor": mention.anchor}
     )
     words = plain_words(" ".join([row.subject, *row.body]))
     moment, place = _order(mention)
@@ -196,7 +198,7 @@ def _fact_columns(row: FactRow, project: str | None) -> Record:
     # A decision whose matter is not named replaces no other.
     is_one_valued = row.kind in ONE_VALUED and row.attribute != "decision"
     value = None if is_one_valued else sorted(value_terms(row.value))
-    return dict.fromkeys(["status", "anchor", "unpinned"]) | {
+    return dict.fromkeys(["status", "unpinned"]) | {
         "type": "fact",
         "attribute": row.attribute,
         "kind": row.kind,

@@ -4,9 +4,24 @@ from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from yester.ingest.merging.pairing import may_replace, may_retell
-from yester.ingest.merging.tellings import Bearing, Links, Telling
+from yester.ingest.merging.tellings import Bearing, Links, Side, Telling
 
-Verdict = Literal["same", "corrects", "outcome", "calls off", "replaces", "ends", "counts from"]
+Verdict = Literal[
+    "same",
+    "corrects",
+    "outcome",
+    "calls off",
+    "replaces",
+    "ends",
+    "counts from",
+    "counts from start",
+    "counts from end",
+]
+SIDES: dict[Verdict, Side | None] = {
+    "counts from": None,
+    "counts from start": "start",
+    "counts from end": "end",
+}
 
 _JUDGED = "by a model"
 
@@ -26,11 +41,13 @@ def links_of(
         for verdict, other in earlier
         if other.kind and _replaces(telling, verdict) and may_replace(other, telling)
     )
-    anchors = (other.id for verdict, other in known if verdict == "counts from" and not other.kind)
+    anchors = ((other.id, SIDES[v]) for v, other in known if v in SIDES and not other.kind)
+    anchor_id, side = (None, None) if telling.dating.anchor is None else next(anchors, (None, None))
     return Links(
         parent_id=parent_id,
         bearing=bearing,
-        anchor_id=None if telling.dating.anchor is None else next(anchors, None),
+        anchor_id=anchor_id,
+        anchor_side=side,
         replaced_id=next(replaced, None),
         weighed=_JUDGED,
     )

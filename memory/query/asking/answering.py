@@ -28,7 +28,7 @@ def carry_out(inquiry: Inquiry, plan: Plan) -> Answer:
 def _other(inquiry: Inquiry, plan: Plan) -> Answer:
     everything = inquiry.ledger.with_status(["fact", "happened", "planned"])
     nearest = Search(inquiry.matcher, plan.about or "").nearest(everything)[:_EVIDENCE]
-    text = "That is not a question about time that I can compute. `recall` finds what was said."
+    text = "That is not a question about time that I can compute."
     raise UnansweredError(text, inquiry.ledger.candidates(nearest))
 
 
@@ -55,6 +55,19 @@ def _value_or_event(inquiry: Inquiry, plan: Plan) -> Answer:
     return listing.during(inquiry, plan)
 
 
+def _count_or_value(inquiry: Inquiry, plan: Plan) -> Answer:
+    """ "How many goats do I keep" reads like a count, and may be told as a fact."""
+    held = inquiry.finder.held_then(plan.about or "")
+    if (
+        held
+        and held.kind == "current"
+        and plan.counts_things
+        and values.whole_number(held.predicate)
+    ):
+        return values.value(inquiry, plan)
+    return listing.count(inquiry, plan)
+
+
 _OPERATIONS: dict[Operation, Callable[[Inquiry, Plan], Answer]] = {
     "order": ordering.order,
     "between": elapsed.between,
@@ -64,7 +77,7 @@ _OPERATIONS: dict[Operation, Callable[[Inquiry, Plan], Answer]] = {
     "whether": listing.whether,
     "duration": elapsed.duration,
     "during": _event_or_value,
-    "count": listing.count,
+    "count": _count_or_value,
     "latest": listing.latest,
     "value": _value_or_event,
     "why": values.why,

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate, takewhile
+from itertools import accumulate, chain, takewhile
 
 from pydantic import BaseModel, ConfigDict
 
@@ -12,7 +12,7 @@ from yester.language.particulars import missing_figures
 from yester.models.chat import Chat, estimate_call
 from yester.models.requests import Messages, Parsed
 from yester.prompts import as_messages
-from yester.query.asking.plans import Plan
+from yester.query.asking.plans import EVENTS_NAMED, Plan
 from yester.query.asking.replies import KeptReplies
 from yester.records.digests import digest
 
@@ -30,6 +30,7 @@ class Choice(BaseModel):
     row: int
     answer: str | None
     time_words: str | None
+    counts_from: int | None = None
 
 
 class Choices(BaseModel):
@@ -47,6 +48,8 @@ class Assistant:
         plan = self._reply(as_messages("plan_question", question), Plan)
         if plan.operation == "other":
             return Plan(operation="other", about=question)
+        if EVENTS_NAMED.get(plan.operation) == 1 and plan.about and not plan.events:
+            plan = plan.model_copy(update={"events": [plan.about]})
         is_usable = not plan.period or (
             read_phrase(plan.period, said_on=None, tense="past")
             and not missing_figures(plan.period, question)
@@ -70,7 +73,8 @@ class Assistant:
             return [[] for _ in sought]
 
         def check(reply: Choices) -> None:
-            is_shown = all(1 <= each.row <= len(lines) for some in reply.chosen for each in some)
+            named = (n for each in chain(*reply.chosen) for n in (each.row, each.counts_from or 1))
+            is_shown = all(1 <= number <= len(lines) for number in named)
             if not is_shown or (any(reply.chosen) and len(reply.chosen) != len(sought)):
                 raise YesterError(
                     f"{self._chat.server.model} did not choose among the rows that it was shown. "

@@ -1,7 +1,7 @@
 """With a named model, one call says what all of a question's words mean."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ from yester.store.answers import Scope
 
 _MOST_OFFERED = 80
 _ROWS_A_SENTENCE = 4
+_IN_FULL, _QUOTED = 8, 18
 _LONGEST_WORDS = 240
 _HIGHEST_ORDINAL = 144
 """A larger figure in a count's answer is a year or a price."""
@@ -39,6 +40,8 @@ Offer = Candidate | Sentence
 class _Chosen(NamedTuple):
     offer: Offer
     choice: Choice
+    base: Offer | None
+    """What its time words count from."""
 
 
 class ModelFinder:
@@ -74,8 +77,12 @@ class ModelFinder:
             raise self._not_found(about, rows, Scope())
         return rows
 
+    def held_then(self, about: str) -> Candidate | None:
+        is_sought = ("", about) in self._sought
+        return next(iter(self._rows(about, as_events=False)), None) if is_sought else None
+
     def mention(self, matter: str) -> Candidate:
-        for offer, _ in self._chosen["", matter]:
+        for offer, *_ in self._chosen["", matter]:
             return on_the_day_said(self._passage(offer))
         raise self._not_found(matter, [], Scope())
 
@@ -83,6 +90,9 @@ class ModelFinder:
         return self._answers.get(row.row_id)
 
     def reason(self, row: Candidate) -> str | None:
+        return self._answers.get(row.row_id)
+
+    def length(self, row: Candidate) -> str | None:
         return self._answers.get(row.row_id)
 
     def least_count(self, kind: str, events: Sequence[Candidate]) -> int:
@@ -93,10 +103,10 @@ class ModelFinder:
     def _rows(self, words: str, phase: Phase = "", *, as_events: bool) -> list[Candidate]:
         """What the model adds counts only if the source has it."""
         rows = []
-        for offer, choice in self._chosen[phase, words]:
-            passage = self._passage(offer)
+        for chosen, choice, base in self._chosen[phase, words]:
+            passage, offer = self._passage(chosen), self._as_stored(chosen, choice)
             if isinstance(offer, Sentence) or (as_events and _wants_a_date(offer, choice)):
-                row = self._dated(passage, choice.time_words, offer)
+                row = self._dated(passage, choice.time_words, offer, base)
             else:
                 row = offer
             source = f"{told(row)} {passage.turn.text}".casefold()
@@ -105,11 +115,36 @@ class ModelFinder:
             rows.append(row)
         return rows
 
-    def _dated(self, passage: Sentence, words: str | None, offer: Offer) -> Candidate:
+    def _as_stored(self, offer: Offer, choice: Choice) -> Offer:
+        """A sentence that gave an event stands for it, with its status and its corrected days."""
+        if isinstance(offer, Candidate):
+            return offer
+        ledger, words = self._archive.ledger, (choice.time_words or "").casefold()
+        told_here = ledger.turn == offer.place
+        events = {
+            row.row_id: row
+            for row in ledger.candidates(np.flatnonzero(told_here & ledger.visible))
+            if row.type == "event" and not offer.is_free([(offer.turn.id, row.start, row.end)])
+            if words in (row.time_phrase or "").casefold()
+            if words or 2 * len(row.quote) > len(offer.text)
+        }
+        return events.popitem()[1] if len(events) == 1 else offer
+
+    def _dated(
+        self, passage: Sentence, words: str | None, offer: Offer, base: Offer | None
+    ) -> Candidate:
         phrase = None if missing_figures(words or "", passage.turn.text) else words
+        if not phrase and isinstance(offer, Candidate):
+            phrase = offer.time_phrase
         is_past = not self._plan.planned or getattr(offer, "status", None) == "happened"
         status: Status = "happened" if is_past else "planned"
-        return dated_by(self._archive, passage, passage, phrase, status)
+        row = base if isinstance(base, Candidate) else None
+        dated = partial(dated_by, self._archive, passage, passage, phrase, status)
+        if not (isinstance(offer, Candidate) and offer.type == "event" and offer.best_day):
+            return dated(row)
+        # The words pick one day of a stored range, and may have been said before it.
+        days = (each for each in (dated(row), dated(offer)) if each.best_day)
+        return next((each for each in days if span_of(each).overlaps(span_of(offer))), offer)
 
     def _passage(self, offer: Offer) -> Sentence:
         return offer if isinstance(offer, Sentence) else Sentence.of(self._archive, offer)
@@ -156,7 +191,14 @@ class ModelFinder:
             distinct.setdefault(key, offer)
         offers = list(distinct.values())
         sought = list(self._sought.values())
-        return offers[: self._assistant.room_for(self._question, sought, map(_line, offers))]
+        return offers[: self._assistant.room_for(self._question, sought, self._lines(offers))]
+
+    def _lines(self, offers: Sequence[Offer]) -> Iterator[list[str]]:
+        """The nearest rows show whole sentences, and the farthest no quote, so that more fit."""
+        for at, offer in enumerate(offers):
+            row = offer if isinstance(offer, Candidate) and at < _IN_FULL else None
+            line = _line(offer, self._archive.sentence_of(row) if row else "")
+            yield line if at < _QUOTED else line[:2]
 
     def _offers(self, search: Search) -> Iterator[Offer]:
         ledger = self._archive.ledger
@@ -174,10 +216,18 @@ class ModelFinder:
     def _chosen(self) -> dict[tuple[Phase, str], list[_Chosen]]:
         """The rows stand in the order said, so that the model reads them as a story."""
         shown = sorted(self._shown, key=lambda each: _order(self._passage(each)))
-        lines = list(map(_line, shown))
+        line_of = dict(zip(map(id, self._shown), self._lines(self._shown), strict=True))
+        lines = [line_of[id(each)] for each in shown]
         replies = self._assistant.choose(self._question, list(self._sought.values()), lines)
         return {
-            key: [_Chosen(shown[each.row - 1], each) for each in choices]
+            key: [
+                _Chosen(
+                    shown[each.row - 1],
+                    each,
+                    shown[each.counts_from - 1] if each.counts_from else None,
+                )
+                for each in choices
+            ]
             for key, choices in zip(self._sought, replies, strict=True)
         }
 
@@ -193,7 +243,7 @@ def _order(passage: Sentence) -> tuple[float, int, int]:
     return said_at.timestamp() if said_at else 0, passage.place, passage.start
 
 
-def _line(offer: Offer) -> list[str]:
+def _line(offer: Offer, sentence: str) -> list[str]:
     """Its status and days, what it says, and its quote unless that adds nothing."""
     if isinstance(offer, Sentence):
         said_at, words = offer.turn.said_at, f"{offer.turn.speaker}: {offer.text}"
@@ -201,6 +251,7 @@ def _line(offer: Offer) -> list[str]:
     status = "old fact" if offer.superseded else offer.status
     attribute = f", {offer.attribute}:" if offer.attribute else ""
     row = f"{offer.subject}{attribute} {offer.predicate}"
-    quote = [] if offer.quote.casefold() in row.casefold() else [offer.quote[:_LONGEST_WORDS]]
+    said = sentence if 0 < len(sentence) <= _LONGEST_WORDS else offer.quote
+    quote = [] if said.casefold() in row.casefold() else [said[:_LONGEST_WORDS]]
     project = f" in {offer.project}" if offer.project else ""
     return [f"{status} {span_of(offer)}{project}", row[:_LONGEST_WORDS], *quote]

@@ -1,5 +1,6 @@
 """When something happened, how long ago, how long it took, and the time between two events."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from math import sqrt
@@ -22,6 +23,10 @@ DAYS_IN: dict[TimeUnit, float] = {
     "months": 30.44,
     "years": 365.25,
 }
+_LONGEST_END = 31
+_NO_LENGTH = re.compile(
+    r"[ -](?:old|older|younger|late|later|early|earlier|behind|ahead|after|before)\b"
+)
 
 
 def when(inquiry: Inquiry, plan: Plan) -> Answer:
@@ -80,12 +85,23 @@ def duration(inquiry: Inquiry, plan: Plan) -> Answer:
     if plan.before:
         ends = inquiry.find_each([event, plan.before], phases=("start of ", ""))
         return _subtracted(inquiry, ends, plan.unit)
-    if plan.period:
-        end = inquiry.matcher.span_of(plan.period).last or inquiry.today
+    period = inquiry.matcher.span_of(plan.period)
+    # "Last year" says which one is meant, and "by May" where to stop.
+    is_limit = (
+        period.days and period.days > _LONGEST_END and period.last and period.last < inquiry.today
+    )
+    if plan.period and not is_limit:
+        end = period.last or inquiry.today
         return _subtracted(inquiry, [inquiry.find(event, phase="start of "), end], plan.unit)
     if answer := _as_told(inquiry, event, plan.unit or "days"):
         return answer
     ends = inquiry.find_each([event, event], phases=("start of ", "end of "))
+    if (
+        ends[0].best_day
+        and ends[0].best_day == ends[1].best_day
+        and DAYS_IN[plan.unit or "days"] > 1
+    ):
+        raise UnansweredError(f'I found no end for "{event}".', ends)
     return _subtracted(inquiry, ends, plan.unit)
 
 
@@ -134,7 +150,8 @@ def _as_told(inquiry: Inquiry, text: str, unit: TimeUnit) -> Answer | None:
         return None
     least = min(1, DAYS_IN[unit])
     for event in (m.candidate for m in matches if matches[0].chance - m.chance <= AS_LIKELY):
-        days = _told_days(event.predicate, least) or _told_days(event.quote, least)
+        said = (inquiry.finder.length(event) or "", event.predicate, event.quote)
+        days = next(filter(None, (_told_days(words, least) for words in said)), None)
         if days or (event.precision == "range" and event.dated == "stated"):
             sql = scope_of([event]).length(days, DAYS_IN[unit])
             value = _plain(inquiry.computed(sql))
@@ -144,12 +161,13 @@ def _as_told(inquiry: Inquiry, text: str, unit: TimeUnit) -> Answer | None:
 
 
 def _told_days(text: str, least: float) -> float | None:
-    """ "Two weeks ago" is no length."""
+    """ "Two weeks ago", "two years old" and "late by a week" are no lengths."""
     dates = spot_phrases(text)
     lengths = (
         each.days
         for each in find_durations(text)
         if each.days >= least
+        and not (text[: each.start].endswith("by ") or _NO_LENGTH.match(text, each.end))
         and not any(start < each.end and each.start < end for start, end in dates)
     )
     return next(lengths, None)

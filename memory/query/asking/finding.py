@@ -63,6 +63,9 @@ class Finder(Protocol):
     def values(self, about: str) -> list[Candidate]:
         """The facts and events that give something a value, old or new."""
 
+    def held_then(self, about: str) -> Candidate | None:
+        """The value that the story gives it at the time asked, where a finder reads that."""
+
     def mention(self, matter: str) -> Candidate:
         """Where it was spoken of, dated to the day said."""
 
@@ -71,6 +74,9 @@ class Finder(Protocol):
 
     def reason(self, row: Candidate) -> str | None:
         """Why it was chosen or done, in the source's words."""
+
+    def length(self, row: Candidate) -> str | None:
+        """The words for how long it lasted, where they are known apart from the row's."""
 
     def least_count(self, kind: str, events: Sequence[Candidate]) -> int:
         """A "third visit" means three, even if the first two were never told."""

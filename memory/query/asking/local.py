@@ -101,6 +101,7 @@ class LocalFinder:
             return self._one(self._trial(kind, phase), scope)
         if nth >= len(ranked):
             raise not_found(claim, alike, scope.period)
+        _check_end(claim, ranked[nth], read, nth)
         return [Match(ranked[nth])]
 
     def every(self, kind: str, scope: Scope, *, is_ordered: bool) -> list[Candidate]:
@@ -146,6 +147,9 @@ class LocalFinder:
             raise not_found(about, trial.with_nearest(read))
         return rows
 
+    def held_then(self, about: str) -> Candidate | None:
+        return None
+
     def mention(self, matter: str) -> Candidate:
         if not (found := first_mention(self._trial(matter))):
             raise UnansweredError(f'I found no mention for "{matter}".', [])
@@ -160,6 +164,9 @@ class LocalFinder:
 
     def reason(self, row: Candidate) -> str | None:
         return next((each.reason for each in self._ledger.rows.facts([row.row_id])), None)
+
+    def length(self, row: Candidate) -> str | None:
+        return None
 
     def least_count(self, kind: str, events: Sequence[Candidate]) -> int:
         ordinals = [
@@ -200,7 +207,7 @@ class LocalFinder:
         for some in islice(trial.rounds(allowed, FOR_ONE.at_once), FOR_ONE.most):
             read = _one_a_row(read + [_in_phase(trial, weighed(trial, each)) for each in some])
             if _is_settled(best := _ranked(read, scope), scope):
-                return best
+                return self._checked(trial, best, read)
         if best:
             best[0] = redated(trial, best[0])
         if not _is_settled(best, scope):
@@ -209,7 +216,21 @@ class LocalFinder:
             best = _ranked(best, scope) or _ranked(reported(trial, scope), scope)
         if not best or any(_gainsays(each, best[0]) for each in read):
             raise not_found(trial.claim, trial.with_nearest(read), scope.period)
-        return best
+        return self._checked(trial, best, read)
+
+    def _checked(self, trial: Trial, best: list[Match], read: list[Match]) -> list[Match]:
+        """Against a correction that merging missed, and against a plan that fits by name."""
+        row = best[0].candidate
+        named = trial.names_in(row)
+        for other in (each for each in read if each.fits and each.candidate.row_id != row.row_id):
+            if (
+                row.status == "happened" != other.candidate.status
+                and not named
+                and trial.names_in(other.candidate)
+            ):
+                raise not_found(trial.claim, [other, *read])
+        later = (each for each in trial.retrospects(row) if each.fits)
+        return [each for each in later if best[0].chance - each.chance <= AS_LIKELY][:1] + best
 
     def _changes(
         self, trial: Trial, rows: list[Candidate], others: list[Candidate]
@@ -266,6 +287,16 @@ def _gainsays(denial: Match, match: Match) -> bool:
     row, other = denial.candidate, match.candidate
     is_later = bool(row.said_on and other.said_on and row.said_on >= other.said_on)
     return row.status in ("denied", "cancelled") and is_later and denial.chance > match.chance
+
+
+def _check_end(claim: str, end: Candidate, read: list[Match], nth: int) -> None:
+    """Raise if an event that may be of the kind could come before the first, or after the last."""
+    day = end.best_day or date.min
+    for row in (each.candidate for each in read if each.chance >= DOUBTFUL):
+        first, last = row.first_day or row.last_day or day, row.last_day or day
+        if row.turn != end.turn and (last > day if nth < 0 else nth == 0 and first < day):
+            text = f'I could not tell whether "{claim}" is {told(end)} or {told(row)}.'
+            raise UnansweredError(text, [end, row], "undecided")
 
 
 def _is_settled(ranked: list[Match], scope: Scope) -> bool:

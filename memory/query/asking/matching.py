@@ -18,7 +18,7 @@ from yester.models.embedding import Embedder
 from yester.models.verifier import Scene
 from yester.query.asking.recorded import scene_of
 from yester.query.search.archive import Archive
-from yester.query.search.ledger import Candidate
+from yester.query.search.ledger import Candidate, best
 from yester.query.search.queries import read_query
 from yester.query.search.ranking import rank
 from yester.records.results import Recap
@@ -31,6 +31,7 @@ Place = tuple[str, int, int]
 
 _TURNS = 6
 _SHARED_WORK = {"we", "you", "our"}
+_QUOTATION = re.compile(r'(?<!\w)["“][^"“”]{40,}+["”]')
 _IDS = re.compile(r"\s*(?:[0-9a-f]{20}[\s,]*)+")
 
 
@@ -91,8 +92,11 @@ class Sentence(NamedTuple):
 
 
 def own_sentences(place: int, turn: Turn, previous: Turn | None) -> Iterator[Sentence]:
+    quotations = [each.span() for each in _QUOTATION.finditer(turn.text)]
     for start, end in split_sentences(turn.text):
-        if not may_be_anothers(turn, start, end):
+        quoted = sum(max(0, min(end, b) - max(start, a)) for a, b in quotations)
+        is_quoted = turn.role == "user" and 2 * quoted > end - start
+        if not (is_quoted or may_be_anothers(turn, start, end)):
             yield Sentence(place, turn, previous, start, end)
 
 
@@ -128,7 +132,7 @@ class Search:
         # An assistant's words tell only of shared work.
         if _SHARED_WORK.isdisjoint(plain_words(self.claim)):
             scores = np.where(archive.is_persons | archive.in_projects, scores, -np.inf)
-        places = [at for at in np.argsort(-scores)[:_TURNS].tolist() if np.isfinite(scores[at])]
+        places = best(scores, _TURNS).tolist()
         sentences = [
             each
             for place in places

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from yester.dates import read_phrase, spot_phrases
 from yester.language.particulars import ORDINAL_WORDS, names
 
-_PLACES = {word: nth - 1 for word, nth in ORDINAL_WORDS.items()} | {"last": -1, "latest": -1}
+_PLACES = {word: nth - 1 for word, nth in ORDINAL_WORDS.items()} | dict.fromkeys(
+    ("last", "latest", "most recent", "most recently", "this last"), -1
+)
 _ORDINAL = re.compile(rf"\b({'|'.join(_PLACES)})\b(?: times?\b)?(?= \w|(?<=time)$)")
 _LEAD = re.compile(r"\b(?:(?:as of|back in|in|on|during|for|over|at|around) )$", re.I)
 _DETERMINER = re.compile(r"\b(?:the|my|our|an?) (?:[A-Z]\w+ )?$")

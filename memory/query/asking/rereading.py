@@ -53,7 +53,10 @@ def redated(trial: Trial, match: Match) -> Match:
     if row.found or row.told_as != "happened":
         return match
     dated = _dated(trial, Sentence.of(trial.archive, row), "happened")
-    return match._replace(candidate=dated) if dated.dated == "stated" and dated.best_day else match
+    # If its own words count from another event, it was not on the day said.
+    is_guess = dated.time_phrase and not dated.best_day and not row.time_phrase
+    is_better = is_guess or (dated.dated == "stated" and dated.best_day)
+    return match._replace(candidate=dated) if is_better else match
 
 
 def first_mention(trial: Trial) -> Candidate | None:

@@ -4,13 +4,14 @@ from datetime import date
 from typing import Any
 
 from yester.ingest.merging.tellings import date_columns
-from yester.ingest.resolving import Dating, date_row
+from yester.ingest.resolving import Dating, counted_from, date_row, is_told_range
 from yester.query.asking.matching import Sentence
+from yester.query.asking.wording import span_of
 from yester.query.search.archive import Archive
 from yester.query.search.ledger import Candidate
 from yester.records.results import Receipt
 from yester.records.rows import EventRow, Status
-from yester.records.spans import Span
+from yester.records.spans import Span, Tense
 from yester.store.rows import as_event
 
 EXTRACTOR = "reread"
@@ -18,17 +19,24 @@ EXTRACTOR = "reread"
 
 
 def dated_by(
-    archive: Archive, sentence: Sentence, quoted: Sentence, phrase: str | None, status: Status
+    archive: Archive,
+    sentence: Sentence,
+    quoted: Sentence,
+    phrase: str | None,
+    status: Status,
+    base: Candidate | None = None,
 ) -> Candidate:
-    """`quoted` holds the time words."""
+    """`quoted` holds the time words, which may count from `base`."""
     words: dict[str, Any] = _words(sentence, quoted)
-    dating = date_row(
-        EventRow(**words, turn=0, time_phrase=phrase, status=status, revises=False),
-        _receipt(quoted),
-        said_on=quoted.turn.said_at and quoted.turn.said_at.date(),
-        tense="future" if status == "planned" else "past",
-        locale=archive.ledger.locale,
-    )
+    said_on, locale = quoted.turn.said_at and quoted.turn.said_at.date(), archive.ledger.locale
+    tense: Tense = "future" if status == "planned" else "past"
+    row = EventRow(**words, turn=0, time_phrase=phrase, status=status, revises=False)
+    dating = date_row(row, _receipt(quoted), said_on=said_on, tense=tense, locale=locale)
+    if base and phrase:
+        known = Dating(span_of(base), "range" if base.precision == "range" else "day", "stated")
+        lasts = is_told_range(known, base.time_phrase, base.said_on, locale)
+        tense = "future" if base.told_as == "planned" and base.said_on == said_on else tense
+        dating = counted_from(known, phrase, said_on, tense, locale, lasts=lasts) or dating
     return _candidate(sentence, quoted, phrase, status, dating)
 
 

@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from yester.language.particulars import numbers
 from yester.language.terms import terms
 from yester.query.asking.finding import UnansweredError, scope_of, with_other_values
 from yester.query.asking.inquiry import Inquiry
@@ -13,7 +14,15 @@ from yester.records.rows import ONE_VALUED
 
 
 def value(inquiry: Inquiry, plan: Plan) -> Answer:
-    rows, day = _values(inquiry, plan.about or ""), _day(inquiry, plan)
+    rows = _values(inquiry, plan.about or "")
+    day = _day(inquiry, plan, rows)
+    held = inquiry.finder.held_then(plan.about or "")
+    if (
+        held
+        and _is_left_open(held, rows, day or inquiry.today)
+        and (item := _item(inquiry, held, plan))
+    ):
+        return _answer(inquiry, plan, held, scope_of([held]).label(held.row_id, item))
     labels = {row.row_id: item for row in rows if (item := _item(inquiry, row, plan))}
     if not labels:
         raise UnansweredError(f'What was said gives no value for "{plan.about}".', rows)
@@ -31,8 +40,39 @@ def value(inquiry: Inquiry, plan: Plan) -> Answer:
         if is_due and (row.first_day or date.max) > (chosen.first_day or date.min):
             text = f"It was {told(chosen)}, but a change was due: {told(row)}."
             raise UnansweredError(text, [chosen, row], "undecided")
-    item = inquiry.computed(sql)
-    return inquiry.answer([chosen], value=item, text=f"{item}: {told(chosen)}.", sql=sql)
+    return _answer(inquiry, plan, chosen, sql)
+
+
+def _answer(inquiry: Inquiry, plan: Plan, row: Candidate, sql: str) -> Answer:
+    item, unit = inquiry.computed(sql), None
+    text = f"{item}: {told(row)}."
+    if plan.counts_things and (number := whole_number(item)) is not None:
+        item, unit, sql = number, "count", f"SELECT {number} FROM ({sql})"
+    return inquiry.answer([row], value=item, unit=unit, text=text, sql=sql)
+
+
+def whole_number(words: str) -> int | None:
+    found = [int(each) for each in numbers(words) if each.isdecimal()]
+    return found[0] if len(found) == 1 else None
+
+
+def _is_left_open(held: Candidate, rows: list[Candidate], day: date) -> bool:
+    """Whether the dates cannot settle that this value held on the day, and do not deny it.
+
+    A value that was told with no start may have held before it was told.
+    """
+    start = held.first_day or held.last_day
+    if (
+        not start
+        or held.status not in ("fact", "happened")
+        or len({row.project for row in rows}) > 1
+    ):
+        return False
+    starts = [row.first_day for row in rows if row.first_day and row.row_id != held.row_id]
+    if start > day:
+        return held.dated != "stated" and not any(day < each < start for each in starts)
+    is_newest = not any(start < each <= day for each in starts)
+    return is_newest and (start in starts or held.type == "event")
 
 
 def why(inquiry: Inquiry, plan: Plan) -> Answer:
@@ -50,7 +90,7 @@ def _values(inquiry: Inquiry, about: str) -> list[Candidate]:
     return with_other_values(inquiry.ledger, rows)
 
 
-def _day(inquiry: Inquiry, plan: Plan) -> date | None:
+def _day(inquiry: Inquiry, plan: Plan, rows: list[Candidate]) -> date | None:
     for text, step in ((plan.before, -1), (plan.after, 1)):
         if text:
             bound = inquiry.find(text)
@@ -58,7 +98,14 @@ def _day(inquiry: Inquiry, plan: Plan) -> date | None:
                 raise UnansweredError(f"{told(bound)} has no date to go by.", [bound])
             return bound.best_day + timedelta(step)
     span = inquiry.matcher.span_of(plan.period)
-    return span.best or span.last
+    if not plan.period and not plan.planned:
+        # A value that is announced for later is not today's.
+        days = ((row.first_day, row.said_on) for row in rows if row.type == "fact")
+        is_ahead = any(first and said and first > max(said, inquiry.today) for first, said in days)
+        return inquiry.today if is_ahead else None
+    # "My time in May" is that of a race on any day of May.
+    is_of_events = all(row.type == "event" for row in rows)
+    return span.last if is_of_events else span.best or span.last
 
 
 def _item(inquiry: Inquiry, row: Candidate, plan: Plan) -> str | None:

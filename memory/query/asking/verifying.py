@@ -2,21 +2,27 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date
 
 import numpy as np
 
 from yester.language.english import is_english
+from yester.language.lexicon import words
 from yester.language.particulars import figures, missing_figures, names
 from yester.language.terms import content_words, plain_words, points_back, term, terms
 from yester.models.verifier import Scene, Support, Verifier
 from yester.query.asking.finding import MOST_CANDIDATES, Match, Phase
 from yester.query.asking.matching import Matcher, Search, Sentence
 from yester.query.search.ledger import Candidate
+from yester.store.answers import Scope
 
 DOUBTFUL = 0.35
 UNLIKE = 0.12
 """A row that is less like the claim is not worth the verifier's time."""
 _TOLD, _UNTOLD = Support(1, 0, 0, 0, 0, 0), Support(0, 0, 0, 0, 0, 1)
+_SLIP = 14
+"""People misdate a thing by days."""
+_POSSESSIVE = re.compile(r"(\w+)['’]s (\w+)")
 _WORD = re.compile(r"\w{3,}")
 _NAME = re.compile(r"\b[A-Z]\w{2,}")
 
@@ -32,9 +38,47 @@ class Trial(Search):
         """The allowed mentions, a few at a time, the likeliest first."""
         places = self.nearest(allowed & (self.ranking.tellings >= UNLIKE))
         for start in range(0, len(places), at_once):
-            some = self.archive.ledger.candidates(places[start : start + at_once])
-            supports = self.verify([(self.scene(each), "") for each in some])
-            yield [Match(c, self._chance(c, s)) for c, s in zip(some, supports, strict=True)]
+            yield self._read(self.archive.ledger.candidates(places[start : start + at_once]))
+
+    def retrospects(self, row: Candidate) -> list[Match]:
+        """What later chats date a few days off the row's day, as its correction would be."""
+        ledger, day, said_on = self.archive.ledger, row.best_day, row.said_on
+        if row.found or not (
+            day and said_on and row.status == "happened" and row.precision == "day"
+        ):
+            return []
+        off = abs(ledger.first_day - np.datetime64(day)).astype(float)
+        allowed = (off > 0) & (off <= _SLIP) & (ledger.first_day == ledger.last_day)
+        near = ledger.candidates(
+            self.nearest(allowed & ledger.with_status(["happened"]))[:MOST_CANDIDATES]
+        )
+        told_last = max(
+            each.said_on or said_on
+            for each in [
+                row,
+                *ledger.candidates(np.flatnonzero(ledger.in_rows(Scope.rows_with([row.row_id])))),
+            ]
+        )
+        later = [
+            each
+            for each in near
+            if (each.best_day or date.max) <= said_on and told_last < (each.said_on or date.min)
+        ]
+        return self._read(later[:2])
+
+    def names_in(self, row: Candidate) -> set[str]:
+        """The claim's names, other than speakers', that stand in or beside the row's words."""
+        said = row.quote if row.found else str(self.scene(row))
+        return self._names.intersection(plain_words(said))
+
+    def _read(self, rows: Sequence[Candidate]) -> list[Match]:
+        supports = self.verify([(self.scene(each), "") for each in rows])
+        return [Match(c, self._chance(c, s)) for c, s in zip(rows, supports, strict=True)]
+
+    @property
+    def _names(self) -> set[str]:
+        people = set(self.archive.ledger.people.values())
+        return set(plain_words(" ".join(names(f"so {self.claim}")))) - people
 
     def with_nearest(self, read: list[Match]) -> list[Match]:
         """And the nearest rows that were not read, for an unsure answer to list."""
@@ -77,15 +121,26 @@ class Trial(Search):
     def _exactly(self, scene: Scene) -> Support | None:
         if figures(scene.focus) and missing_figures(self.claim, str(scene)):
             return _UNTOLD
+        if self._is_anothers_kin(scene):
+            return _UNTOLD
         if not is_english(f"{scene.before} {scene.focus}"):
             return _TOLD if {*terms(self.claim)} <= {*terms(str(scene))} else _UNTOLD
         return None
 
+    def _is_anothers_kin(self, scene: Scene) -> bool:
+        """What Ada tells of "Mum" is not of Ben's mother, unless she brings him in."""
+        said = set(plain_words(f"{scene.speaker} {scene.focus}"))
+        people = self.archive.ledger.people.values()
+        owners = [
+            owner
+            for owner, whom in _POSSESSIVE.findall(self.claim.lower())
+            if owner in people and whom in words("kin")
+        ]
+        return bool(owners) and said.isdisjoint([*owners, "your", "you", "our"])
+
     def _with_details(self, support: Support) -> Support:
         """An asker may add details from elsewhere, but not a name that was never said."""
-        ledger = self.archive.ledger
-        named = set(plain_words(" ".join(names(f"so {self.claim}")))) - set(ledger.people.values())
-        sought = (word for word in self.query.words if word.text in named)
+        sought = (word for word in self.query.words if word.text in self._names)
         if not all(len(self.archive.turn_words.holding(word.stems)) for word in sought):
             return support
         return support._replace(told=support.told + support.told_in_part, told_in_part=0)

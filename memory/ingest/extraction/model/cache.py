@@ -12,21 +12,21 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from yester.errors import RunStoppedError
+from yester.models.requests import Parsed
 from yester.records.digests import digest
-from yester.records.rows import Rows
 
 
 @dataclass(frozen=True, slots=True)
 class ReplyCache:
     folder: Path
 
-    def read(self, key: str) -> Rows | None:
+    def read(self, key: str, shape: type[Parsed]) -> Parsed | None:
         """A damaged entry counts as none, and the next reply replaces it."""
         try:
-            return Rows.model_validate_json(self._reply(key).read_bytes())
+            return shape.model_validate_json(self._reply(key).read_bytes())
         except (OSError, ValidationError):
             return None
 
@@ -38,12 +38,12 @@ class ReplyCache:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (ties / key).touch(mode=0o600)
 
-    def write(self, key: str, rows: Rows, session_id: str) -> None:
+    def write(self, key: str, reply: BaseModel, session_id: str) -> None:
         self.tie(key, session_id)
         with self._writing():
             handle, draft = tempfile.mkstemp(dir=self._ties(session_id), suffix=".draft")
             with os.fdopen(handle, "w", encoding="utf-8") as file:
-                file.write(rows.model_dump_json())
+                file.write(reply.model_dump_json())
             Path(draft).replace(self._reply(key))
 
     def forget(self, session_id: str) -> None:

@@ -2,29 +2,35 @@
 
 import json
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 
 from pydantic import Field, create_model
 
+from yester.errors import SessionFailedError
 from yester.ingest.extraction.interface import Excerpt, Extraction
+from yester.ingest.extraction.model.appealing import AGREEABLE, UNHEARD, Appeal
 from yester.ingest.extraction.model.cache import ReplyCache
 from yester.ingest.extraction.model.parts import PROMPTS, Part, parts_of
 from yester.ingest.extraction.model.verifying import (
     PROMPT,
+    RowVerdicts,
     verdict_messages,
     verdicts_for,
     with_verdicts,
 )
-from yester.ingest.grounding import unreadable
+from yester.ingest.grounding import disputed, unreadable
+from yester.ingest.grounding.claims import Claim
 from yester.language.english import is_english
 from yester.models import ModelServer
 from yester.models.chat import Chat, estimate_call
 from yester.models.faults import TooLargeError
-from yester.models.requests import ask_each
+from yester.models.requests import ReplyAwaitedError, ask_each
 from yester.models.schema import held_to, strict_schema
+from yester.models.verifier import Verifier
 from yester.prompts import prompt_version
 from yester.records.digests import digest
 from yester.records.mentions import Row
@@ -49,12 +55,20 @@ class Estimate:
 
 
 class ModelExtractor:
-    """`max_tokens` caps what this extractor spends; a pickled copy counts on its own."""
+    """`max_tokens` caps what this extractor spends; a pickled copy counts on its own.
+
+    The rows that `verifier` rejects are appealed to the model. With none, no row is.
+    """
 
     def __init__(
-        self, server: ModelServer, cache_dir: Path | None, max_tokens: int | None = None
+        self,
+        server: ModelServer,
+        cache_dir: Path | None,
+        max_tokens: int | None = None,
+        verifier: Verifier | None = None,
     ) -> None:
-        self._identity = (uuid.uuid4(), server, cache_dir, max_tokens)
+        self._identity = (uuid.uuid4(), server, cache_dir, max_tokens, verifier)
+        self._verifier = verifier
         self.chat = Chat(server, max_tokens)
         self._cache = ReplyCache(cache_dir) if cache_dir else None
         # Small models repeat rows until they are cut off, unless the schema ends the list.
@@ -141,28 +155,65 @@ class ModelExtractor:
         asked = unreadable(found.rows, excerpt)
         for start in range(0, len(asked), _ROWS_A_CHECK):
             found = self._check(found, asked[start : start + _ROWS_A_CHECK], part, excerpt)
+        doubted = disputed(found.rows, excerpt, self._verifier) if self._verifier else []
+        for start in range(0, len(doubted), _ROWS_A_CHECK):
+            found = self._appeal(found, doubted[start : start + _ROWS_A_CHECK], part, excerpt)
         return found
 
     def _check(
         self, found: Extraction, asked: list[EventRow | FactRow], part: Part, excerpt: Excerpt
     ) -> Extraction:
-        messages, session_id = verdict_messages(part, asked), excerpt.turns[0].session_id
-        key = digest(self._key(part), json.dumps(messages))
+        def judged(reply: RowVerdicts) -> Extraction:
+            verdicts = ((asked[each.row], each.verdict) for each in reply.verdicts)
+            return replace(found, rows=with_verdicts(found.rows, verdicts))
+
+        messages = verdict_messages(part, asked)
+        return self._hear(found, messages, len(asked), judged, part, excerpt)
+
+    def _appeal(
+        self,
+        found: Extraction,
+        doubted: list[tuple[EventRow | FactRow, Claim]],
+        part: Part,
+        excerpt: Excerpt,
+    ) -> Extraction:
+        """One that fails leaves the rows as grounding found them, and the session goes in."""
+        appeal = Appeal([claim for _, claim in doubted])
+
+        def judged(reply: RowVerdicts) -> Extraction:
+            if (upheld := appeal.upheld(reply)) is None:
+                return replace(found, warnings=(*found.warnings, AGREEABLE))
+            rows = (row for row, _ in compress(doubted, upheld))
+            return replace(found, rows=with_verdicts(found.rows, ((r, "supported") for r in rows)))
+
+        try:
+            return self._hear(found, appeal.messages(), len(appeal.rows), judged, part, excerpt)
+        except ReplyAwaitedError:
+            raise
+        except SessionFailedError as error:
+            return replace(found, warnings=(*found.warnings, f"{UNHEARD} {error}"))
+
+    def _hear(
+        self,
+        found: Extraction,
+        messages: list[dict[str, str]],
+        count: int,
+        judged: Callable[[RowVerdicts], Extraction],
+        part: Part,
+        excerpt: Excerpt,
+    ) -> Extraction:
+        key, session_id = digest(self._key(part), json.dumps(messages)), excerpt.turns[0].session_id
         if self._cache:
             self._cache.tie(key, session_id)
-            if (rows := self._cache.read(key)) is not None:
-                return replace(found, rows=rows)
+            if (verdicts := self._cache.read(key, verdicts_for(count))) is not None:
+                return judged(verdicts)
         reply = self.chat.complete(
-            messages,
-            verdicts_for(len(asked)),
-            max_output=_LEAST_OUTPUT + _TOKENS_A_VERDICT * len(asked),
+            messages, verdicts_for(count), max_output=_LEAST_OUTPUT + _TOKENS_A_VERDICT * count
         )
-        rows = with_verdicts(found.rows, asked, reply.parsed)
         if self._cache:
-            self._cache.write(key, rows, session_id)
+            self._cache.write(key, reply.parsed, session_id)
         return replace(
-            found,
-            rows=rows,
+            judged(reply.parsed),
             prompt_tokens=found.prompt_tokens + reply.prompt_tokens,
             completion_tokens=found.completion_tokens + reply.completion_tokens,
         )
@@ -182,7 +233,7 @@ class ModelExtractor:
         return Extraction(rows, reply.prompt_tokens, reply.completion_tokens, (AT_LIMIT,) * is_full)
 
     def _cached(self, part: Part) -> Rows | None:
-        return self._cache.read(self._key(part)) if self._cache else None
+        return self._cache.read(self._key(part), Rows) if self._cache else None
 
     def _key(self, part: Part) -> str:
         server = self.chat.server
@@ -193,10 +244,14 @@ class ModelExtractor:
 
 @lru_cache(16)
 def _copy_for_this_process(
-    _original: uuid.UUID, server: ModelServer, cache_dir: Path | None, max_tokens: int | None
+    _original: uuid.UUID,
+    server: ModelServer,
+    cache_dir: Path | None,
+    max_tokens: int | None,
+    verifier: Verifier | None,
 ) -> ModelExtractor:
     """One copy a process, so that a worker's tasks share a cap, a limit and a connection."""
-    return ModelExtractor(server, cache_dir, max_tokens)
+    return ModelExtractor(server, cache_dir, max_tokens, verifier)
 
 
 @lru_cache

@@ -99,16 +99,20 @@ def parts_of(excerpt: Excerpt) -> Iterator[Part]:
         context = _tail(context + batch, CONTEXT_CHARACTERS)
 
 
-def _piece(index: int, turn: Turn) -> Piece:
+def label_of(turn: Turn) -> str:
     speaker = " ".join(turn.speaker.split())[:_LONGEST_NAME]
+    return f"{speaker} (assistant)" if turn.name and turn.role != "user" else speaker
+
+
+def _piece(index: int, turn: Turn) -> Piece:
+    speaker = label_of(turn)
     said_at = f"{turn.said_at:%Y-%m-%d %H:%M}" if turn.said_at else ""
     if turn.work:
         # It is made from a tool's output, and is an event already.
         return Piece(index, speaker, "")
     if turn.role == "user":
         return Piece(index, speaker, turn.text.strip(), said_at)
-    label = f"{speaker} (assistant)" if turn.name else speaker
-    return Piece(index, label, without_advice(turn.text).strip(), said_at)
+    return Piece(index, speaker, without_advice(turn.text).strip(), said_at)
 
 
 def _batches(pieces: Sequence[Piece]) -> Iterator[tuple[Piece, ...]]:

@@ -1,5 +1,6 @@
-"""Asking the model about the rows that the local verifier cannot read."""
+"""Asking the model about the rows that the local verifier cannot read, or rejects."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -13,7 +14,7 @@ from yester.records.mentions import Row
 from yester.records.rows import EventRow, FactRow, Rows, Verdict
 
 PROMPT = "verify_rows"
-_UNSHOWN = {"questions", "revises", "is_today"}
+_UNSHOWN = {"questions", "revises", "is_today", "counts_from", "turn"}
 
 
 class RowVerdict(BaseModel):
@@ -48,8 +49,8 @@ def verdicts_for(count: int) -> type[RowVerdicts]:
     return create_model("RowVerdicts", __base__=RowVerdicts, __validators__=checks)
 
 
-def with_verdicts(rows: Rows, asked: list[EventRow | FactRow], reply: RowVerdicts) -> Rows:
-    found = {asked[each.row].model_dump_json(): each.verdict for each in reply.verdicts}
+def with_verdicts(rows: Rows, verdicts: Iterable[tuple[EventRow | FactRow, Verdict]]) -> Rows:
+    found = {row.model_dump_json(): verdict for row, verdict in verdicts}
 
     def judged(row: Row) -> Row:
         return row.model_copy(update={"verdict": found.get(row.model_dump_json(), row.verdict)})
