@@ -163,7 +163,7 @@ def test_a_later_telling_ends_or_replaces_a_fact(memory):
         ("When did I sell the piano?", "unknown", "denied"),
         ("How many days ago did I fly to Oslo?", "unknown", "only planned"),
         ("Which came first, visiting Malta or painting the shed?", "undecided", "do not say"),
-        ("Why do I like my cat?", "unknown", "recall"),
+        ("Why do I like my cat?", "unknown", "about time"),
     ],
 )
 def test_no_answer_says_why_and_shows_the_nearest_evidence(told, question, status, words):
