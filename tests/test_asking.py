@@ -260,7 +260,10 @@ def test_a_question_that_is_too_long_to_read_whole_is_not_planned():
     ("chats", "question", "value"),
     [
         (
-            ["I bought a kiln on March 3.", "Found the kiln's receipt, it is March 1 I bought it."],
+            [
+                "I bought a kiln on March 3.",
+                "Also I found the kiln receipt, it is 1st March I bought it, not the date I told you.",
+            ],
             "When did I buy the kiln?",
             Span.day(date(2024, 3, 1)),
         ),

@@ -46,8 +46,9 @@ def value(inquiry: Inquiry, plan: Plan) -> Answer:
 def _answer(inquiry: Inquiry, plan: Plan, row: Candidate, sql: str) -> Answer:
     item, unit = inquiry.computed(sql), None
     text = f"{item}: {told(row)}."
-    if plan.counts_things and (number := whole_number(item)) is not None:
-        item, unit, sql = number, "count", f"SELECT {number} FROM ({sql})"
+    if plan.counts_things and (number := whole_number(item)):
+        sql = scope_of([row]).count(of_things=False, least=number)
+        item, unit = inquiry.computed(sql), "count"
     return inquiry.answer([row], value=item, unit=unit, text=text, sql=sql)
 
 
