@@ -51,7 +51,7 @@ LEAST_CHANCE = 0.5
 _WINDOW, _GLANCE = 170, 26
 """In tokens. An assistant's turn is read past a glance only if it seems to report something."""
 _LEAST_TO_READ_ON = 0.15
-_LEAST_TO_READ = 0.1
+_LEAST_TO_READ = 0.2
 _CONTEXT = 84
 
 
