@@ -4,6 +4,7 @@ was asked for. So its chance is weighed with how many of the claim's words a rep
 
 import re
 from functools import lru_cache
+from itertools import islice
 from math import exp
 
 import numpy as np
@@ -99,10 +100,7 @@ def _chance(told: float, share: float) -> float:
 
 def exchange(archive: Archive, sentence: Sentence) -> str:
     """The turn, and the last thing that the user said before it."""
-    places = range(sentence.place - 1, max(-1, sentence.place - _TURNS_BACK), -1)
-    before = (
-        archive.turn(at) for at in places if archive.session[at] == archive.session[sentence.place]
-    )
+    before = map(archive.turn, islice(archive.places_before(sentence.place), _TURNS_BACK))
     request = next((turn.text for turn in before if turn.role == "user"), "")
     return f"{request[:_OF_A_REQUEST]} {sentence.turn.text[:_OF_A_REPORT]}"
 
