@@ -1,5 +1,6 @@
 """The two shelves: what an agent always loads, and the catalogue of everything else."""
 
+import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from itertools import groupby, islice
@@ -21,6 +22,7 @@ _BYTES, _LINES = 17_000, 160
 _MOST_PROJECTS, _OF_AN_OLDER_PROJECT = 5, 5
 _MOST_OF_A_DAY = 5
 _RULES, _LATEST_WORK = "Standing instructions", "Latest work"
+_VERSION = re.compile(r"(?<!\S)v?\d+\.\d")
 _NEW_DAYS = 14
 _RECURRING_SESSIONS = 2
 _INTRODUCTION = (
@@ -46,10 +48,11 @@ def _is_coming(entry: Entry, today: date) -> bool:
 
 
 def _is_settled(fact: Entry) -> bool:
-    """In a project, only the user's facts, figures and what recurs outlast the day's task."""
+    """In a project, only the user's facts, versions and what recurs outlast the day's task."""
     is_recurring = fact.sessions >= _RECURRING_SESSIONS
-    is_figure = any(map(str.isdecimal, fact.words)) and "://" not in fact.words
-    is_passing = fact.kind in ("lasting", "goal") or not (fact.by_user or is_figure)
+    is_passing = fact.kind in ("lasting", "goal") or not (
+        fact.by_user or _VERSION.search(fact.words)
+    )
     return is_recurring if is_passing else fact.kind == "current"
 
 
