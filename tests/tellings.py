@@ -16,7 +16,7 @@ from yester.records.spans import Locale
 from yester.records.transcript import Turn
 from yester.store.meta import create_meta
 from yester.store.migrations import migrate
-from yester.store.vectors import rounded
+from yester.store.vectors import Found, rounded
 
 
 def mention(day, row, role="user", position=0):
@@ -70,7 +70,8 @@ def vector(text):
 def merger(connection, verifier=None):
     def vectors(ids):
         texts = dict(connection.execute("SELECT id, text FROM mentions").fetchall())
-        return rounded(np.array([vector(texts[id_]) for id_ in ids]))
+        matrix = np.array([vector(texts[id_]) for id_ in ids.to_pylist()])
+        return Found(rounded(matrix), np.arange(len(ids)))
 
     return Merger(connection, vectors, verifier or LocalVerifier(), Locale())
 

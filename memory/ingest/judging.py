@@ -78,8 +78,8 @@ def _waiting(space: Space, model: str, sessions: set[str] | None) -> list[Group]
         outline = read_unjudged(connection, model, sessions)
         if not pc.any(outline["waits"]).as_py():
             return []
-        vectors = space.index.rounded(connection, outline["id"].to_pylist())
-    return list(groups(outline, vectors.astype("float32") / STEPS))
+        matrix, slots = space.index.rounded(connection, "rows", outline["id"])
+    return list(groups(outline, matrix[slots].astype("float32") / STEPS))
 
 
 def _ask(chat: Chat, shown: Sequence[Telling]) -> Reply[Verdicts] | Exception:

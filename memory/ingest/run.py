@@ -42,7 +42,7 @@ from yester.store.turns import move_to_zone
 if TYPE_CHECKING:
     from yester.ingest.batching.rounds import Batching
 
-RULES = "5"
+RULES = "6"
 """Changes when stored extractions would give other rows, which makes the next run rebuild."""
 _MOST_AT_ONE_GO = 20_000
 """Characters that the local models read so quickly that the space can be held meanwhile."""

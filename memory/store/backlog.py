@@ -9,7 +9,8 @@ from typing import Literal
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.models.embedding.interface import Vectors
-from yester.store.tables import among, insert
+from yester.store.tables import insert
+from yester.store.turns import read_texts
 
 IndexTable = Literal["rows", "turns"]
 TABLES: tuple[IndexTable, ...] = ("rows", "turns")
@@ -49,8 +50,7 @@ def waiting(connection: Connection, name: IndexTable, *, with_texts: bool) -> li
 
     query = "SELECT id, vector FROM backlog WHERE name = ?"
     vectors = dict(connection.execute(query, [name]).fetchall())
-    query = f"SELECT id, text FROM turns WHERE {among('id', vectors)}"
-    texts = dict(connection.execute(query).fetchall()) if with_texts else {}
+    texts = read_texts(connection, vectors) if with_texts else {}
     return [
         IndexEntry(id_, vector and np.frombuffer(vector, "<f2"), texts.get(id_))
         for id_, vector in vectors.items()

@@ -28,9 +28,7 @@ from yester.store.meta import read_meta, write_meta
 from yester.store.tables import count_rows
 
 if TYPE_CHECKING:
-    import numpy as np
-
-    from yester.store.vectors import Bank
+    from yester.store.vectors import Bank, Found
 
 MOST_WAITING = 256
 """How many entries a run may leave in the backlog."""
@@ -69,18 +67,14 @@ class Index:
     def exists(self) -> bool:
         return all((self.folder / f"{name}.lance").is_dir() for name in TABLES)
 
-    def bank(self, connection: Connection, name: IndexTable, ids: Sequence[str]) -> Bank:
-        """The vectors in memory, with those of these entries among them."""
+    def rounded(self, connection: Connection, name: IndexTable, ids: Any) -> Found:
+        """The vectors of an Arrow column of entries, which stay in memory."""
         bank = self._bank(name)
-        if lacking := bank.lacking(ids):
-            bank.add(*self.vectors(connection, name, lacking))
-        return bank
-
-    def rounded(self, connection: Connection, ids: Sequence[str]) -> np.ndarray:
-        """Of mentions, in the order given."""
-        bank = self.bank(connection, "rows", ids)
-        slots = bank.slots(ids)
-        return bank.matrix.take(slots, axis=0)
+        found = bank.find(ids)
+        if (found.slots >= 0).all():
+            return found
+        bank.add(*self.vectors(connection, name, ids.filter(found.slots < 0).to_pylist()))
+        return bank.find(ids)
 
     def vectors(
         self, connection: Connection, name: IndexTable, ids: Sequence[str] | None = None

@@ -26,6 +26,9 @@ class Kept:
     def has(self, key: object, generation: str) -> bool:
         return key in self._values and self._values[key][0] == generation
 
+    def has_from_era(self, key: object, generation: str) -> bool:
+        return key in self._values and era_of(self._values[key][0]) == era_of(generation)
+
     def get(self, key: object) -> Any:
         return self._values[key][1]
 

@@ -8,12 +8,10 @@ from duckdb import DuckDBPyConnection as Connection
 from yester.store.tables import Record, among, delete, execute_over, fetch
 
 _OUTLINE = """
-    SELECT id, session_id, coalesce(lower(holds_in), '') AS realm, reach,
-        anchor, stems, type = 'fact' AS is_fact,
-        revises OR status = 'cancelled' AS amends,
-        row_number() OVER (PARTITION BY turn_id ORDER BY place) AS nth_of_turn
+    SELECT id, moment, place, hash(session_id) AS session, hash(lower(holds_in)) AS realm, reach,
+        anchor, type = 'fact' AS is_fact, coalesce(revises OR status = 'cancelled', false) AS amends
     -- A commit is an event of its own, however like another.
-    FROM mentions WHERE extractor <> 'log' ORDER BY moment, place
+    FROM mentions WHERE extractor <> 'log'
 """
 _INSERT_EVENTS = """
     INSERT INTO events BY NAME
@@ -28,8 +26,8 @@ _INSERT_FACTS = """
 
 
 def read_outline(connection: Connection) -> Any:
-    """What it takes to choose neighbours, for every mention in the order said. An Arrow table."""
-    return connection.sql(_OUTLINE).to_arrow_table()
+    """What it takes to choose neighbours, for every mention. An Arrow table."""
+    return connection.sql(_OUTLINE).to_arrow_table().combine_chunks()
 
 
 def where_held(connection: Connection, ids: Collection[str]) -> dict[str, str | None]:
@@ -45,14 +43,14 @@ def read_mentions(
     return fetch(connection, query) if values else []
 
 
-def read_lead_ins(connection: Connection, ids: Collection[str], length: int) -> dict[str, str]:
-    """For each mention, the words of its turn just before its quote."""
-    query = f"SELECT id, turn_id, quote_start FROM mentions WHERE {among('id', ids)}"
-    places = connection.execute(query).fetchall()
-    # A join would copy a long turn once for each of its mentions.
-    query = f"SELECT id, text FROM turns WHERE {among('id', {place[1] for place in places})}"
-    texts = dict(connection.execute(query).fetchall())
-    return {id_: texts.get(turn, "")[max(0, at - length) : at] for id_, turn, at in places}
+def read_stems(connection: Connection, ids: Collection[str]) -> list[str]:
+    return [stem for each in look_up(connection, "stems", "id", ids) for stem in each.split()]
+
+
+def holding_stems(connection: Connection, stems: Collection[str]) -> Any:
+    """Each `id` beside each `stem` of these that it has. An Arrow table."""
+    every = "SELECT id, unnest(string_split(stems, ' ')) AS stem FROM mentions"
+    return connection.sql(f"FROM ({every}) WHERE {among('stem', stems)}").to_arrow_table()
 
 
 def look_up(connection: Connection, wanted: str, column: str, values: Collection[str]) -> set[str]:

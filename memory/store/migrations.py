@@ -34,6 +34,7 @@ MIGRATIONS: list[Callable[[Connection], object]] = [
     _script("008_work"),
     _script("009_changes"),
     _script("010_anchor_sides"),
+    _script("011_lead_ins"),
 ]
 
 

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 from zoneinfo import ZoneInfo
 
 import duckdb
@@ -28,6 +28,7 @@ from yester.store.meta import create_meta, read_meta, write_meta
 from yester.store.tables import count_rows, quoted
 
 T = TypeVar("T")
+CatchUp = Callable[["Space", Connection, T | None], T]
 
 RECORD = "record.duckdb"
 _STAGE = "stage"
@@ -74,6 +75,7 @@ class Space:
         """Its rows are grounded and merged with this, as its index is made with the embedder."""
         self._thread = _ThisThread()
         self._kept = Kept()
+        self._follower: CatchUp[Any] | None = None
         self._meta: tuple[str | None, dict[str, str]] = (None, {})
 
     @property
@@ -229,6 +231,14 @@ class Space:
         """The exclusive lock for several small steps, which then share the cost of opening."""
         with self._opened(exclusive=True) as connection:
             yield
+            # A reader in this process is spared opening the record, unless it is waiting already.
+            if self._kept.lock.acquire(blocking=False):
+                try:
+                    # If that fails, the reader will meet the fault itself. The add is done.
+                    with suppress(StoreError):
+                        self._catch_up_early(connection)
+                finally:
+                    self._kept.lock.release()
             if log_size(self.folder / RECORD) > _LONGEST_LOG:
                 connection.checkpoint()
 
@@ -255,16 +265,24 @@ class Space:
                 self._kept.put(load, generation, load(self))
             return cast(T, self._kept.get(load))
 
-    def followed(self, catch_up: Callable[["Space", Connection, T | None], T]) -> T:
+    def followed(self, catch_up: CatchUp[T]) -> T:
         """Like `cached`, but after writes that only add, `catch_up` is given what it last gave."""
         if self._thread.connection:
             raise RuntimeError("This thread has the space open, and would take two locks amiss.")
         with self._kept.lock:
             if not self._kept.has(catch_up, self.generation):
                 with self.reading() as connection:
-                    earlier = self._kept.take(catch_up, generation := self.generation)
-                    self._kept.put(catch_up, generation, catch_up(self, connection, earlier))
+                    self._catch_up(catch_up, connection)
+            self._follower = catch_up
             return cast(T, self._kept.get(catch_up))
+
+    def _catch_up_early(self, connection: Connection) -> None:
+        if self._follower and self._kept.has_from_era(self._follower, self.generation):
+            self._catch_up(self._follower, connection)
+
+    def _catch_up(self, catch_up: CatchUp[Any], connection: Connection) -> None:
+        earlier = self._kept.take(catch_up, generation := self.generation)
+        self._kept.put(catch_up, generation, catch_up(self, connection, earlier))
 
     def drop_cache(self) -> None:
         self._kept.clear()

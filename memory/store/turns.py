@@ -33,6 +33,12 @@ def read_turns(connection: Connection, ids: Collection[str]) -> list[Turn]:
     return _fetch(connection, among("id", ids)) if ids else []
 
 
+def read_texts(connection: Connection, ids: Collection[str]) -> dict[str, str]:
+    return dict(
+        connection.execute(f"SELECT id, text FROM turns WHERE {among('id', ids)}").fetchall()
+    )
+
+
 def read_sessions(
     connection: Connection, starts: Mapping[str, int], zone: ZoneInfo | None = None
 ) -> dict[str, list[Turn]]:

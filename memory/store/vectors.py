@@ -3,11 +3,17 @@
 import threading
 from collections.abc import Sequence
 from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import simsimd
 
+from yester.store.columns import appended
+
 STEPS = 127
+_ROUNDED_AT_ONCE = 1024
 
 
 def rounded(vectors: np.ndarray) -> np.ndarray:
@@ -33,32 +39,43 @@ def cosines(vector: np.ndarray, others: np.ndarray) -> np.ndarray:
     return found
 
 
+class Found(NamedTuple):
+    matrix: np.ndarray
+    slots: np.ndarray
+    """For each id that was sought, its row in `matrix`; -1 if it has none."""
+
+
 class Bank:
-    """Only grows, so a slot stays true, and `matrix` can be read while another thread adds."""
+    """Only grows, so a slot stays true, and a matrix can be read while another thread adds."""
 
     def __init__(self) -> None:
-        self.matrix = self._room = np.zeros((0, 0), np.int8)
-        self._slots: dict[str, int] = {}
+        self._room = np.zeros((0, 0), np.int8)
+        self._ids = pa.table({"id": pa.array([], pa.string())})
         self._lock = threading.Lock()
 
-    def lacking(self, ids: Sequence[str]) -> list[str]:
-        return [id_ for id_ in ids if id_ not in self._slots]
-
-    def slots(self, ids: Sequence[str]) -> np.ndarray:
-        """Each id's row in `matrix`, or -1."""
-        slot_of = self._slots.get
-        return np.array([slot_of(id_, -1) for id_ in ids], np.int32)
+    def find(self, ids: Any) -> Found:
+        """`ids` is an Arrow column with no repeats."""
+        with self._lock:
+            held, matrix = self._ids["id"], self._room[: len(self._ids)]
+        slots = np.full(len(ids), -1, np.int32)
+        if len(ids):
+            # This way round, only the ids that are sought are hashed into a table.
+            sought = pc.index_in(held, ids).fill_null(-1).to_numpy()
+            slots[sought[sought >= 0]] = np.flatnonzero(sought >= 0)
+        return Found(matrix, slots)
 
     def add(self, ids: Sequence[str], vectors: np.ndarray) -> None:
         with self._lock:
-            start, end = len(self.matrix), len(self.matrix) + len(ids)
+            start, end = len(self._ids), len(self._ids) + len(ids)
             if end > len(self._room):
-                self._room = np.empty((2 * end, vectors.shape[1]), np.int8)
+                room = np.empty((2 * end, vectors.shape[1]), np.int8)
                 if start:
-                    self._room[:start] = self.matrix
-            self._room[start:end] = rounded(vectors)
-            self.matrix = self._room[:end]
-            self._slots.update(zip(ids, range(start, end), strict=True))
+                    room[:start] = self._room[:start]
+                self._room = room
+            for at in range(0, len(ids), _ROUNDED_AT_ONCE):
+                some = rounded(vectors[at : at + _ROUNDED_AT_ONCE])
+                self._room[start + at : start + at + len(some)] = some
+            self._ids = appended(self._ids, pa.table({"id": pa.array(ids, pa.string())}))
 
 
 @cache

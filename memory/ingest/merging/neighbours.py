@@ -5,15 +5,18 @@ They are chosen by what is stored and not by when it was, so the order of import
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection as Connection
 
+from yester.ingest.merging.tellings import PLACE_IN_TURN_BITS
 from yester.language.terms import terms
-from yester.store.columns import codes, is_in
-from yester.store.vectors import STEPS, products
+from yester.store.columns import is_in
+from yester.store.mentions import holding_stems, read_outline, read_stems
+from yester.store.vectors import STEPS, Found, products
 
 MOST_ALIKE = 12
 LEAST_COSINE = 0.42
@@ -26,7 +29,9 @@ MOST_OF_A_TURN = 200
 _JUST_BEFORE = 3
 _ANCHORS, _ANCHOR_REACH = 4, 16
 _LEAST = round(LEAST_COSINE * STEPS**2)
-_CELLS = 2**22
+_CELLS = 2**20
+_COST_OF_A_COPY = 8
+"""In products of two vectors."""
 
 
 class Neighbours(NamedTuple):
@@ -40,55 +45,80 @@ class Neighbours(NamedTuple):
 
 
 def affected_neighbours(
-    outline: Any,
-    vectors: Callable[[list[str]], np.ndarray],
-    added: set[str],
-    outgoing: set[str],
+    connection: Connection, vectors: Callable[[Any], Found], added: set[str], outgoing: set[str]
 ) -> dict[str, Neighbours]:
     """The new neighbours of each telling that is added, or that may gain or lose one.
 
     They hold where it does, so nothing of one project bears on another's.
     """
-    outline = outline.filter(pc.less_equal(outline["nth_of_turn"], MOST_OF_A_TURN))
-    realms = outline["realm"].filter(is_in(outline["id"], added | outgoing)).unique()
-    if not len(realms):
+    table = read_outline(connection)
+    is_added, is_gone = (is_in(table["id"], each) for each in (added, outgoing))
+    if not (changed := is_added | is_gone).any():
         return {}
+    said, realms, every = _in_order_said(table), table["realm"].to_numpy(), vectors(table["id"])
     found: dict[str, Neighbours] = {}
-    for realm in realms.to_pylist():
-        inside = outline.filter(is_in(outline["realm"], {realm}))
-        found |= _affected(inside, vectors(inside["id"].to_pylist()), added, outgoing)
+    for realm in np.unique(realms[changed]):
+        rows = said[realms[said] == realm]
+        affected = is_added[rows] | _Outline(connection, table, every, rows).touched(changed[rows])
+        stays = ~is_gone[rows]
+        staying = _Outline(connection, table, every, rows[stays])
+        found.update(staying.neighbours(np.flatnonzero(affected[stays])))
     return found
 
 
-def _affected(
-    outline: Any, rounded: np.ndarray, added: set[str], outgoing: set[str]
-) -> dict[str, Neighbours]:
-    is_added, is_gone = (is_in(outline["id"], each) for each in (added, outgoing))
-    changed = is_added | is_gone
-    affected = is_added | _reached(outline, rounded, changed) | _pointing_at(outline, changed)
-    staying = _Outline(outline.filter(~is_gone), rounded[~is_gone])
-    return dict(staying.neighbours(np.flatnonzero(affected[~is_gone])))
+def _in_order_said(table: Any) -> np.ndarray:
+    """The table's rows, but for those past the most that a turn may have."""
+    moments, places = table["moment"].to_numpy(), table["place"].to_numpy()
+    rows = np.lexsort((places, moments))
+    turns = np.stack([moments[rows], places[rows] >> PLACE_IN_TURN_BITS])
+    is_past = np.zeros(len(rows), bool)
+    is_past[MOST_OF_A_TURN:] = (turns[:, MOST_OF_A_TURN:] == turns[:, :-MOST_OF_A_TURN]).all(0)
+    kept: np.ndarray = rows[~is_past]
+    return kept
 
 
 class _Outline:
-    def __init__(self, table: Any, vectors: np.ndarray) -> None:
-        self._table, self._vectors = table, vectors
-        self._ids = table["id"].to_numpy()
-        self._sessions = codes(table["session_id"])
-        self._points_back = _points_back(table)
+    """Some rows of the table, in the order said. A place is a position among these."""
+
+    def __init__(
+        self, connection: Connection, table: Any, vectors: Found, rows: np.ndarray
+    ) -> None:
+        self._connection, self._table, self._rows = connection, table, rows
+        self._matrix, self._slots = vectors.matrix, vectors.slots[rows]
+        self._sessions, self._reach, is_fact, amends = (
+            table[name].to_numpy()[rows] for name in ("session", "reach", "is_fact", "amends")
+        )
+        self._is_anchored = table["anchor"].is_valid().to_numpy()[rows]
+        # "It was the 9th", "called it off", "the day after".
+        self._points_back = amends | self._is_anchored
+        self._lead = is_fact * np.float32(round(FACTS_LEAD * STEPS**2))
+        self._least = _LEAST - amends * round(AMENDS_LEAD * STEPS**2)
 
     def neighbours(self, places: np.ndarray) -> Iterator[tuple[str, Neighbours]]:
         anchors = self._anchors(places)
-        lead, least = _leads(self._table), _least(self._table)
-        for place, cosines in _cosines(self._vectors, places, self._vectors):
-            cosines += lead
-            near = np.flatnonzero(cosines[:place] >= least[place])
+        for place, cosines in self._cosines(places):
+            cosines += self._lead
+            near = np.flatnonzero(cosines[:place] >= self._least[place])
             near = near[np.lexsort((-near, -cosines[near]))][:MOST_ALIKE]
-            reach = int(cosines[near[-1]]) if len(near) == MOST_ALIKE else int(least[place])
-            found = (
-                self._ids[each].tolist() for each in (near, self._before(place), anchors[place])
+            reach = int(cosines[near[-1]] if len(near) == MOST_ALIKE else self._least[place])
+            [id_], alike, *others = (
+                self._values("id", each)
+                for each in ([place], near, self._before(place), anchors[place])
             )
-            yield self._ids[place], Neighbours(next(found), reach, *found)
+            yield id_, Neighbours(alike, reach, *others)
+
+    def touched(self, changed: np.ndarray) -> np.ndarray:
+        """The tellings whose neighbours those that changed may be among."""
+        places, sessions = np.flatnonzero(changed), self._sessions
+        touched: np.ndarray = self._points_back & np.isin(sessions, sessions[places])
+        reach = np.maximum(self._reach, self._least)
+        for place, cosines in self._cosines(places):
+            touched[place + 1 :] |= cosines[place + 1 :] + self._lead[place] >= reach[place + 1 :]
+        if len(anchored := np.flatnonzero(self._is_anchored)):
+            stems = set(read_stems(self._connection, self._values("id", places)))
+            anchors = self._values("anchor", anchored)
+            touched[anchored] |= [not stems.isdisjoint(terms(each)) for each in anchors]
+        return touched
 
     def _before(self, place: int) -> list[int]:
         if not self._points_back[place]:
@@ -97,9 +127,9 @@ class _Outline:
         return list(earlier[::-1][:_JUST_BEFORE])
 
     def _anchors(self, places: np.ndarray) -> dict[int, list[int]]:
-        named = self._table["anchor"].take(places).to_pylist()
+        named = self._values("anchor", places)
         sought = {at: set(terms(each)) for at, each in zip(places, named, strict=True) if each}
-        holding = _holding(self._table["stems"], set().union(*sought.values()))
+        holding = self._holding(set[str]().union(*sought.values()))
         found: dict[int, list[int]] = defaultdict(list)
         for place, words in sought.items():
             shared: Counter[int] = Counter()
@@ -113,67 +143,27 @@ class _Outline:
             found[place] = [at for *_, at in ranked[:_ANCHORS]]
         return found
 
+    def _holding(self, words: set[str]) -> dict[str, list[int]]:
+        """For each word, the places of the tellings that have it."""
+        holding: dict[str, list[int]] = defaultdict(list)
+        if words:
+            found = holding_stems(self._connection, words)
+            places = pc.index_in(found["id"], self._table["id"].take(self._rows)).fill_null(-1)
+            for at, word in sorted(zip(places.to_pylist(), found["stem"].to_pylist(), strict=True)):
+                holding[word] += [at] * (at >= 0)
+        return holding
 
-def _reached(outline: Any, vectors: np.ndarray, changed: np.ndarray) -> np.ndarray:
-    """The tellings to which an earlier one that changed is near enough to be a neighbour."""
-    reached = np.zeros(len(changed), bool)
-    others = np.flatnonzero(~changed & (np.cumsum(changed) > 0))
-    lead = _leads(outline)
-    reach = np.maximum(outline["reach"].to_numpy()[others], _least(outline)[others])
-    for place, cosines in _cosines(vectors, np.flatnonzero(changed), vectors[others]):
-        reached[others[(cosines + lead[place] >= reach) & (others > place)]] = True
-    return reached
+    def _cosines(self, places: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+        """Of each with all. The vectors of a realm are copied only where that saves work."""
+        matrix, slots = self._matrix, self._slots
+        if len(places) * (len(matrix) - len(slots)) > _COST_OF_A_COPY * len(slots):
+            matrix, slots = matrix[slots], np.arange(len(slots))
+        step = max(1, _CELLS // max(1, len(matrix)))
+        for start in range(0, len(places), step):
+            some = places[start : start + step]
+            cosines = products(matrix[slots[some]], matrix).take(slots, axis=1)
+            yield from zip(some.tolist(), cosines, strict=True)
 
-
-def _leads(outline: Any) -> np.ndarray:
-    leads: np.ndarray = np.asarray(outline["is_fact"], bool) * np.float32(
-        round(FACTS_LEAD * STEPS**2)
-    )
-    return leads
-
-
-def _least(outline: Any) -> np.ndarray:
-    """How alike an earlier telling must be to each."""
-    amends = np.asarray(outline["amends"].fill_null(False), bool)
-    return np.where(amends, _LEAST - round(AMENDS_LEAD * STEPS**2), _LEAST)
-
-
-def _pointing_at(outline: Any, changed: np.ndarray) -> np.ndarray:
-    """The tellings that point back within a changed session, or are dated against another."""
-    sessions = set(outline["session_id"].filter(changed).to_pylist())
-    pointing: np.ndarray = _points_back(outline) & is_in(outline["session_id"], sessions)
-    stems = {stem for each in outline["stems"].filter(changed).to_pylist() for stem in each.split()}
-    for place in np.flatnonzero(outline["anchor"].is_valid()):
-        pointing[place] |= not stems.isdisjoint(terms(outline["anchor"][place].as_py()))
-    return pointing
-
-
-def _points_back(outline: Any) -> np.ndarray:
-    """ "It was the 9th", "called it off", "the day after"."""
-    found: np.ndarray = (
-        pc.or_kleene(outline["amends"], outline["anchor"].is_valid()).fill_null(False).to_numpy()
-    )
-    return found
-
-
-def _cosines(
-    vectors: np.ndarray, places: np.ndarray, others: np.ndarray
-) -> Iterator[tuple[int, np.ndarray]]:
-    step = max(1, _CELLS // max(1, len(others)))
-    for start in range(0, len(places), step):
-        some = places[start : start + step]
-        yield from zip(some.tolist(), products(vectors[some], others), strict=True)
-
-
-def _holding(stems: Any, words: set[str]) -> dict[str, list[int]]:
-    """For each word, the places of the tellings that have it."""
-    places: dict[str, list[int]] = defaultdict(list)
-    if words:
-        lists = pc.split_pattern(stems.combine_chunks(), " ")
-        flat, parents = pc.list_flatten(lists), pc.list_parent_indices(lists)
-        wanted = is_in(flat, words)
-        for word, place in zip(
-            *(c.filter(wanted).to_pylist() for c in (flat, parents)), strict=True
-        ):
-            places[word].append(place)
-    return places
+    def _values(self, column: str, places: Sequence[int] | np.ndarray) -> list[str]:
+        values: list[str] = self._table[column].take(self._rows[list(places)]).to_pylist()
+        return values

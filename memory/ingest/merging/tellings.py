@@ -102,7 +102,7 @@ class Telling:
                 "extent": Extent._make(map(record.get, Extent._fields)),
             }
         )
-        return cls(*(record[field.name] for field in fields(cls)[:-1]))
+        return cls(*(record[field.name] for field in fields(cls)))
 
     @property
     def amends(self) -> bool:
@@ -178,6 +178,10 @@ def mention_record(mention: Mention, locale: Locale) -> Record:
 
 def _dating(mention: Mention) -> Dating:
     return Dating(mention.span, *(getattr(mention, name) for name in (*_DATING, "hours")))
+
+
+PLACE_IN_TURN_BITS = 43
+"""Of the second of the integers that `_order` gives, the low bits that differ within a turn."""
 
 
 def _hash(text: str, bits: int) -> int:

@@ -1,11 +1,11 @@
 """Apply added and removed mentions, and remake only the threads that they touch."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
-import numpy as np
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.ingest.merging import events, facts
@@ -20,13 +20,13 @@ from yester.records.spans import Locale
 from yester.store import Space
 from yester.store.mentions import (
     look_up,
-    read_lead_ins,
     read_mentions,
-    read_outline,
     replace_rows,
     update_mentions,
 )
 from yester.store.tables import Record, delete, insert
+from yester.store.turns import read_texts
+from yester.store.vectors import Found
 from yester.store.verdicts import read_verdicts
 
 _AT_ONCE = 2048
@@ -36,15 +36,18 @@ _AT_ONCE = 2048
 @dataclass(frozen=True, slots=True)
 class Merger:
     connection: Connection
-    vectors: Callable[[list[str]], np.ndarray]
-    """The rounded vectors of the mentions with these ids."""
+    vectors: Callable[[Any], Found]
+    """For an Arrow column of mentions' ids."""
     verifier: Verifier
     locale: Locale
 
     @classmethod
     def of(cls, space: Space, connection: Connection) -> "Merger":
         return cls(
-            connection, partial(space.index.rounded, connection), space.verifier, space.locale
+            connection,
+            partial(space.index.rounded, connection, "rows"),
+            space.verifier,
+            space.locale,
         )
 
     def update(self, added: Sequence[Mention], removed_turns: Collection[str] = ()) -> None:
@@ -66,9 +69,11 @@ class Merger:
         if not old and not records:
             return
         delete(connection, "mentions", "id", set(old) & set(records))
-        insert(connection, "mentions", list(records.values()))
+        texts = read_texts(connection, {mention.receipt.turn_id for mention in added})
+        lead_ins = {each.id: _lead_in(each, texts) for each in added}
+        insert(connection, "mentions", [{**r, "lead_in": lead_ins[i]} for i, r in records.items()])
         outgoing = set(old) - set(records)
-        near = affected_neighbours(read_outline(connection), self.vectors, set(records), outgoing)
+        near = affected_neighbours(connection, self.vectors, set(records), outgoing)
         delete(connection, "mentions", "id", outgoing)
         judged = self._judged({*near, *records}, {*records, *outgoing})
         near = {id_: each for id_, each in near.items() if id_ not in judged}
@@ -76,8 +81,6 @@ class Merger:
             id_ for each in near.values() for id_ in each.alike + each.just_before + each.anchors
         )
         tellings = self._load("id", {*near, *others})
-        for id_, words in read_lead_ins(connection, tellings, 2 * BEFORE_A_TELLING).items():
-            tellings[id_].lead_in = words
         families = [str(record["family"]) for record in records.values()]
         self._link(link(near, tellings, self.verifier) | judged, old, families)
 
@@ -124,6 +127,11 @@ class Merger:
         outdated = {each.row_id for each in (*stored.values(), *old.values()) if each.row_id}
         replace_rows(self.connection, outdated, event_records, fact_records)
         update_mentions(self.connection, placings)
+
+
+def _lead_in(mention: Mention, texts: Mapping[str, str]) -> str:
+    start = mention.receipt.start
+    return texts.get(mention.receipt.turn_id, "")[max(0, start - 2 * BEFORE_A_TELLING) : start]
 
 
 def _placing(telling: Telling, row_id: str, thread: str) -> Record:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from copy import copy
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -76,10 +77,8 @@ class Archive:
         archive._derived, archive._narrowings = {}, {}
         archive._take_in(additions.turns)
         archive._find_vectors(record)
-        bank = index.bank(
-            record, "rows", additions.rows.mentions["id"].to_pylist() if additions.rows else []
-        )
-        archive.ledger = self.ledger.grown(additions, bank, self._place_of)
+        vectors = partial(index.rounded, record, "rows")
+        archive.ledger = self.ledger.grown(additions, vectors, self._place_of)
         archive._read_words()
         archive.assistant_turns = self.assistant_turns.grown(record, archive)
         return archive
@@ -120,9 +119,8 @@ class Archive:
         waiting = np.flatnonzero(self.is_persons & (self._vector_of == NOWHERE))
         indexed_to = self._sessions["indexed_to"].to_numpy()
         ready = waiting[self._position[waiting] < indexed_to[self.session[waiting]]]
-        ids = self.column("id", ready).to_pylist()
-        bank = self._space.index.bank(record, "turns", ids)
-        self._vector_of[ready], self._vectors = bank.slots(ids), bank.matrix
+        found = self._space.index.rounded(record, "turns", self.column("id", ready))
+        self._vectors, self._vector_of[ready] = found
 
     def _read_words(self) -> None:
         is_told = self.is_persons.copy()

@@ -1,9 +1,9 @@
 """A space's rows held in memory, so that a question opens no file."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from datetime import date, time
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +17,7 @@ from yester.store import Space
 from yester.store.columns import codes, days, is_in
 from yester.store.shelves import Shelves
 from yester.store.snapshot import Additions, RowTables
-from yester.store.vectors import Bank, cosines
+from yester.store.vectors import Found, cosines
 
 
 class Candidate(NamedTuple):
@@ -77,24 +77,28 @@ class Ledger:
         self.people: dict[str, str] = {}
         """Each named speaker, with the word by which a question would name them."""
 
-    def grown(self, additions: Additions, bank: Bank, place_of: Mapping[str, int]) -> Self:
+    def grown(
+        self, additions: Additions, vectors: Callable[[Any], Found], place_of: Mapping[str, int]
+    ) -> Self:
         ledger = copy(self)
         if additions.rows:
-            ledger._take_in(additions.rows, bank, place_of)
+            ledger._take_in(additions.rows, vectors, place_of)
         named = additions.turns["name"].drop_null().unique().to_pylist()
         people = {name: words[0] for name in named if (words := plain_words(name))}
         ledger.people = dict(sorted((self.people | people).items()))
         ledger.rows = Shelves(ledger._rows, additions.sessions)
         return ledger
 
-    def _take_in(self, rows: RowTables, bank: Bank, place_of: Mapping[str, int]) -> None:
+    def _take_in(
+        self, rows: RowTables, vectors: Callable[[Any], Found], place_of: Mapping[str, int]
+    ) -> None:
         self._rows = _merged(self._rows, rows) if self.size else rows
         table = self._table = self._rows.mentions
         new = table.slice(self.size)
         turns = np.array([place_of[id_] for id_ in new["turn_id"].to_pylist()], np.int32)
         self.turn = np.append(self.turn, turns)
-        self._vector_of = np.append(self._vector_of, bank.slots(new["id"].to_pylist()))
-        self._vectors = bank.matrix
+        self._vectors, slots = vectors(new["id"])
+        self._vector_of = np.append(self._vector_of, slots)
         self.own_words = self.own_words.grown(new["text"], np.arange(self.size, len(table)))
         self.size = len(table)
         self.visible = np.ones(self.size, bool)
