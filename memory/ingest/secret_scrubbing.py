@@ -29,6 +29,7 @@ from yester.store.erasing import (
     replace_corrections,
     rewrite_turns,
 )
+from yester.store.health import ask_for_scrub
 from yester.store.index import load_library
 from yester.store.meta import write_meta
 from yester.store.projects import label_sessions
@@ -59,12 +60,13 @@ def scrub_secrets(space: Space) -> int:
                 own = turns[session.id]
                 found = exposure_of(session, own) or Exposure(session, own, {}, frozenset())
                 _scrub(space, connection, found, is_fork=session.id in forks)
-            write_meta(connection, rules="", scrub="due")
+            write_meta(connection, rules="")
+            ask_for_scrub(connection)
     with space.writing() as connection:
         write_meta(connection, redaction=rules_mark())
         # This very run may have replaced a label that held one, which leaves its bytes in the file.
         if any(redaction.MARK in f"{s.project}{s.metadata}" for s in all_sessions(connection)):
-            write_meta(connection, scrub="due")
+            ask_for_scrub(connection)
     return len(sizes)
 
 

@@ -1,11 +1,13 @@
 """Counts and samples that show how a space is doing."""
 
+from secrets import token_hex
 from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.records.report import State
 from yester.store.backlog import RECORDED
+from yester.store.meta import read_meta, write_meta
 from yester.store.tables import count_rows, fetch
 
 _TOTALS = """
@@ -28,6 +30,7 @@ _REJECTED = """
 """
 _PROBED_TURNS = f"""
     SELECT id, text[:500] FROM turns WHERE id IN ({RECORDED["turns"]})
+        AND id NOT IN (SELECT id FROM backlog WHERE name = 'turns')
         AND regexp_matches(text[:500], '\\b[A-Za-z]{{3,20}} [A-Za-z]{{3,20}}\\b')
             ORDER BY id LIMIT ?
 """
@@ -59,7 +62,19 @@ def count_unfinished_sessions(connection: Connection) -> int:
 
 def count_interruptions(connection: Connection) -> int:
     """Rebuilds and deletions that were cut short."""
-    return count_rows(connection, "meta", "(key, value) IN (('rules', ''), ('scrub', 'due'))")
+    meta = read_meta(connection)
+    return (meta.get("rules") == "") + bool(due_scrub(meta))
+
+
+def ask_for_scrub(connection: Connection) -> None:
+    """The mark is new each time, so a scrub that began earlier cannot pass for this one."""
+    write_meta(connection, scrub=token_hex(8))
+
+
+def due_scrub(meta: dict[str, str]) -> str | None:
+    """The mark of the last deletion, unless its text has left the files. "done" is 0.1.0's."""
+    mark = meta.get("scrub")
+    return None if mark in ("done", meta.get("scrubbed")) else mark
 
 
 def sample_turns(connection: Connection, limit: int) -> list[tuple[str, str]]:

@@ -13,7 +13,7 @@ from yester.records.report import Report
 from yester.records.statistics import difference, rate
 from yester.settings import Settings
 from yester.store import Space, health
-from yester.store.backlog import TABLES, waiting_ids
+from yester.store.backlog import TABLES
 from yester.store.index import load_library
 from yester.store.runs import busy_runs
 from yester.store.tables import count_rows
@@ -115,8 +115,7 @@ def _lost(connection: Connection, space: Space, embedder: Embedder) -> Iterator[
     """Seeks a few stored texts again, by their words and by their vectors."""
     everything = count_rows(connection, "turns")
     with space.index.opened("turns") as table:
-        waiting = set(waiting_ids(connection, "turns"))
-        turns = [each for each in health.sample_turns(connection, PROBES) if each[0] not in waiting]
+        turns = health.sample_turns(connection, PROBES)
         if any(id_ not in space.index.search(table, text, everything) for id_, text in turns):
             yield "A stored sentence is not found by its own words.", REBUILD
     rows = health.sample_mentions(connection, PROBES)

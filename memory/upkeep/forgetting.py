@@ -18,7 +18,7 @@ from yester.models.embedding import Embedder
 from yester.resources import Resources
 from yester.store import Space, erasing
 from yester.store.forgotten import mark_forgotten
-from yester.store.meta import write_meta
+from yester.store.health import ask_for_scrub
 from yester.store.projects import label_sessions
 from yester.store.sessions import all_sessions, find_sessions
 from yester.store.turns import read_turns
@@ -95,7 +95,7 @@ def _forget(
     if request.everything:
         erasing.delete_everything(connection)
     erasing.delete_empty_sessions(connection)
-    write_meta(connection, scrub="due")
+    ask_for_scrub(connection)
     return forgotten
 
 
