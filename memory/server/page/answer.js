@@ -29,11 +29,9 @@ function passageLine(passage) {
 
 function answerCard([answer, passages]) {
   const rows = [...answer.events, ...answer.facts];
-  // Its advice to call `recall` is for programs. The page shows that evidence itself.
-  const working = answer.text.replace(/\s*`recall`[^.]*\./, "");
   return [
     make("p", "value", capital(headline(answer))),
-    make("p", "", working + (answer.status === "unknown" && rows.length ? " The nearest evidence:" : "")),
+    make("p", "", answer.text + (answer.status === "unknown" && rows.length ? " The nearest evidence:" : "")),
     ...(rows.length ? chart(rows.slice(0, MOST_ROWS)) : []),
     rows.length > MOST_ROWS && make("p", "note", `And ${counted(rows.length - MOST_ROWS, "more row")}.`),
     passages.length && make("p", "note", "What was said that comes closest:"),
