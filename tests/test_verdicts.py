@@ -122,3 +122,56 @@ def test_a_failed_call_is_reported_and_made_again(run, reply):
     assert [reason.source for reason in report.reasons] == ["verdicts across sessions"]
     assert not run(FLOWN, relating(("flew out", "corrects", "Rome"))).failed
     assert spans(run.memory) == CORRECTED
+
+
+def told(predicate, phrase, **more):
+    words = f"I {predicate} {phrase}"
+    return words, event(words, predicate, phrase, **more)
+
+
+DUE = "I will open the shop on March 4"
+PLAN = {"2024-02-20": (DUE, event(DUE, "open the shop", "on March 4", status="planned"))}
+
+
+@pytest.mark.parametrize(
+    ("phrase", "more", "span"),
+    [
+        ("on Monday", {"revises": True}, "2024-03-25"),
+        ("on the Monday", {}, "2024-03-04"),
+        ("on the 5th", {}, "2024-03-05"),
+        ("on the day I said", {}, "2024-03-04"),
+        ("two weeks late", {}, "2024-03-18"),
+        ("the day after the fair", {}, "by 2024-03-27"),
+        ("at Sechselauten", {}, "by 2024-03-27"),
+    ],
+)
+def test_an_outcome_takes_its_plans_day_only_if_its_words_allow(run, phrase, more, span):
+    chats = PLAN | {"2024-03-27": told("opened the shop", phrase, **more)}
+    run(chats, relating(("opened", "outcome", "open the")))
+    assert [(each.status, str(each.span)) for each in run.memory.timeline()] == [("happened", span)]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "relation", "day"),
+    [
+        ("the day after the trip", "counts from", "2024-03-09"),
+        ("the day before the trip", "counts from", "2024-03-03"),
+        ("the day after I arrived", "counts from start", "2024-03-05"),
+        ("on the morning I left", "counts from end", "2024-03-08"),
+    ],
+)
+def test_a_time_counts_from_one_end_of_what_lasted(run, phrase, relation, day):
+    chats = {
+        "2024-03-10": told("stayed in Bath", "from March 4 to March 8"),
+        "2024-03-20": told("lost my hat", phrase),
+    }
+    run(chats, relating(("hat", relation, "Bath")))
+    assert ("lost my hat", day) in spans(run.memory)
+
+
+def test_a_fact_counts_from_an_event(run):
+    words = "My rent is 900 since the day after the move"
+    rent = fact(words, "rent", "900", time_phrase="the day after the move")
+    chats = {"2024-03-10": told("moved house", "on March 4"), "2024-04-20": (words, rent)}
+    run(chats, relating(("rent", "counts from", "moved")))
+    assert [str(each.span.first) for each in run.memory.facts()] == ["2024-03-05"]

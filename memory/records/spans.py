@@ -15,10 +15,11 @@ Tense = Literal["past", "future"]
 
 
 class Locale(NamedTuple):
-    """What "04/03" and "last summer" mean where the speaker lives."""
+    """What "04/03", "last summer" and "Thanksgiving" mean where the speaker lives."""
 
     date_order: DateOrder = "MDY"
     southern: bool = False
+    country: str | None = None
 
 
 class Hours(NamedTuple):

@@ -37,9 +37,9 @@ _LONGEST_LOG = 48_000
 
 
 def locale_of(zone: ZoneInfo, date_order: DateOrder) -> Locale:
-    from yester.dates import is_southern
+    from yester.dates import country_of, is_southern
 
-    return Locale(date_order, is_southern(zone))
+    return Locale(date_order, is_southern(zone), country_of(zone))
 
 
 def space_names(home: Path) -> list[str]:

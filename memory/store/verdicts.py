@@ -9,6 +9,7 @@ from yester.store.tables import among, fetch
 
 _OUTLINE = """
     SELECT id, turn_id, session_id, dense_rank() OVER (ORDER BY lower(holds_in)) AS realm,
+        status, anchor, stems,
         (anchor IS NOT NULL) OR revises OR status = 'cancelled' AS leans,
         extractor = $model AND id NOT IN (SELECT mention_id FROM verdicts)
             AND {} AS waits

@@ -79,7 +79,13 @@ def start_run(
     # A cluster's workers share no disk with this process.
     is_spread = command == "flow" and resources.settings.dask_scheduler
     cache = None if is_spread else reply_cache(resources.space).folder
-    extractor = extractor_for(resources.server, resources.settings.model_folder, cache, max_tokens)
+    extractor = extractor_for(
+        resources.server,
+        resources.settings.model_folder,
+        cache,
+        max_tokens,
+        resources.space.verifier,
+    )
     return Run(
         command, resources.space, resources.settings, resources.embedder, extractor, on_progress
     )

@@ -58,7 +58,9 @@ class Gathering:
         """Each session that still lacks replies, with its requests by key."""
         gatherer = _Gatherer(replies or {}, self.spoilt)
         server = self.server.model_copy(update={"relay": gatherer})
-        extractor = ModelExtractor(server, reply_cache(self.space).folder)
+        extractor = ModelExtractor(
+            server, reply_cache(self.space).folder, verifier=self.space.verifier
+        )
         for ids in batches(sessions):
             found = {}
             # Under the lock, so that `forget` comes wholly before the writes or wholly after.

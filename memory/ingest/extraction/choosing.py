@@ -6,6 +6,7 @@ from yester.ingest.extraction.builtin import BuiltinExtractor
 from yester.ingest.extraction.interface import Extractor
 from yester.ingest.extraction.model import ModelExtractor
 from yester.models import ModelServer
+from yester.models.verifier import Verifier
 
 
 def extractor_for(
@@ -13,7 +14,10 @@ def extractor_for(
     model_folder: Path | None,
     cache_dir: Path | None = None,
     max_tokens: int | None = None,
+    verifier: Verifier | None = None,
 ) -> Extractor:
     return (
-        ModelExtractor(server, cache_dir, max_tokens) if server else BuiltinExtractor(model_folder)
+        ModelExtractor(server, cache_dir, max_tokens, verifier)
+        if server
+        else BuiltinExtractor(model_folder)
     )

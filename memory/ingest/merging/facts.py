@@ -1,11 +1,14 @@
 """Fold a thread's facts into values, each with the span in which it held."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
+from yester.ingest.merging.events import Occurrence, through_anchor
 from yester.ingest.merging.tellings import Telling, value_terms
 from yester.records.digests import digest
 from yester.records.rows import ONE_VALUED
+from yester.records.spans import Locale
 from yester.store.tables import Record
 
 
@@ -72,8 +75,10 @@ class Value:
         self.last_day = max(filter(None, [eve, *map(_held_on, self.tellings)]), default=None)
 
 
-def fold(thread: list[Telling]) -> list[Value]:
-    """The values of a thread that is given in the order said. Its events can only end them."""
+def fold(thread: list[Telling], events: Sequence[Occurrence], locale: Locale) -> list[Value]:
+    """The values of a thread that is given in the order said. Its events end them, or date them."""
+    event_of = {each.id: event for event in events for each in event.tellings}
+    thread = [_dated(each, event_of, locale) for each in thread]
     values: list[Value] = []
     holding: list[Value] = []
     bearing = (each for each in thread if each.kind or each.links.replaced_id)
@@ -93,6 +98,12 @@ def fold(thread: list[Telling]) -> list[Value]:
             values.append(Value([telling]))
             holding.append(values[-1])
     return values
+
+
+def _dated(telling: Telling, event_of: Mapping[str, Occurrence], locale: Locale) -> Telling:
+    event = event_of.get(telling.id)
+    dating = event.dating if event else through_anchor(telling, event_of, locale)
+    return replace(telling, dating=dating) if dating and dating.span.days else telling
 
 
 def _end(values: list[Value], ending: Telling) -> None:

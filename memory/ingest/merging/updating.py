@@ -118,7 +118,7 @@ class Merger:
         for thread in _threads(tellings):
             name = thread[0].id
             occurrences = events.fold([each for each in thread if not each.kind], self.locale)
-            values = facts.fold(thread)
+            values = facts.fold(thread, occurrences, self.locale)
             event_records += [each.record() for each in occurrences]
             fact_records += [each.record(name) for each in values]
             rows: list[events.Occurrence | facts.Value] = [*occurrences, *values]
