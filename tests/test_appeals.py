@@ -5,8 +5,10 @@ import json
 import pytest
 from chats import session, write
 from scripted import completion, event, rows
+from scripted_batches import BatchServer
 
 from yester import Memory
+from yester.ingest.batching import courier
 from yester.ingest.extraction.model.appealing import AGREEABLE, UNHEARD
 
 SAID = "I looked at a van on Monday."
@@ -72,6 +74,15 @@ def test_an_appeal_shows_only_the_words_near_the_quote(memory, scripted, tmp_pat
     shown = json.loads(scripted.requests[-1].text)["chat"]
     assert shown.endswith(SAID)
     assert len(shown) < len(aside) / 3
+
+
+def test_appeals_go_in_a_batch_of_their_own(monkeypatch, chat):
+    monkeypatch.setattr(courier, "FIRST_POLL_SECONDS", 0)
+    with BatchServer() as server:
+        server.say(judging(is_its_own))
+        memory = Memory(timezone="UTC", model="m", base_url=server.url, api_key="the-key")
+        assert memory.consolidate(chat, batch=True).kept == 1
+        assert "repainted the fence" in json.dumps(server.uploaded)
 
 
 def test_the_diff_hears_no_appeal(memory, scripted, chat):
