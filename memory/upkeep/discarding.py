@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from yester.errors import StoreError, YesterError
+from yester.errors import YesterError
 from yester.ingest.batching.tickets import batches_out
 from yester.query.notes.blocks import BRIEF_FILE, CATALOGUE_FILE, output_folders, write_block
 from yester.store import Space
@@ -36,7 +36,9 @@ def is_unreadable(space: Space) -> bool:
         with Path(os.devnull).open("w", encoding="utf-8") as nowhere:
             export_space(space, nowhere)
     except DAMAGE as error:
-        cause = error.__cause__ if isinstance(error, StoreError) else error
+        cause: BaseException = error
+        while not isinstance(cause, duckdb.Error) and cause.__cause__:
+            cause = cause.__cause__
         words = f" {str(cause).replace(str(space.folder), '').lower()}"
         is_passing = any(f" {each}" in words for each in _PASSING_FAULTS)
         return isinstance(cause, duckdb.Error) and not is_passing
