@@ -311,3 +311,12 @@ def test_doctor_seeks_a_stored_sentence_again(memory):
         memory._space.index.tidy(connection)
         connection.execute("UPDATE turns SET text = 'quite different words'")
     assert "not found by its own words" in memory.doctor()[0].problem
+
+
+def test_a_long_log_of_timed_messages_is_stored_once(memory, tmp_path):
+    times = (f"2024-03-02T{9 + n // 60:02}:{n % 60:02}:00Z" for n in range(150))
+    messages = [{"role": "user", "content": f"Try {at}?", "timestamp": at} for at in times]
+    for name in ("first", "copy"):
+        path = write(tmp_path / f"{name}.jsonl", {"id": name, "messages": messages})
+        assert memory.consolidate(path).ok
+        assert memory.sql("SELECT count(*) FROM turns").rows[0][0] == 150

@@ -76,7 +76,8 @@ def unnamed_with(
 
 def turns_at(connection: Connection, ids: Iterable[str], moments: Iterable[datetime]) -> list[str]:
     """The ids of the turns that have one of the ids, or were said at one of the moments."""
-    tests = among("id", ids), among("said_at", {each.isoformat() for each in moments})
+    times = {each.isoformat() for each in moments}
+    tests = among("id", ids), among("said_at", times, "TIMESTAMPTZ")
     query = " UNION ALL ".join(f"SELECT id FROM turns WHERE {test}" for test in tests)
     return [id_ for (id_,) in connection.execute(query).fetchall()]
 

@@ -13,17 +13,15 @@ _SHORT_LIST = 64
 _PLAIN = re.compile(r"[\w:.+-]{1,80}", re.ASCII)
 
 
-def among(column: str, values: Iterable[str]) -> str:
-    """SQL that tests a column against some values, which stay text whatever they hold."""
+def among(column: str, values: Iterable[str], kind: str = "VARCHAR") -> str:
+    """SQL that tests a column of that kind against values, which stay data whatever they hold."""
     wanted = list(values)
     if not wanted:
         return "false"
     # A scan applies a short list as it reads, and skips the other columns of what fails.
     if len(wanted) <= _SHORT_LIST and all(map(_PLAIN.fullmatch, wanted)):
         return f"{column} IN ({', '.join(map(quoted, wanted))})"
-    return (
-        f"""{column} IN (SELECT unnest(from_json({quoted(json.dumps(wanted))}, '["VARCHAR"]')))"""
-    )
+    return f"""{column} IN (SELECT unnest(from_json({quoted(json.dumps(wanted))}, '["{kind}"]')))"""
 
 
 def quoted(text: object) -> str:
