@@ -261,11 +261,11 @@ def test_a_question_that_is_too_long_to_read_whole_is_not_planned():
     [
         (
             [
-                "i sprained my ankle snowboarding on the 2nd",
-                "insurance form wants the injury date and the urgent care paper says i crashed "
-                "march 1 not the 2nd, so i had that wrong.",
+                "I bought a kiln on March 3.",
+                "Also I found the kiln receipt, it is 1st March I bought it, "
+                "not the date I told you.",
             ],
-            "what day did i hurt my ankle",
+            "When did I buy the kiln?",
             Span.day(date(2024, 3, 1)),
         ),
         (

@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 import pytest
-from chats import files_with, session, write
+from chats import files_with, session, unpacked, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scripted import Response, fact, rows
@@ -141,7 +141,8 @@ def test_told_secrets_reach_no_file_note_or_request(scripted, home, tmp_path, ha
     memory.add([{"role": "user", "content": "Always use the password Numbat77!"}])
     written = memory.write_brief(home / "brief") + memory.write_notes(home / "notes")
     sent = str([request.body for request in scripted.requests])
-    assert written and "Lyon" in sent and files_with(home, "lyon")
+    held = unpacked(memory)
+    assert written and "Lyon" in sent and "lyon" in held and files_with(home, "wifi")
     for secret in ("quokka", "fjord", "wombat", "numbat"):
         assert files_with(home, secret) == []
-        assert secret not in f"{sent} {list(home.rglob('*'))}".lower()
+        assert secret not in f"{sent} {held} {list(home.rglob('*'))}".lower()
