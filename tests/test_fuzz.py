@@ -11,7 +11,7 @@ from test_reading import FORMATS
 
 from yester import InputError, Memory, find_dates
 from yester.dates import read_phrase
-from yester.formats import read_file
+from yester.formats import read_files
 from yester.ingest.extraction.builtin import BuiltinExtractor
 from yester.ingest.extraction.interface import Excerpt
 from yester.ingest.grounding import ground
@@ -110,7 +110,7 @@ def test_the_readers(name, data):
                 )
             )
         )
-        assert list(read_file(path))
+        assert list(read_files([path]))
 
 
 @seeded

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pyarrow
 import pytest
 
-from yester.formats import Problem, read_file, read_files
+from yester.formats import Problem, read_files
 from yester.formats.marks import marked_spans
 
 AT = "2024-03-01T10:00:00Z"
@@ -136,7 +136,7 @@ def text_of(name):
 
 def read(path, data):
     path.write_bytes(data if isinstance(data, bytes) else data.encode())
-    items = list(read_file(path))
+    items = list(read_files([path]))
     problems = [item for item in items if isinstance(item, Problem)]
     return [m for item in items if item not in problems for m in item.messages], problems
 
@@ -186,8 +186,8 @@ def test_zips_are_read_unless_they_expand_too_far(tmp_path):
     for name, text in (("export.zip", text_of("chatgpt.json")), ("bomb.zip", " " * 50_000_000)):
         with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("conversations.json", text)
-    assert len(next(read_file(tmp_path / "export.zip")).messages) == 2
-    assert "expands to" in next(read_file(tmp_path / "bomb.zip")).cause
+    assert len(next(read_files([tmp_path / "export.zip"])).messages) == 2
+    assert "expands to" in next(read_files([tmp_path / "bomb.zip"])).cause
 
 
 def lines(*values):

@@ -45,6 +45,13 @@ def test_git_shows_a_folders_repository(tmp_path, folders, projects):
     assert [each.project for each in read] == projects.split()
 
 
+def test_a_worktree_is_stored_under_what_another_log_shows(memory, tmp_path):
+    memory.consolidate(write_folders(tmp_path, {"/src/fix": [], "/src/tern": [LISTED]}))
+    assert [project for [project] in memory.sql("SELECT project FROM sessions").rows] == [
+        "tern"
+    ] * 2
+
+
 def test_a_folder_of_repositories_is_none_itself(tmp_path):
     logs = write_folders(tmp_path, {"/src": [], "/src/tern": []})
     (logs / "0.jsonl").write_text((logs / "0.jsonl").read_text().replace("fix/tides", ""))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from io import BufferedReader
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,6 +24,7 @@ from yester.formats.unpacking import JSON, LINES, ZSTD, Unpacker
 from yester.records.transcript import Session
 
 T = TypeVar("T")
+Reader = Callable[[Path], Iterator[Session | Problem]]
 
 _JSON_START = re.compile(rb'\s*(\{\s*"|\[\s*[\[{])')
 _LONGEST_PATH = 4096
@@ -55,33 +56,30 @@ def _walk(root: Path) -> Iterator[Path]:
         yield path
 
 
-def rewinds_among(files: Sequence[Path]) -> Rewinds:
-    found = (item for path in files for item in _read_path(path, _read_part))
-    return Rewinds(lambda: (item for item in found if isinstance(item, ThreadFile)))
+def reader_of(files: Sequence[Path]) -> Reader:
+    """Reads any of the files, with what the others show of its rewinds and its repository."""
+    parts = (item for path in files for item in _read_path(path, _read_part))
+    rewinds = Rewinds(lambda: (item for item in parts if isinstance(item, ThreadFile)))
+    return partial(_read_file, rewinds=rewinds, repositories=Repositories(files))
 
 
 def read_files(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Session | Problem]:
-    files = list(find_files(paths))
-    together = rewinds_among(files), Repositories(files)
-    return (item for path in files for item in read_file(path, *together))
-
-
-def read_file(
-    path: str | os.PathLike[str],
-    rewinds: Rewinds | None = None,
-    repositories: Repositories | None = None,
-) -> Iterator[Session | Problem]:
-    """The sessions of a transcript or a zip, one at a time, and what could not be read.
+    """The sessions of transcripts and zips, one at a time, and what could not be read.
 
     A session has no messages if nothing in it is to be remembered, as in a sub-agent's log.
     """
-    rewinds = rewinds or rewinds_among([Path(path)])
-    repositories = repositories or Repositories([Path(path)])
-    for item in _read_path(Path(path), partial(_read_stream, rewinds=rewinds)):
+    files = list(find_files(paths))
+    return chain.from_iterable(map(reader_of(files), files))
+
+
+def _read_file(
+    path: Path, rewinds: Rewinds, repositories: Repositories
+) -> Iterator[Session | Problem]:
+    for item in _read_path(path, partial(_read_stream, rewinds=rewinds)):
         if isinstance(item, Session) and item.format == gemini.FORMAT:
-            item = replace(item, project=_noted_project(Path(path)))
+            item = replace(item, project=_noted_project(path))
         elif isinstance(item, Session):
-            item = replace(item, project=repositories.project(Path(path), item.project))
+            item = replace(item, project=repositories.project(path, item.project))
         yield item
 
 

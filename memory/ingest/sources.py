@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from yester.errors import YesterError
-from yester.formats import Problem, find_files, read_file, rewinds_among
-from yester.formats.rewinds import Rewinds
+from yester.formats import Problem, Reader, find_files, reader_of
 from yester.ingest.identity import Identified, identify
 from yester.ingest.tally import Tally
 from yester.records.digests import digest
@@ -16,7 +15,7 @@ from yester.store import Space
 from yester.store.files import FAULTY, FileMark, read_marks, sessions_met
 from yester.store.forgotten import has_forgotten
 
-READERS = "4"
+READERS = "5"
 """Raised when the readers find what they missed, so that each file is read once more."""
 BATCH_CHARACTERS = 8_000_000
 BATCH_TURNS = 10_000
@@ -62,9 +61,9 @@ def read_batches(space: Space, paths: Paths, tally: Tally) -> Iterator[Batch]:
     """A file's mark comes after its last session, so a killed run reads that file again."""
     given = list(paths)
     files = list(find_files(given))
-    known, rewinds = _known(space), rewinds_among(files)
+    known, read = _known(space), reader_of(files)
     batch, recognised = Batch(), False
-    for item in (item for path in files for item in _read(path, known, rewinds, tally)):
+    for item in (item for path in files for item in _read(path, known, read, tally)):
         recognised |= not (isinstance(item, FileMark) and item.mark == FAULTY)
         batch.add(item)
         if batch.is_full:
@@ -76,9 +75,7 @@ def read_batches(space: Space, paths: Paths, tally: Tally) -> Iterator[Batch]:
         raise YesterError(_nothing_recognised(given, tally))
 
 
-def _read(
-    path: Path, known: _Known, rewinds: Rewinds, tally: Tally
-) -> Iterator[Identified | FileMark]:
+def _read(path: Path, known: _Known, read: Reader, tally: Tally) -> Iterator[Identified | FileMark]:
     path_hash, state = digest(path.absolute()), _state(path)
     readers = known.readers_of(path_hash, state)
     if readers == READERS:
@@ -88,7 +85,7 @@ def _read(
     is_for_labels = readers is not None and known.has_forgotten
     tally.report.reread += readers is not None and not is_for_labels
     session_ids, problems = [], set()
-    for item in read_file(path, rewinds):
+    for item in read(path):
         if isinstance(item, Problem):
             tally.problem(item, path)
             problems.add(item.kind)
