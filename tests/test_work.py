@@ -302,6 +302,12 @@ def test_init_reads_what_is_confirmed_and_prints_lines_that_work(user, home, tmp
         ("- **Search bar** - Filters by name and tag", None),
         ("| 2 | Added a retry queue for uploads |", None),
         ("Added a retry queue for uploads (see the", None),
+        ("Added the same retry logic to both handlers", None),
+        ("Added `retry()` to both upload handlers", "Added `retry()` to both upload handlers"),
+        ("The page now shows upload progress bars", None),
+        ("Line 12: Changed the default retry count", None),
+        ("Filed as a medium priority upload ticket", None),
+        ("Main had renamed the upload retry queue", None),
     ],
 )
 def test_a_deed_is_a_whole_sentence(sentence, deed):

@@ -14,11 +14,15 @@ _ITEM = re.compile(r"[ \t]*(?:[#*+•✓✔✅-]|\d+[.)] )")
 _LINK = re.compile(r"\[([^\[\]]+)\]\([^()\s]+\)")
 _ASIDE = re.compile(r"\([^()]*\)")
 _GOES_ON = re.compile(r"^(?:Also|And),? (\w)")
+_IDENTIFIER = re.compile(r"`|\w[_./]\w|[a-z][A-Z]|#\d|\B--\w")
+_HEADLESS = re.compile(r'Lines? \d[\d-]*:|\w+ed (?:as |to ")')
+"""Of "Line 7: …" and "Filed as …", one must be told which file, and what."""
+_ONE_NOUN = re.compile(r"The \w+ (?:now|no longer|\w+ly) ")
 _BEFORE_A_VERB = {"that", "which", "to", "it", "now", "also"}
 
 
 def deed_in(text: str, start: int, end: int) -> str | None:
-    """None for a scrap, a row of a table, a list item with no verb, and a sentence cut short."""
+    """None for a scrap, a row of a table, a list item with no verb, and what is not whole."""
     sentence, line = text[start:end], text.rfind("\n", 0, start) + 1
     deed = _MARKUP.sub("", _LINK.sub(r"\1", sentence)).strip()
     prose = _ASIDE.sub("", CODE.sub("widget", deed))
@@ -29,10 +33,26 @@ def deed_in(text: str, start: int, end: int) -> str | None:
         or text.startswith("|", line)
         or is_cut
         or _is_left_open(prose)
+        or leans(deed)
+        or _is_background(plain_words(prose))
         or (_ITEM.match(text, line) and not _tells_a_change(plain_words(prose)))
     ):
         return None
     return _GOES_ON.sub(lambda found: found[1].upper(), deed)
+
+
+def leans(deed: str) -> bool:
+    """Whether it needs the talk around it, as "updated both methods" and "the code now…" do."""
+    if _HEADLESS.match(deed) or (_ONE_NOUN.match(deed) and not _IDENTIFIER.search(deed)):
+        return True
+    said = plain_words(_ASIDE.sub("", deed))
+    return not (words("comparing").isdisjoint(said) or _IDENTIFIER.search(deed))
+
+
+def _is_background(said: list[str]) -> bool:
+    """What "had changed" is the cause of the work."""
+    first = next((at for at, word in enumerate(said) if is_past(word)), len(said))
+    return said[first : first + 1] == ["had"] and any(map(is_past, said[first + 1 : first + 2]))
 
 
 def _ends_in_a_noun(said: list[str]) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from math import sqrt
 
 from yester.formats.work import plan_title
-from yester.ingest.deeds import CODE, FEWEST_WORDS, deed_in
+from yester.ingest.deeds import CODE, FEWEST_WORDS, deed_in, leans
 from yester.ingest.extraction.interface import Excerpt
 from yester.language.lexicon import rarity
 from yester.language.sentences import split_sentences
@@ -41,6 +41,8 @@ def achieved(rows: Rows, excerpt: Excerpt) -> Rows:
     reported: dict[int, list[EventRow]] = defaultdict(list)
     events = []
     for row in (each for each in rows.events if each.turn in telling):
+        if turns[row.turn].project and _is_vague(row):
+            continue
         if not _is_agents(turns[row.turn]) or (row.time_phrase and row.subject == "assistant"):
             events.append(row)
         elif row.status == "happened" and not row.time_phrase:
@@ -58,6 +60,12 @@ def may_tell(turns: Sequence[Turn], at: int) -> bool:
         return True
     said = (turns[after] for after in range(at + 1, len(turns)) if not turns[after].work)
     return next((each.role == "user" for each in said), True)
+
+
+def _is_vague(row: EventRow) -> bool:
+    """ "Merged the other PR" is an aside to the agent, and no news to anyone else."""
+    is_aside = row.subject != "assistant" and not row.time_phrase
+    return is_aside and leans(f"{row.subject} {row.predicate}")
 
 
 def _is_agents(turn: Turn) -> bool:
