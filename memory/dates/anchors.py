@@ -7,6 +7,7 @@ from yester.dates import guards
 from yester.dates.amounts import exact_length
 from yester.dates.grammar import alias, constant, rule, value
 from yester.dates.periods import (
+    DAY,
     Amount,
     Meaning,
     Period,
@@ -32,18 +33,20 @@ class Anchor:
     move: Move = field(repr=False, compare=False)
     is_of_plan: bool = False
     """It counts from the day that was planned, as "two days late" does."""
+    is_inside: bool = False
+    """It names one of the event's own days, which must have been told."""
 
     def apply(self, span: Span, *, lasts: bool = False) -> tuple[Span, Precision]:
         """The phrase's span, given the event's. It is open if the event's is.
 
         Of an event that `lasts`, "before" counts from the start and "after" from the end.
         """
-        if span.first is None or span.last is None:
+        if span.first is None or span.last is None or (self.is_inside and not lasts):
             return Span(), "open"
         precision: Precision = "day" if span.days == 1 else "range"
         try:
             period = self.move(Period(span.first, span.last, precision, span.best))
-            if lasts:
+            if lasts and not self.is_inside:
                 early, late = (self.move(one_day(day)) for day in (span.first, span.last))
                 is_after = late.first > span.last
                 period = early if early.last < span.first else late if is_after else period
@@ -55,9 +58,10 @@ class Anchor:
 class UnanchoredError(Exception):
     """A phrase counts from an event whose date is not at hand."""
 
-    def __init__(self, move: Move, event_words: int = 0, *, is_of_plan: bool = False) -> None:
-        self.move = move
-        self.is_of_plan = is_of_plan
+    def __init__(
+        self, move: Move, event_words: int = 0, *, is_of_plan: bool = False, is_inside: bool = False
+    ) -> None:
+        self.anchor = Anchor("", move, is_of_plan, is_inside)
         self.event_words = event_words
 
 
@@ -137,6 +141,9 @@ def event(*words: int) -> int:
     return len(words)
 
 
+value("ANY_WORDS", *("EVENT_WORD " * n for n in range(1, _LONGEST_EVENT_WORDS + 1)))(event)
+
+
 @rule("ANCHORED", "AMOUNT DIRECTION EVENT")
 def event_offset(_: Vantage, amount: Amount, sign: int, words: int) -> Period:
     raise UnanchoredError(lambda base: shifted(base, amount, sign), words)
@@ -189,9 +196,22 @@ def off_plan(_: Vantage, amount: Amount, sign: int) -> Period:
     raise UnanchoredError(lambda base: shifted(base, exact, sign), is_of_plan=True)
 
 
-@rule("LEANING", "back by? AMOUNT")
-def put_back(context: Vantage, amount: Amount) -> Period:
-    return off_plan(context, amount, 1)
+@rule("LEANING", "AMOUNT THAN _ANY_WORDS")
+def off_what_was_meant(context: Vantage, amount: Amount, sign: int) -> Period:
+    return off_plan(context, amount, sign)
+
+
+@rule("LEANING", "PUT_OFF by? AMOUNT")
+def put_off(context: Vantage, sign: int, amount: Amount) -> Period:
+    return off_plan(context, amount, sign)
+
+
+@rule("LEANING", "the|our|my? DAY_OF_MANY _DAY_OF of|in EVENT")
+def day_inside(_: Vantage, place: int, words: int) -> Period:
+    def move(base: Period) -> Period:
+        return one_day((base.first if place >= 0 else base.last + DAY) + place * DAY)
+
+    raise UnanchoredError(move, words, is_inside=True)
 
 
 @rule("SAME_DAY", "the same? _DAY_OF that|when? EVENT", "as|like EVENT")

@@ -82,8 +82,8 @@ def _in_story(meaning: Meaning, context: Vantage, story: Period | None) -> Perio
     try:
         meaning(context)
     except UnanchoredError as waiting:
-        moved, tomorrow = waiting.move(today), one_day(context.today + DAY)
-        counts_days = moved.days == 1 and waiting.move(tomorrow).first == moved.first + DAY
+        moved, tomorrow = waiting.anchor.move(today), one_day(context.today + DAY)
+        counts_days = moved.days == 1 and waiting.anchor.move(tomorrow).first == moved.first + DAY
     else:
         return period
     if context.tense == "past" and (period.first > context.today or (counts_days and not story)):

@@ -84,7 +84,7 @@ def read_phrase(
         return _dated(meaning, context) if said_on else _undated(meaning, context)
     except UnanchoredError as waiting:
         event = _last_words(phrase, match, waiting.event_words)
-        return TimeReading(Span(), "open", anchor=Anchor(event, waiting.move, waiting.is_of_plan))
+        return TimeReading(Span(), "open", anchor=replace(waiting.anchor, event=event))
     except (ValueError, OverflowError):
         return None
 

@@ -9,6 +9,7 @@ from yester.ingest.grounding.verdicts import Objection, Rejection
 from yester.ingest.pasted import without_marked
 from yester.language.english import is_english
 from yester.language.lexicon import words
+from yester.language.likeliest import likeliest_language
 from yester.language.particulars import names
 from yester.language.sentences import split_sentences
 from yester.language.terms import plain_words, spelt_words, term, terms
@@ -98,10 +99,15 @@ class Claim:
         return "\n".join([*(turn.text[-NEAR_CHARACTERS:] for turn in turns), own])
 
     @cached_property
+    def language(self) -> str:
+        return likeliest_language(self.context[-2 * NEAR_CHARACTERS :])
+
+    @cached_property
     def is_english(self) -> bool:
-        return is_english(self.turn.text[slice(*self.extent)]) or (
-            is_english(self.context) and self.row.quote.isascii() and not self.row.quote.split()[3:]
-        )
+        """A short German sentence may be half of English words, so the talk must be English too."""
+        is_brief = self.row.quote.isascii() and not self.row.quote.split()[3:]
+        seems_so = is_english(self.turn.text[slice(*self.extent)])
+        return (seems_so or (is_brief and is_english(self.context))) and self.language == "en"
 
     @property
     def stands_alone(self) -> bool:

@@ -10,6 +10,7 @@ from yester.ingest.grounding.claims import Claim
 from yester.ingest.grounding.quotes import QuoteFinder
 from yester.ingest.grounding.verdicts import Rejection
 from yester.language.lexicon import words
+from yester.language.likeliest import is_german_noun
 from yester.language.particulars import missing_figures, names, numbers
 from yester.language.terms import plain_words, spelt_words, terms
 from yester.records.rows import EventRow, FactRow
@@ -86,7 +87,9 @@ def _check_translation(claim: Claim) -> Rejection | None:
     if not (english and said):
         return None
     if claim.is_english:
+        # "The 19th" may take its month from the date that it corrects.
         starts = {word[:3] for word in plain_words(said)}
+        starts |= {word[:3] for word in plain_words(claim.turn.text) if _is_calendar(word)}
         named = words("calendar").intersection(plain_words(english))
         added = missing_figures(english, said) + sorted(w for w in named if w[:3] not in starts)
     else:
@@ -95,6 +98,10 @@ def _check_translation(claim: Claim) -> Rejection | None:
         years = [] if has_numerals else _YEAR.findall(english)
         added = [year for year in years if year[2:] not in said]
     return claim.reject("time", "the English time words add a date", added) if added else None
+
+
+def _is_calendar(word: str) -> bool:
+    return bool(word[2:]) and any(each.startswith(word) for each in words("calendar"))
 
 
 def _check_copies(claim: Claim) -> Rejection | None:
@@ -115,6 +122,8 @@ def _check_names(claim: Claim) -> Rejection | None:
     parts = claim.parts if claim.is_english else [claim.row.subject, claim.row.body[-1]]
     named = [name for part in parts for name in [*names(part), *_BRAND.findall(part)]]
     lacking = [name for name in named if not _is_said(name, claim)]
+    if claim.language == "de":
+        lacking = [name for name in lacking if not is_german_noun(name)]
     return claim.reject("name", "a name is not in the source", lacking) if lacking else None
 
 

@@ -54,8 +54,7 @@ def ground(
         claim
         for claim, rejection in verdicts.items()
         if not (rejection or claim.row.verdict)
-        and (not is_copied or claim.kind == "current")
-        and claim.is_english
+        and (claim.kind == "current" if is_copied else claim.is_english)
     ]
     verdicts |= zip(doubtful, check_meaning(doubtful, verifier, is_copied=is_copied), strict=True)
     for claim, rejection in verdicts.items():

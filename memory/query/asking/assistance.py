@@ -50,11 +50,16 @@ class Assistant:
             return Plan(operation="other", about=question)
         if EVENTS_NAMED.get(plan.operation) == 1 and plan.about and not plan.events:
             plan = plan.model_copy(update={"events": [plan.about]})
-        is_usable = not plan.period or (
-            read_phrase(plan.period, said_on=None, tense="past")
-            and not missing_figures(plan.period, question)
-        )
-        return plan if is_usable and plan.is_complete else None
+        if plan.period and missing_figures(plan.period, question):
+            return None
+        if plan.period and not read_phrase(plan.period, said_on=None, tense="past"):
+            # Only the story says when "last season" was, and the model will read that.
+            about = plan.about and f"{plan.about} ({plan.period})"
+            events = [f"{each} ({plan.period})" for each in plan.events]
+            if plan.operation == "duration" or not (about or events):
+                return None
+            plan = plan.model_copy(update={"period": None, "about": about, "events": events})
+        return plan if plan.is_complete else None
 
     def room_for(self, question: str, sought: Sequence[str], lines: Iterable[list[str]]) -> int:
         """How many of the rows fit in what is left of the question's tokens."""

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from yester.language.english import is_english
+from yester.language.likeliest import likeliest_language
 from yester.language.particulars import missing_figures, numbers
 from yester.query.asking.assistance import Assistant, Choice
 from yester.query.asking.finding import (
@@ -18,7 +20,7 @@ from yester.query.asking.finding import (
 )
 from yester.query.asking.matching import Matcher, Search, Sentence
 from yester.query.asking.plans import EVENTS_NAMED, Plan
-from yester.query.asking.sentences import as_one_end, dated_by, on_the_day_said
+from yester.query.asking.sentences import as_one_end, dated_by, on_day, on_the_day_said
 from yester.query.asking.wording import span_of, told
 from yester.query.search.ledger import Candidate
 from yester.records.rows import Status
@@ -59,6 +61,8 @@ class ModelFinder:
         rows = self._rows(claim, phase, as_events=True)
         if phase in ("start of ", "end of "):
             rows = [as_one_end(self._archive, row, is_start=phase == "start of ") for row in rows]
+        if phase == "start of " and self._has_ended(claim):
+            rows = [self._as_begun(row) for row in rows]
         inside = self._inside(claim, rows, scope)
         return [Match(row) for row in sorted(inside, key=lambda row: not row.best_day)]
 
@@ -92,13 +96,22 @@ class ModelFinder:
     def reason(self, row: Candidate) -> str | None:
         return self._answers.get(row.row_id)
 
-    def length(self, row: Candidate) -> str | None:
+    def chosen_words(self, row: Candidate) -> str | None:
         return self._answers.get(row.row_id)
 
     def least_count(self, kind: str, events: Sequence[Candidate]) -> int:
         said = (self._answers.get(event.row_id, "") for event in events)
         places = (int(n) for words in said for n in numbers(words) if n.isdecimal())
         return max((place for place in places if place <= _HIGHEST_ORDINAL), default=0)
+
+    def _has_ended(self, claim: str) -> bool:
+        ends = self._rows(claim, "end of ", as_events=True)
+        return any(row.status == "happened" for row in ends)
+
+    def _as_begun(self, row: Candidate) -> Candidate:
+        """What has ended did begin, and nothing says that its plan's day moved."""
+        day = row.best_day if row.status == "planned" and row.precision == "day" else None
+        return on_day(self._archive, row, day, "happened") if day else row
 
     def _rows(self, words: str, phase: Phase = "", *, as_events: bool) -> list[Candidate]:
         """What the model adds counts only if the source has it."""
@@ -133,7 +146,7 @@ class ModelFinder:
     def _dated(
         self, passage: Sentence, words: str | None, offer: Offer, base: Offer | None
     ) -> Candidate:
-        phrase = None if missing_figures(words or "", passage.turn.text) else words
+        phrase = None if _adds_a_figure(words or "", passage.turn.text) else words
         if not phrase and isinstance(offer, Candidate):
             phrase = offer.time_phrase
         is_past = not self._plan.planned or getattr(offer, "status", None) == "happened"
@@ -230,6 +243,13 @@ class ModelFinder:
             ]
             for key, choices in zip(self._sought, replies, strict=True)
         }
+
+
+def _adds_a_figure(words: str, source: str) -> bool:
+    """Another language may spell out "the 1st", but a year is the model's own."""
+    added = missing_figures(words, source)
+    is_read = added and is_english(source) and likeliest_language(source) == "en"
+    return bool(is_read) or any(figure[2:] for figure in added)
 
 
 def _wants_a_date(row: Candidate, choice: Choice) -> bool:

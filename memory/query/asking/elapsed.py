@@ -150,7 +150,7 @@ def _as_told(inquiry: Inquiry, text: str, unit: TimeUnit) -> Answer | None:
         return None
     least = min(1, DAYS_IN[unit])
     for event in (m.candidate for m in matches if matches[0].chance - m.chance <= AS_LIKELY):
-        said = (inquiry.finder.length(event) or "", event.predicate, event.quote)
+        said = (inquiry.finder.chosen_words(event) or "", event.predicate, event.quote)
         days = next(filter(None, (_told_days(words, least) for words in said)), None)
         if days or (event.precision == "range" and event.dated == "stated"):
             sql = scope_of([event]).length(days, DAYS_IN[unit])

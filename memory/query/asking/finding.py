@@ -75,8 +75,8 @@ class Finder(Protocol):
     def reason(self, row: Candidate) -> str | None:
         """Why it was chosen or done, in the source's words."""
 
-    def length(self, row: Candidate) -> str | None:
-        """The words for how long it lasted, where they are known apart from the row's."""
+    def chosen_words(self, row: Candidate) -> str | None:
+        """The words that answer, such as a length, where they came with the choice of the row."""
 
     def least_count(self, kind: str, events: Sequence[Candidate]) -> int:
         """A "third visit" means three, even if the first two were never told."""

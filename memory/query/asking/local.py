@@ -165,7 +165,7 @@ class LocalFinder:
     def reason(self, row: Candidate) -> str | None:
         return next((each.reason for each in self._ledger.rows.facts([row.row_id])), None)
 
-    def length(self, row: Candidate) -> str | None:
+    def chosen_words(self, row: Candidate) -> str | None:
         return None
 
     def least_count(self, kind: str, events: Sequence[Candidate]) -> int:

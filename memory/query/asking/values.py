@@ -19,7 +19,7 @@ def value(inquiry: Inquiry, plan: Plan) -> Answer:
     held = inquiry.finder.held_then(plan.about or "")
     if (
         held
-        and _is_left_open(held, rows, day or inquiry.today)
+        and (_is_left_open(held, rows, day or inquiry.today) or _is_past(inquiry, plan, held, day))
         and (item := _item(inquiry, held, plan))
     ):
         return _answer(inquiry, plan, held, scope_of([held]).label(held.row_id, item))
@@ -76,6 +76,13 @@ def _is_left_open(held: Candidate, rows: list[Candidate], day: date) -> bool:
     return is_newest and (start in starts or held.type == "event")
 
 
+def _is_past(inquiry: Inquiry, plan: Plan, held: Candidate, day: date | None) -> bool:
+    """ "While I was at sea" names no day. The model saw today's value, and chose an older."""
+    seen = inquiry.finder.values(plan.about or "")
+    is_known = any(row.type == "fact" and not row.superseded for row in seen)
+    return bool(held.superseded) and is_known and not day
+
+
 def why(inquiry: Inquiry, plan: Plan) -> Answer:
     rows = inquiry.finder.values(plan.events[0])
     for row in rows:
@@ -111,6 +118,10 @@ def _day(inquiry: Inquiry, plan: Plan, rows: list[Candidate]) -> date | None:
 
 def _item(inquiry: Inquiry, row: Candidate, plan: Plan) -> str | None:
     """The words that answer. Where no short answer is sought, all of the row does."""
+    # "Which pill" may be told as "aspirin dose: 75mg".
+    named = inquiry.finder.chosen_words(row) if plan.sought not in (None, "amount") else None
+    if named and set(terms(named)).isdisjoint(terms(row.predicate)):
+        return named
     # "Who is the lead" may be told of the person: "Ada's job is lead".
     if row.kind in ONE_VALUED and not set(terms(row.predicate)) <= set(terms(plan.about or "")):
         return row.predicate
