@@ -25,7 +25,7 @@ def corrected(connection: Connection, mentions: Sequence[Mention]) -> list[Menti
     for mention in mentions:
         by_turn[mention.receipt.turn_id][mention.id] = mention
     retracted = set()
-    for correction in all_corrections(connection):
+    for correction in all_corrections(connection) if mentions else ():
         here = by_turn.get(correction["turn_id"], {})
         meant = max(here.values(), key=lambda mention: _fit(mention, correction), default=None)
         if meant is None or not _fit(meant, correction):

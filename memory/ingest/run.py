@@ -79,9 +79,17 @@ class Run:
                 and not any(self._due())
             ):
                 self._extract(waiting, self.extractor, on_threads, once, again=False)
-                return self.finish()
+                return self.tally.finished() if self._was_uneventful() else self.finish()
         self.extract(only=only)
         return self.finish()
+
+    def _was_uneventful(self) -> bool:
+        """Then there is nothing to tidy, and nothing to note among the runs."""
+        report = self.tally.finished()
+        if not report.ok or report.warnings or report.reasons or batches_out(self.space):
+            return False
+        with self.space.reading() as connection:
+            return bool(self.space.meta["index"]) and not self.space.index.is_behind(connection)
 
     def take_in_each(self, paths: Sequence[Path]) -> None:
         """For standing sources, of which one that is missing is a failure and holds up no other."""

@@ -101,7 +101,8 @@ def store_derived(
         merger.update([], moving)
     merger.update(mentions, old_turns)
     insert(connection, "rejections", [r for each in derived.items() for r in _rejections(*each)])
-    mark_done_or_empty(connection, derived)
+    done = set() if replaced else {mention.receipt.session_id for mention in mentions}
+    mark_done_or_empty(connection, derived.keys() - done)
 
 
 def _turns_that_move(connection: Connection, mentions: Sequence[Mention]) -> set[str]:

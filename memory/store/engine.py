@@ -17,6 +17,10 @@ _CONFIG: dict[str, Any] = {
     # It would spill a space's text into the current folder.
     "temp_directory": "",
     "autoinstall_known_extensions": False,
+    # To read one turn, it would unpack the two thousand beside it.
+    "disabled_compression_methods": "zstd",
+    # These cost a live agent's small queries more than they save the large ones.
+    "disabled_optimizers": "common_subexpressions,compressed_materialization,statistics_propagation",
 }
 # A checkpoint compresses a table's last group of rows anew, so the groups are small.
 _LAYOUT = "BLOCK_SIZE 16384, ROW_GROUP_SIZE 2048"

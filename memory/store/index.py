@@ -166,8 +166,11 @@ class Index:
             for name, some in entries.items():
                 backlog.queue(connection, name, some)
 
+    def is_behind(self, connection: Connection) -> bool:
+        return count_rows(connection, "backlog") > MOST_WAITING
+
     def is_untidy(self, connection: Connection) -> bool:
-        return count_rows(connection, "backlog") > MOST_WAITING or self._is_unswept(connection)
+        return self.is_behind(connection) or self._is_unswept(connection)
 
     def tidy(self, connection: Connection) -> None:
         self._write(connection, {})

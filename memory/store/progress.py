@@ -1,6 +1,7 @@
 """How far each session has been stored, extracted and indexed."""
 
 from collections.abc import Collection, Iterable, Sequence
+from operator import itemgetter
 from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
@@ -44,8 +45,8 @@ _MARK_EMPTY = """
 
 def grow_sessions(connection: Connection, records: Sequence[Record]) -> None:
     """Note that sessions, known or new, have turns that wait."""
-    for statement in (_GROW, _OPEN):
-        execute_over(connection, statement, records)
+    if execute_over(connection, _GROW, records) < len(records):
+        execute_over(connection, _OPEN, records)
 
 
 def read_waiting(connection: Connection, again_with: tuple[str, str] | None) -> dict[str, int]:
@@ -66,7 +67,9 @@ def read_extracted(connection: Connection) -> dict[str, int]:
 
 
 def read_progress(connection: Connection, ids: Iterable[str]) -> list[dict[str, Any]]:
-    return fetch(connection, f"FROM sessions WHERE {among('id', ids)} ORDER BY id")
+    columns = "id, own_id, revision, extracted_to, indexed_to"
+    found = fetch(connection, f"SELECT {columns} FROM sessions WHERE {among('id', ids)}")
+    return sorted(found, key=itemgetter("id"))
 
 
 def settle_sessions(connection: Connection, records: Sequence[Record]) -> None:
@@ -74,4 +77,5 @@ def settle_sessions(connection: Connection, records: Sequence[Record]) -> None:
 
 
 def mark_done_or_empty(connection: Connection, ids: Collection[str]) -> None:
-    connection.execute(_MARK_EMPTY.format(told=among("session_id", ids), own=among("id", ids)))
+    if ids:
+        connection.execute(_MARK_EMPTY.format(told=among("session_id", ids), own=among("id", ids)))

@@ -28,13 +28,14 @@ def quoted(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def execute_over(connection: DuckDBPyConnection, sql: str, records: Sequence[Record]) -> None:
-    """Run a statement that reads `records` as the table `batch`."""
+def execute_over(connection: DuckDBPyConnection, sql: str, records: Sequence[Record]) -> int:
+    """Run a statement that reads `records` as the table `batch`. How many rows did it change?"""
     import pyarrow
 
-    if records:
-        batch = pyarrow.Table.from_pylist(records)  # noqa: F841 - DuckDB finds it by its name
-        connection.execute(sql)
+    if not records:
+        return 0
+    batch = pyarrow.Table.from_pylist(records)  # noqa: F841 - DuckDB finds it by its name
+    return int(connection.execute(sql).fetchall()[0][0])
 
 
 def insert(connection: DuckDBPyConnection, table: str, records: Sequence[Record]) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta, timezone
+from operator import itemgetter
 from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection as Connection
@@ -20,7 +21,7 @@ WITH_PROJECT = "turns LEFT JOIN (SELECT id AS session_id, project FROM sessions)
 _TURNS = f"""
     SELECT id, session_id, position, role, name, said_at, wall_time, utc_offset, text, project,
         work
-    FROM {WITH_PROJECT} WHERE {{}} ORDER BY session_id, position
+    FROM {WITH_PROJECT} WHERE {{}}
 """
 
 
@@ -74,7 +75,7 @@ def in_zone(moment: datetime | None, zone: ZoneInfo) -> datetime | None:
 
 def _fetch(connection: Connection, test: str, zone: ZoneInfo | None = None) -> list[Turn]:
     zone = zone or ZoneInfo(read_meta(connection)["timezone"])
-    rows = connection.execute(_TURNS.format(test)).fetchall()
+    rows = sorted(connection.execute(_TURNS.format(test)).fetchall(), key=itemgetter(1, 2))
     return [
         Turn(
             id_,
