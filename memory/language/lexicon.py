@@ -4,7 +4,7 @@ import tomllib
 from functools import cache, lru_cache
 from importlib.resources import files
 
-import lemminflect
+from yester.language.dictionary import lemmas, past_tenses
 
 _CACHED_WORDS = 100_000
 _RARE = 0.7
@@ -23,7 +23,7 @@ def words(name: str) -> frozenset[str]:
 @lru_cache(_CACHED_WORDS)
 def readings(word: str) -> dict[str, str]:
     """The lower-case word's base form under each part of speech that it can be."""
-    return {tag: forms[0] for tag, forms in lemminflect.getAllLemmas(word).items()}
+    return {tag: forms[0] for tag, forms in lemmas(word).items()}
 
 
 @lru_cache(_CACHED_WORDS)
@@ -45,7 +45,7 @@ def is_past(word: str) -> bool:
 def past_tense(word: str) -> str | None:
     """None unless the lower-case word can be a verb."""
     verb = readings(word).get("VERB")
-    return verb and next(iter(lemminflect.getInflection(verb, "VBD")), None)
+    return verb and next(iter(past_tenses(verb)), None)
 
 
 @lru_cache(_CACHED_WORDS)

@@ -36,6 +36,12 @@ def run_each(run: Callable[[Input], Output], inputs: Sequence[Input]) -> list[Ou
     return list(_threads(os.getpid()).map(run, inputs) if inputs[1:] else map(run, inputs))
 
 
+def meanwhile(work: Callable[[], Output]) -> Callable[[], Output]:
+    """Starts it on a spare thread. If none has taken it up, whoever wants its result does it."""
+    future = _threads(os.getpid()).submit(work)
+    return lambda: work() if future.cancel() else future.result()
+
+
 def encodable(text: str) -> str:
     """JSON can spell half a surrogate pair, which a tokeniser refuses."""
     return text.encode(errors="replace").decode()

@@ -20,7 +20,9 @@ _CONFIG: dict[str, Any] = {
     # To read one turn, it would unpack the two thousand beside it.
     "disabled_compression_methods": "zstd",
     # These cost a live agent's small queries more than they save the large ones.
-    "disabled_optimizers": "common_subexpressions,compressed_materialization,statistics_propagation",
+    "disabled_optimizers": ",".join(
+        ("common_subexpressions", "compressed_materialization", "statistics_propagation")
+    ),
 }
 # A checkpoint compresses a table's last group of rows anew, so the groups are small.
 _LAYOUT = "BLOCK_SIZE 16384, ROW_GROUP_SIZE 2048"

@@ -7,12 +7,12 @@ from functools import lru_cache
 from math import log
 from typing import Any, Self
 
-import lemminflect
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from yester.language.dictionary import inflections
 from yester.language.lexicon import readings
 from yester.language.stems import stems
 from yester.language.terms import plain_words
@@ -105,7 +105,7 @@ def forms(word: str) -> frozenset[str]:
         form
         for tag, base in readings(word).items()
         if tag in ("VERB", "NOUN")
-        for spellings in lemminflect.getAllInflections(base, upos=tag).values()
+        for spellings in inflections(base, tag).values()
         for form in spellings
     ]
     return frozenset(stems([word, *inflected]))

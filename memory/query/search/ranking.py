@@ -1,10 +1,12 @@
 """Scores every turn and row for a query. A score is a weighted sum of plain signs."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from yester.models.embedding import Embedder
+from yester.models.runtime import meanwhile
 from yester.query.search.archive import NOWHERE, Archive
 from yester.query.search.queries import Query
 
@@ -32,6 +34,9 @@ class Ranking:
 
 def rank(archive: Archive, query: Query, embedder: Embedder) -> Ranking:
     ledger, is_reply = archive.ledger, ~archive.is_persons
+    stems = {word.text: word.stems for word in query.words}
+    seek_replies = partial(archive.assistant_turns.scores, archive, stems)
+    of_replies = meanwhile(seek_replies) if stems and archive.has_replies else None
     vector = query.vector(embedder)
     of_tellings, meaning = ledger.closeness(vector), archive.closeness(vector)
     words, nearby = _words(archive, query)
@@ -58,9 +63,8 @@ def rank(archive: Archive, query: Query, embedder: Embedder) -> Ranking:
         scores += SAID_IN_PERIOD * said
         scores[ledger.turn[happened]] += HAPPENED_IN_PERIOD
         for_rows += HAPPENED_IN_PERIOD / MEANING * happened
-    if query.words and archive.has_replies:
-        found = archive.assistant_turns.scores(archive, {w.text: w.stems for w in query.words})
-        scores += WORDS_OF_A_REPLY * _scaled(found) * is_reply
+    if of_replies:
+        scores += WORDS_OF_A_REPLY * _scaled(of_replies()) * is_reply
     scores[~archive.visible], for_rows[~ledger.visible] = -np.inf, -np.inf
     return Ranking(scores, for_rows)
 
