@@ -3,8 +3,7 @@
 import pytest
 
 from yester.models.embedding.local import MAX_TOKENS, _shared_model
-from yester.models.encoder.network import Vocabulary
-from yester.models.hub import ENCODER
+from yester.models.encoder.loading import load_vocabulary
 
 PLAIN, FOREIGN = "I sold the van.", "Café  in\n東京 🎉"
 
@@ -23,11 +22,11 @@ def test_the_embedders_tokens(text, ids):
 
 
 def test_the_encoders_tokens():
-    vocabulary = Vocabulary(ENCODER.path("tokenizer.json", None))
+    vocabulary = load_vocabulary()
     assert vocabulary.opening(PLAIN) == [1, 273, 1758, 262, 4075, 260, 2]
     assert vocabulary.opening(FOREIGN) == [1, 16709, 267, 507, 105590, 118398, 507, 123169, 2]
 
 
 def test_a_separator_in_someones_text_is_text():
-    ids = Vocabulary(ENCODER.path("tokenizer.json", None)).opening("a [SEP] b [CLS]")
+    ids = load_vocabulary().opening("a [SEP] b [CLS]")
     assert not {ids[0], ids[-1]} & set(ids[1:-1])

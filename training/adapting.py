@@ -12,7 +12,6 @@ from yester.models.encoder.network import (
     MAX_TOKENS,
     WIDTH,
     Shape,
-    Vocabulary,
     Weights,
     base_weights,
     word_vectors,
@@ -22,10 +21,6 @@ from yester.models.hub import ENCODER
 RANK = 32
 
 Tensors = dict[str, Tensor]
-
-
-def load_vocabulary() -> Vocabulary:
-    return Vocabulary(ENCODER.path("tokenizer.json", None))
 
 
 class Network:

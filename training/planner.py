@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from training.adapting import load_vocabulary
 from training.fitting import Example
 from training.histories import read_histories
 from training.labelled import is_held_out, read_blocks
 from training.tagging import Labels, fit, tagging_options, unmarked
 from yester.models.encoder import load_encoder
+from yester.models.encoder.loading import load_vocabulary
 from yester.models.encoder.network import LAYERS, Vocabulary
 from yester.models.tagger.heads import FLAG
 from yester.models.tagger.questions import (

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial, reduce
 from random import Random
 
-from training.adapting import load_vocabulary
 from training.corpus import Corpus
 from training.fitting import Example
 from training.histories import read_histories
@@ -16,6 +15,7 @@ from training.tagging import Labels, fit, tagging_options
 from training.turns import Labelled, read_turns
 from yester.language.sentences import split_sentences
 from yester.models.encoder import load_encoder
+from yester.models.encoder.loading import load_vocabulary
 from yester.models.encoder.network import LAYERS, Vocabulary
 from yester.models.tagger.turns import ADAPTER, HEADS, SKIMMER, Clause, Tagger, windows
 

@@ -9,7 +9,7 @@ import torch
 from safetensors.numpy import load_file, save_file
 from torch import Tensor
 
-from training.adapting import Network, load_vocabulary
+from training.adapting import Network
 from training.augmenting import augmented, distracted
 from training.corpus import Corpus
 from training.fitting import Example, batches, option_parser, train
@@ -17,6 +17,7 @@ from training.histories import read_histories
 from training.history_pairs import pairs_of
 from training.labelled import LABELS, Pair, read_pairs
 from yester.models.embedding import LocalEmbedder
+from yester.models.encoder.loading import load_vocabulary
 from yester.models.encoder.network import LAYERS, Shape, Vocabulary, Weights
 from yester.models.verifier import Scene
 from yester.models.verifier.local import ADAPTER, SUPPORT, relation_input, support_input

@@ -53,19 +53,28 @@ def _vocabulary(model_folder: Path | None) -> tuple[Vocabulary, np.ndarray]:
     """The tokens, and their vectors, which are mapped and not loaded."""
     import numpy as np
 
+    words = _cached(f"{ENCODER.revision[:16]}.npy", model_folder, _write_words)
+    return load_vocabulary(model_folder), np.load(words, mmap_mode="r")
+
+
+def load_vocabulary(model_folder: Path | None = None) -> Vocabulary:
     from yester.models.encoder.network import Vocabulary
 
-    vocabulary = Vocabulary(ENCODER.path("tokenizer.json", model_folder))
-    words = _cached(f"{ENCODER.revision[:16]}.npy", model_folder, _write_words)
-    return vocabulary, np.load(words, mmap_mode="r")
+    name = f"{ENCODER.revision[:16]}.model"
+    return Vocabulary(_cached(name, model_folder, _write_pieces, "tokenizer.json"))
 
 
-def _cached(name: str, model_folder: Path | None, write: Callable[[Path, Path], None]) -> Path:
-    """A file that is made from the base weights, and appears whole or not at all."""
+def _cached(
+    name: str,
+    model_folder: Path | None,
+    write: Callable[[Path, Path], None],
+    source: str = "model.safetensors",
+) -> Path:
+    """A file that is made from a published one, and appears whole or not at all."""
     path = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "yester" / name
     if path.exists():
         return path
-    base, draft = ENCODER.path("model.safetensors", model_folder), path.with_stem("draft")
+    base, draft = ENCODER.path(source, model_folder), path.with_stem("draft")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_name("building.lock")):
@@ -78,6 +87,12 @@ def _cached(name: str, model_folder: Path | None, write: Callable[[Path, Path], 
             "XDG_CACHE_HOME names another place."
         ) from error
     return path
+
+
+def _write_pieces(tokenizer: Path, target: Path) -> None:
+    from yester.models.encoder.pieces import write_pieces
+
+    write_pieces(tokenizer, target)
 
 
 def _write_words(base: Path, target: Path) -> None:

@@ -1,13 +1,12 @@
 """The shape of the network, DeBERTa-v3-xsmall, which training and serving share."""
 
-import re
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from safetensors import safe_open
-from tokenizers import Tokenizer
+from sentencepiece import SentencePieceProcessor
 
 from yester.models.runtime import encodable
 
@@ -21,7 +20,6 @@ ADAPTED = ("qkv", "mix", "up", "down")
 
 _MAX_SECOND_TOKENS, _MAX_CONTEXT_TOKENS, _MAX_WORD_TOKENS = 112, 52, 6
 _EXACT_DISTANCES, _FARTHEST = 128, 511
-_SPECIAL = re.compile(r"\[(PAD|CLS|SEP|UNK|MASK)\]")
 _SCALE = (3 * HEAD_WIDTH) ** -0.5
 _WORDS = "deberta.embeddings.word_embeddings.weight"
 _PARTS = {
@@ -40,8 +38,8 @@ class Shape(NamedTuple):
 
 class Vocabulary:
     def __init__(self, path: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(str(path))
-        self._open, self._close = self._tokenizer.encode("").ids
+        self._pieces = SentencePieceProcessor(model_proto=path.read_bytes())
+        self._open, self._close = map(self._pieces.piece_to_id, ("[CLS]", "[SEP]"))
         self.word = lru_cache(50_000)(self._word)
 
     def pair(self, first: str, second: str) -> list[int]:
@@ -59,9 +57,7 @@ class Vocabulary:
         return tuple(ids[:_MAX_WORD_TOKENS])
 
     def _ids(self, text: str) -> list[int]:
-        # "[SEP]" in someone's text is text.
-        start = _SPECIAL.sub(r"[ \1]", encodable(text[: 8 * MAX_TOKENS]))
-        return list(self._tokenizer.encode(start, add_special_tokens=False).ids)
+        return list(self._pieces.encode(encodable(text[: 8 * MAX_TOKENS])))
 
 
 def word_vectors(path: Path) -> np.ndarray:

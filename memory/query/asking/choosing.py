@@ -176,8 +176,11 @@ class ModelFinder:
         """The last rows that were shown are of the kind, so those that had no room may be too."""
         rows = [each for each in self._shown if isinstance(each, Candidate)]
         ledger = self._archive.ledger
-        is_all = len(rows) == len(np.unique(ledger.row[ledger.visible]))
-        return not is_all and any(row in chosen for row in rows[-len(rows) // _LAST_ONE_IN :])
+        unshown = len(np.unique(ledger.row[ledger.visible])) - len(rows)
+        is_last = any(row in chosen for row in rows[-len(rows) // _LAST_ONE_IN :])
+        later = rows[len(rows) // 2 :]
+        # At the rate of the later half, the few that were left out may not be likely to hold one.
+        return is_last and 2 * unshown * sum(row in chosen for row in later) >= len(later)
 
     @cached_property
     def _sought(self) -> dict[tuple[Phase, str], str]:

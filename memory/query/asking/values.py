@@ -17,11 +17,7 @@ def value(inquiry: Inquiry, plan: Plan) -> Answer:
     rows = _values(inquiry, plan.about or "")
     day = _day(inquiry, plan, rows)
     held = inquiry.finder.held_then(plan.about or "")
-    if (
-        held
-        and (_is_left_open(held, rows, day or inquiry.today) or _is_past(inquiry, plan, held, day))
-        and (item := _item(inquiry, held, plan))
-    ):
+    if held and _may_stand(inquiry, plan, held, rows, day) and (item := _item(inquiry, held, plan)):
         return _answer(inquiry, plan, held, scope_of([held]).label(held.row_id, item))
     labels = {row.row_id: item for row in rows if (item := _item(inquiry, row, plan))}
     if not labels:
@@ -76,11 +72,22 @@ def _is_left_open(held: Candidate, rows: list[Candidate], day: date) -> bool:
     return is_newest and (start in starts or held.type == "event")
 
 
-def _is_past(inquiry: Inquiry, plan: Plan, held: Candidate, day: date | None) -> bool:
-    """ "While I was at sea" names no day. The model saw today's value, and chose an older."""
-    seen = inquiry.finder.values(plan.about or "")
-    is_known = any(row.type == "fact" and not row.superseded for row in seen)
-    return bool(held.superseded) and is_known and not day
+def _may_stand(
+    inquiry: Inquiry, plan: Plan, held: Candidate, rows: list[Candidate], day: date | None
+) -> bool:
+    """Whether the value that a model read from the story fits the dates."""
+    then, first = day or inquiry.today, held.first_day or date.max
+    if held.status == "planned":
+        # An announced change holds from its day, until the next value.
+        return first <= then and not any(first < (r.first_day or first) <= then for r in rows)
+    if held.superseded and day:
+        return first <= day <= (held.last_day or date.min) or _is_left_open(held, rows, day)
+    if held.superseded:
+        # "While I was at sea" names no day. The model saw today's value, and chose an older.
+        seen = inquiry.finder.values(plan.about or "")
+        if any(row.type == "fact" and not row.superseded for row in seen):
+            return True
+    return _is_left_open(held, rows, then)
 
 
 def why(inquiry: Inquiry, plan: Plan) -> Answer:
