@@ -97,6 +97,7 @@ def test_a_denial_that_the_source_lacks_is_rejected():
         ),
         ("Я ходила с Машей в театр.", "ходила с Машей в театр", "ходила в театр (Маша)"),
         ("Ich habe gestern ein Rad gekauft.", "ein Rad gekauft", "kaufte ein Fahrrad"),
+        ("Hab am Montag beim Arzt was abgegeben.", "was abgegeben", "hat Blut abgegeben"),
         ("我昨天把Postgres升级了。", "把Postgres升级了", "Postgres升级完成"),
     ],
 )
@@ -108,6 +109,7 @@ def test_a_row_may_be_made_whole(text, quote, predicate):
     ("text", "predicate"),
     [
         ("Я ходила с Машей в театр.", "ходила в театр с Ольгой"),
+        ("Ich bin am Montag umgezogen.", "ist nach Hamburg umgezogen"),
         ("我昨天把Postgres升级了。", "把Redis升级了"),
         ("I sold the lamp online.", "sold the lamp on eBay"),
     ],

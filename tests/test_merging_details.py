@@ -45,3 +45,18 @@ def test_a_time_in_another_language_counts_from_the_event_named():
     later = mention("05-20", EventRow(**event("заболела", "заболела", "через два дня", **more)))
     events = read_events(merged([told("05-10", "went to the Oslo offsite", "on May 6"), later]))
     assert (str(events[1].span), events[1].time_phrase) == ("2024-05-08", "через два дня")
+
+
+@pytest.mark.parametrize(
+    ("stay", "words", "day"),
+    [
+        ("from May 6 to May 12", "on the second day of the cruise", "2024-05-07"),
+        ("from May 6 to May 12", "on the last night of the cruise", "2024-05-12"),
+        ("from May 6 to May 12", "on the second last day of the cruise", "2024-05-11"),
+        ("on May 6", "on the last night of the cruise", "by 2024-05-20"),
+    ],
+)
+def test_a_day_inside_an_event_needs_its_told_days(stay, words, day):
+    tellings = [told("05-14", "went on the cruise", stay), told("05-20", "lost my hat", words)]
+    spans = {each.predicate: str(each.span) for each in read_events(merged(tellings))}
+    assert spans["lost my hat"] == day

@@ -215,3 +215,53 @@ def test_an_announced_value_waits_for_its_day(helped, scripted):
     tell(helped, "2024-06-10", words)
     scripted.say(planned("value", about="outlay"), choosing("rent"))
     assert helped.ask("Well?", now=NOW).value == "900"
+
+
+def choosing_in_order(*words, **extra):
+    def reply(request):
+        shown = [row for row in json.loads(request.text)["rows"] if not row[1].startswith("said")]
+        numbers = (next(row[0] for row in shown if each in row[2]) for each in words)
+        usual = {"answer": None, "time_words": None} | extra
+        return completion(json.dumps({"chosen": [[{"row": n, **usual} for n in numbers]]}))
+
+    return reply
+
+
+def hear(memory, scripted, day, row):
+    scripted.say(rows(row))
+    tell(memory, day, row["quote"])
+
+
+def test_an_older_value_stands_if_the_model_puts_it_before_todays(helped, scripted):
+    hear(helped, scripted, "2024-06-10", fact("Rent is 950", "rent", "950"))
+    scripted.say(planned("value", about="rent while at the gym"), choosing_in_order("900", "950"))
+    assert helped.ask("Back then?", now=NOW).value == "900"
+    scripted.say(planned("value", about="rent"), choosing_in_order("900"))
+    assert helped.ask("Now?", now=NOW).value == "950"
+
+
+def test_an_announced_change_holds_from_its_day_if_the_model_says_so(helped, scripted):
+    rise = event("I will pay 950 rent on May 1", "pay 950 rent", "on May 1", status="planned")
+    hear(helped, scripted, "2024-04-12", rise)
+    for period, value in (("in June", "950"), ("in March", "900")):
+        plan = planned("value", about="rent", sought="amount", period=period)
+        scripted.say(plan, choosing_in_order("950", "900", answer="950"))
+        assert helped.ask(f"And {period}?", now=NOW).value == value
+
+
+def test_a_thing_may_be_named_in_its_facts_attribute(helped, scripted):
+    hear(helped, scripted, "2024-06-10", fact("My aspirin dose is 75mg", "aspirin dose", "75mg"))
+    plan = planned("value", about="my pill", sought="which")
+    scripted.say(plan, choosing_in_order("75mg", answer="aspirin"))
+    assert helped.ask("Well?", now=NOW).value == "aspirin"
+
+
+def test_what_has_ended_began_as_planned(helped, scripted):
+    scripted.say(planned("duration", events=["my stay"]), choosing(None, "fly to Oslo", "quit"))
+    assert helped.ask("Well?", now=NOW).value == 32
+
+
+def test_a_period_that_only_the_story_dates_is_left_to_the_model(helped, scripted):
+    scripted.say(planned("count", about="gym news", period="this past season"), choosing("gym"))
+    assert helped.ask("Well?", now=NOW).value == 2
+    assert "gym news (this past season)" in scripted.requests[-1].text

@@ -141,9 +141,6 @@ def event(*words: int) -> int:
     return len(words)
 
 
-value("ANY_WORDS", *("EVENT_WORD " * n for n in range(1, _LONGEST_EVENT_WORDS + 1)))(event)
-
-
 @rule("ANCHORED", "AMOUNT DIRECTION EVENT")
 def event_offset(_: Vantage, amount: Amount, sign: int, words: int) -> Period:
     raise UnanchoredError(lambda base: shifted(base, amount, sign), words)
@@ -196,7 +193,7 @@ def off_plan(_: Vantage, amount: Amount, sign: int) -> Period:
     raise UnanchoredError(lambda base: shifted(base, exact, sign), is_of_plan=True)
 
 
-@rule("LEANING", "AMOUNT THAN _ANY_WORDS")
+@rule("LEANING", "AMOUNT THAN _EVENT")
 def off_what_was_meant(context: Vantage, amount: Amount, sign: int) -> Period:
     return off_plan(context, amount, sign)
 
