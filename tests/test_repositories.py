@@ -4,6 +4,7 @@ import pytest
 from chats import write
 from test_work import log
 
+from yester import Memory
 from yester.formats import read_files
 from yester.formats.repositories import projects_at
 
@@ -50,6 +51,14 @@ def test_a_worktree_is_stored_under_what_another_log_shows(memory, tmp_path):
     assert [project for [project] in memory.sql("SELECT project FROM sessions").rows] == [
         "tern"
     ] * 2
+
+
+def test_an_excluded_folder_stays_out_though_it_joins_a_repository(home, tmp_path):
+    home.mkdir(exist_ok=True)
+    (home / "yester.toml").write_text('exclude_projects = ["diary"]')
+    memory = Memory(timezone="UTC")
+    memory.consolidate(write_folders(tmp_path, {"/src/tern": [], "/src/tern/diary": []}))
+    assert memory.sql("SELECT count(*) FROM sessions").rows[0][0] == 1
 
 
 def test_a_folder_of_repositories_is_none_itself(tmp_path):

@@ -79,7 +79,8 @@ def _read_file(
         if isinstance(item, Session) and item.format == gemini.FORMAT:
             item = replace(item, project=_noted_project(path))
         elif isinstance(item, Session):
-            item = replace(item, project=repositories.project(path, item.project))
+            project = repositories.project(path, item.project)
+            item = replace(item, project=project, folder=item.project)
         yield item
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
+from yester.ingest.redaction import redact
 from yester.ingest.sources import Batch
 from yester.ingest.tally import Tally
 
@@ -17,8 +18,10 @@ def without_excluded(
     excluded: set[str] = set()
     for batch in batches:
         for at, session in enumerate(batch.sessions):
-            if is_excluded(session.project, patterns):
-                batch.sessions[at] = replace(session, is_for_labels=True)
+            # An excluded folder stays out, whichever repository it belongs to.
+            names = session.project, redact(session.given.folder or "")
+            if project := next((each for each in names if is_excluded(each, patterns)), None):
+                batch.sessions[at] = replace(session, project=project, is_for_labels=True)
                 excluded.add(session.id)
                 tally.warn([EXCLUDED])
         # Such a file is not marked as read, so it comes in once its project is allowed.

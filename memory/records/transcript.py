@@ -34,6 +34,8 @@ class Session:
     project: str | None = None
     metadata: str | None = None
     """The caller's own labels, as a JSON object."""
+    folder: str | None = None
+    """The project that its folder alone would give, which may be a part of a repository."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -184,7 +184,9 @@ def _with_whole_subject(turn: Turn, clause: "Clause") -> "Clause":
         return clause
     if subject and end < clause.deed:
         return clause._replace(roles=clause.roles | {"subject": [(start, subject[0][1])]})
-    return clause._replace(deed=start) if clause.kind == "happened" else clause
+    # Before a plan's deed, "planning to" is no thing, and "my dentist" is.
+    is_thing = clause.kind == "happened" or (not subject and _POSSESSIVE.match(lead.lstrip()))
+    return clause._replace(deed=start) if is_thing else clause
 
 
 def _with_whole_value(turn: Turn, clause: "Clause") -> "Clause":
