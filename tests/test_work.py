@@ -305,6 +305,8 @@ def test_init_reads_what_is_confirmed_and_prints_lines_that_work(user, home, tmp
         ("Added the same retry logic to both handlers", None),
         ("Added `retry()` to both upload handlers", "Added `retry()` to both upload handlers"),
         ("The page now shows upload progress bars", None),
+        ("Updated the plan to use a retry queue", None),
+        ("- `TOKEN` variable passing the generated upload key", None),
         ("Line 12: Changed the default retry count", None),
         ("Filed as a medium priority upload ticket", None),
         ("Main had renamed the upload retry queue", None),

@@ -1,6 +1,7 @@
 """A sentence of an agent's report as a row that stands alone, judged by its grammar."""
 
 import re
+from itertools import pairwise
 
 from yester.language.lexicon import is_past, readings, words
 from yester.language.terms import content_words, plain_words
@@ -17,7 +18,9 @@ _GOES_ON = re.compile(r"^(?:Also|And),? (\w)")
 _IDENTIFIER = re.compile(r"`|\w[_./]\w|[a-z][A-Z]|#\d|\B--\w")
 _HEADLESS = re.compile(r'Lines? \d[\d-]*:|\w+ed (?:as |to ")')
 """Of "Line 7: …" and "Filed as …", one must be told which file, and what."""
-_ONE_NOUN = re.compile(r"The \w+ (?:now|no longer|\w+ly) ")
+_ONE_NOUN = re.compile(r"The [a-z]+ (?:now|no longer|\w+ly) ")
+_OF_A_PLAN = re.compile(r"\b(?:updated|revised|written|wrote) the plan\b", re.IGNORECASE)
+"""What is changed in a plan is only proposed."""
 _BEFORE_A_VERB = {"that", "which", "to", "it", "now", "also"}
 
 
@@ -34,6 +37,7 @@ def deed_in(text: str, start: int, end: int) -> str | None:
         or is_cut
         or _is_left_open(prose)
         or leans(deed)
+        or _OF_A_PLAN.search(deed)
         or _is_background(plain_words(prose))
         or (_ITEM.match(text, line) and not _tells_a_change(plain_words(prose)))
     ):
@@ -43,7 +47,7 @@ def deed_in(text: str, start: int, end: int) -> str | None:
 
 def leans(deed: str) -> bool:
     """Whether it needs the talk around it, as "updated both methods" and "the code now…" do."""
-    if _HEADLESS.match(deed) or (_ONE_NOUN.match(deed) and not _IDENTIFIER.search(deed)):
+    if _HEADLESS.match(deed) or _ONE_NOUN.match(deed):
         return True
     said = plain_words(_ASIDE.sub("", deed))
     return not (words("comparing").isdisjoint(said) or _IDENTIFIER.search(deed))
@@ -70,4 +74,5 @@ def _is_left_open(prose: str) -> bool:
 
 def _tells_a_change(said: list[str]) -> bool:
     """It has a verb in the past, or says what is so now or no longer."""
-    return any(is_past(w) or w in words("same_in_past") or w in ("now", "longer") for w in said)
+    verbs = (w for before, w in pairwise(["", *said]) if before not in words("determiner"))
+    return any(is_past(w) or w in words("same_in_past") or w in ("now", "longer") for w in verbs)

@@ -65,7 +65,9 @@ def may_tell(turns: Sequence[Turn], at: int) -> bool:
 def _is_vague(row: EventRow) -> bool:
     """ "Merged the other PR" is an aside to the agent, and no news to anyone else."""
     is_aside = row.subject != "assistant" and not row.time_phrase
-    return is_aside and leans(f"{row.subject} {row.predicate}")
+    # What is said to be so now, of a thing, describes the code.
+    describes = row.subject != "user" and row.predicate.startswith(("is ", "are "))
+    return is_aside and (describes or leans(f"{row.subject} {row.predicate}"))
 
 
 def _is_agents(turn: Turn) -> bool:
