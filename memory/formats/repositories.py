@@ -55,7 +55,7 @@ class Repositories:
         for file in self._files:
             # The reader says what is wrong with a file.
             with suppress(OSError):
-                if file.suffix == ".jsonl" and file.is_file():
+                if file.suffix.lower() == ".jsonl" and file.is_file():
                     self._skim(file)
         groups = {path: {path} for path in self._folders}
         for one, other in sorted(self._links()):
