@@ -5,7 +5,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from yester.models.encoder.network import (
-    ADAPTED,
     EPSILON,
     HEAD_WIDTH,
     HEADS,
@@ -19,6 +18,8 @@ from yester.models.encoder.network import (
 from yester.models.hub import ENCODER
 
 RANK = 32
+ADAPTED = ("qkv", "mix", "up", "down")
+"""The linear maps of a layer. The adapter adds a matrix of low rank to each."""
 
 Tensors = dict[str, Tensor]
 

@@ -15,8 +15,6 @@ Weights = dict[str, np.ndarray]
 LAYERS, WIDTH, HEADS, HEAD_WIDTH = 12, 384, 6, 64
 EPSILON = 1e-7
 MAX_TOKENS = 256
-ADAPTED = ("qkv", "mix", "up", "down")
-"""The linear maps of a layer. The adapter adds a matrix of low rank to each."""
 
 _MAX_SECOND_TOKENS, _MAX_CONTEXT_TOKENS, _MAX_WORD_TOKENS = 112, 52, 6
 _EXACT_DISTANCES, _FARTHEST = 128, 511
