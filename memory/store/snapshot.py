@@ -13,7 +13,8 @@ _TURNS = f"""
         coalesce(name, role) AS speaker, {EMBEDDED} AS is_persons,
         coalesce(timezone('UTC', said_at) + to_seconds(utc_offset), said_at::TIMESTAMP)::DATE
             AS said_on,
-        rtrim(text).ends_with('?') AS asks,
+        -- Trimming reads the whole text.
+        if(text.ends_with(' '), rtrim(text).ends_with('?'), text.ends_with('?')) AS asks,
         -- The size of the turn's line in a context, where each line break gains a space.
         length(text) + strlen(text) - strlen(replace(text, chr(10), ''))
             + length(coalesce(name, role)) + 3 AS size
