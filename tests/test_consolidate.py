@@ -77,7 +77,7 @@ def test_only_what_is_new_is_processed(memory, tmp_path):
 def test_unchanged_files_are_not_read(memory, tmp_path, monkeypatch):
     path = write(tmp_path / "a.jsonl", GRADUATED)
     memory.consolidate(path)
-    monkeypatch.setattr("yester.ingest.sources.read_file", None)
+    monkeypatch.setattr("yester.ingest.sources.reader_of", lambda _: None)
     assert memory.consolidate(path).skipped == 1
 
 

@@ -235,7 +235,7 @@ def test_a_killed_schedule_leaves_no_process_and_the_next_run_runs(scripted, hom
         def states():
             return {each["state_type"] for each in second.read("flow_runs")} - {"SCHEDULED"}
 
-        wait_for(lambda: not states() & {"PENDING", "RUNNING"} and len(states()) > 1)
+        wait_for(lambda: len(now := states()) > 1 and not now & {"PENDING", "RUNNING"})
         assert states() == {"CRASHED", "COMPLETED"}
         assert Memory(space="work").last_consolidated
         kill_and_see_all_end(second, signal.SIGHUP)

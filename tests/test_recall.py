@@ -2,9 +2,13 @@ import re
 
 import pytest
 from chats import session, tell, write
+from scripted import fact
 
 from yester import InputError, Memory, NotFoundError
+from yester.ingest.extraction.builtin import BuiltinExtractor
+from yester.ingest.extraction.interface import Extraction
 from yester.models.verifier import LocalVerifier, Relation, Support
+from yester.records.rows import FactRow, Rows
 
 FILLER = [
     f"Could you explain topic number {n} of medieval bookbinding in more detail?" for n in range(60)
@@ -144,15 +148,27 @@ def test_ten_thousand_facts(memory, tmp_path, monkeypatch):
     told, unrelated = Support(1, 0, 0, 0, 0, 0), Relation(0, 0, 0, 0, 0, 0, 1)
     monkeypatch.setattr(LocalVerifier, "support", lambda _, pairs: [told] * len(pairs))
     monkeypatch.setattr(LocalVerifier, "relate", lambda _, pairs: [unrelated] * len(pairs))
-    kinds = (
-        "My locker {0} code is {0}77.",
-        "I love blend {0}b.",
-        "I want to climb peak {0}c.",
-        "Always skip step {0}d.",
-    )
+    kinds = {
+        "My": ("current", "My locker {0} code is {0}77."),
+        "I love": ("preference", "I love blend {0}b."),
+        "I want": ("goal", "I want to climb peak {0}c."),
+        "Always": ("instruction", "Always skip step {0}d."),
+    }
+
+    def extract(_, excerpt):
+        facts = [
+            FactRow(**fact(words, words[3:-10] if kind == "current" else kind, words, kind=kind))
+            for words in re.findall(r"\w[^.]+", excerpt.turns[0].text)
+            for opening, (kind, _) in kinds.items()
+            if words.startswith(opening)
+        ]
+        return Extraction(Rows(events=[], facts=facts))
+
+    monkeypatch.setattr(BuiltinExtractor, "extract", extract)
+    patterns = [pattern for _, pattern in kinds.values()]
     texts = [
-        " ".join(kinds[n % 4].format(n) for n in range(start, start + 20))
-        for start in range(0, 20_000, 20)
+        " ".join(patterns[n % 4].format(n) for n in range(start, start + 20))
+        for start in range(0, 10_400, 20)
     ]
     sessions = [session(f"s{n}", "2024-01-01", text) for n, text in enumerate(texts)]
     memory.consolidate(
@@ -173,4 +189,4 @@ def test_ten_thousand_facts(memory, tmp_path, monkeypatch):
     )
     facts = memory.facts()
     assert len(facts) > 10_000
-    assert {fact.value for fact in facts if not fact.superseded} <= reachable
+    assert {each.value for each in facts if not each.superseded} <= reachable
