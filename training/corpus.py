@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
-from yester.formats import Problem, find_files, read_file
+from yester.formats import Problem, find_files, read_files
 from yester.models.verifier import Scene
 from yester.records.transcript import Message, Turn
 
@@ -45,7 +45,7 @@ def _sessions(source: Path) -> Iterator[tuple[Message, ...]]:
     if tarfile.is_tarfile(source):
         with tarfile.open(source) as archive, tempfile.TemporaryDirectory() as folder:
             archive.extractall(folder, filter="data")
-            for item in (item for path in find_files([folder]) for item in read_file(path)):
+            for item in (item for path in find_files([folder]) for item in read_files([path])):
                 if not isinstance(item, Problem):
                     yield item.messages
         return
