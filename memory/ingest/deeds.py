@@ -29,7 +29,8 @@ def deed_in(text: str, start: int, end: int) -> str | None:
     sentence, line = text[start:end], text.rfind("\n", 0, start) + 1
     deed = _MARKUP.sub("", _LINK.sub(r"\1", sentence)).strip()
     prose = _ASIDE.sub("", CODE.sub("widget", deed))
-    is_cut = sentence.rstrip("* ").endswith(":") and not _ends_in_a_noun(plain_words(prose))
+    said = plain_words(prose)
+    is_cut = sentence.rstrip("* ").endswith(":") and not _ends_in_a_noun(said)
     if (
         len(content_words(deed)) < FEWEST_WORDS
         or len(deed) > _LONGEST
@@ -38,8 +39,8 @@ def deed_in(text: str, start: int, end: int) -> str | None:
         or _is_left_open(prose)
         or leans(deed)
         or _OF_A_PLAN.search(deed)
-        or _is_background(plain_words(prose))
-        or (_ITEM.match(text, line) and not _tells_a_change(plain_words(prose)))
+        or _is_background(said)
+        or (_ITEM.match(text, line) and not _tells_a_change(said))
     ):
         return None
     return _GOES_ON.sub(lambda found: found[1].upper(), deed)

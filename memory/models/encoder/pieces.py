@@ -1,4 +1,4 @@
-"""Writes the tokeniser's file as SentencePiece has it, which loads in a fifth of the memory."""
+"""Writes the tokeniser's file as SentencePiece has it, which loads in far less memory."""
 
 import base64
 import json
