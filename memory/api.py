@@ -16,6 +16,7 @@ from yester.query.asking.operations import Questions
 from yester.query.asking.plans import Operation, Pick, TimeUnit
 from yester.query.notes.models import Brief, Note, Section, Topic
 from yester.query.recall import evidence
+from yester.query.warming import warm_for_ask
 from yester.records.report import OnProgress, Report, no_progress
 from yester.records.results import (
     Answer,
@@ -203,6 +204,7 @@ class Memory:
 
     def ask(self, question: str, *, now: Moment | None = None, **only: Unpack[Filter]) -> Answer:
         """With a model named, that model plans the question and chooses among the rows."""
+        warm_for_ask(self._resources)
         from yester.query.focusing import focused
 
         resources, question = focused(self._narrowed(only), question)

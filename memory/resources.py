@@ -48,6 +48,11 @@ class Resources:
             self._kept[make] = make(self)
         return cast(T, self._kept[make])
 
+    def is_first(self, use: object) -> bool:
+        """True only once for each."""
+        mark = object()
+        return self._kept.setdefault(use, mark) is mark
+
     def moment(self, now: Moment | None) -> datetime:
         """In the space's zone."""
         zone = self.space.timezone

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+from yester.store import Write
 from yester.store.backlog import TABLES
 
 YESTER = [sys.executable, "-m", "yester"]
@@ -37,7 +38,7 @@ def contents(memory):
     found = {"events": memory.timeline(), "facts": memory.facts()}
     for view in ("turns", "sessions", "rejections"):
         found[view] = sorted(map(repr, memory.sql(f"FROM {view}").rows))
-    with memory._space.writing(only_adds=True) as connection:
+    with memory._space.writing(Write.ADDS) as connection:
         memory._space.index.tidy(connection)
     for name in TABLES:
         with memory._space.index.opened(name) as table:

@@ -5,11 +5,13 @@ import random
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from chats import chat, files_with, session, unpacked, write
 
 from yester import Memory
+from yester.ingest import jobs
 from yester.query.search import archive
 from yester.store import index
 from yester.store.tables import among, fetch
@@ -135,3 +137,44 @@ def test_models_are_not_loaded_under_the_lock(memory, monkeypatch):
     monkeypatch.setattr(restarted._space, "locked_for_steps", pytest.fail)
     assert restarted.add(**sent).turns == 0
     assert restarted.add(chat(*SAID[1][1:])).done == 1
+
+
+@pytest.mark.parametrize("is_acknowledged", [False, True])
+def test_readers_wait_for_each_other_only_for_what_was_acknowledged(
+    memory, tmp_path, is_acknowledged
+):
+    memory.add(chat(*SAID[0][1:]))
+    memory.recall("the studio")
+    run = Memory().start_run("consolidate")
+    run.take_in_each([write(tmp_path / "a.jsonl", session("a", "2024-03-05", *SAID[1][1:]))])
+    run.extract()
+    if is_acknowledged:
+        run.finish()
+    with ThreadPoolExecutor(1) as other:
+        # As a thread does that is catching up.
+        with memory._space._kept.lock:
+            context = other.submit(memory.recall, "the van", timeline=False)
+            wait([context], timeout=1 if is_acknowledged else 60)
+            assert context.done() != is_acknowledged
+        assert ("sold the van" in context.result().text) == is_acknowledged
+    assert "sold the van" in memory.recall("the van").text
+
+
+def test_a_small_add_counts_as_acknowledged(memory):
+    for _, *texts in SAID[:2]:
+        before = memory._space.generation
+        memory.add(chat(*texts))
+    assert memory._space.generation[:8] == before[:8]
+    assert memory._space.generation[8:16] != before[8:16]
+
+
+@pytest.mark.parametrize(("clock", "readings"), [("23:30:00", 1), ("23:30:00-08:00", 2)])
+def test_what_is_extracted_ahead_is_used_only_if_the_record_agrees(
+    memory, monkeypatch, clock, readings
+):
+    memory.add(chat(*SAID[0][1:]), said_at="2024-03-02T12:00:00", session_id="a")
+    read, original = [], jobs.derive
+    monkeypatch.setattr(jobs, "derive", lambda *given: read.append(1) or original(*given))
+    memory.add(chat(*SAID[1][1:]), said_at=f"2024-03-05T{clock}", session_id="a")
+    assert [str(each.span) for each in memory.timeline(about="van")] == ["2024-03-04"]
+    assert len(read) == readings

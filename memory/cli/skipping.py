@@ -1,7 +1,8 @@
-"""Keeps a command from importing what LanceDB 0.42 needs only for a remote catalogue.
+"""Keeps a command from importing what LanceDB 0.42 is slowest to load, and does not need here.
 
-That client takes longer to import than all else that a command loads. Only yester's own process
-may do without it: a program that imports yester may well use such a catalogue.
+That is the client of a remote catalogue, and on Python 3.11 a check of each method's signature,
+which it drops itself from 3.12 on. Only yester's own process may do without them: a program that
+imports yester may well use either.
 """
 
 import sys
@@ -31,3 +32,6 @@ def _placeholder(name: str) -> type:
 
 def skip_unused_imports() -> None:
     sys.meta_path.insert(0, _EmptyModules())
+    unchecked = ModuleType("overrides")
+    vars(unchecked).update(EnforceOverrides=_placeholder("EnforceOverrides"), override=lambda f: f)
+    sys.modules.setdefault("overrides", unchecked)

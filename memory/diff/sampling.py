@@ -43,5 +43,7 @@ def from_files(
 def from_space(space: Space, count: int) -> list[Job]:
     """Ids are hashes, so the first few are a fair draw, and the same one each time."""
     with space.reading() as connection:
-        jobs = read_jobs(connection, first_session_ids(connection, count), again=True)
+        jobs = read_jobs(
+            connection, first_session_ids(connection, count), space.timezone, again=True
+        )
     return [replace(job, indexed_to=_NOTHING_TO_INDEX) for job in jobs]

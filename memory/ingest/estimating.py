@@ -33,7 +33,7 @@ def new_excerpts(
 def stored_excerpts(space: Space, sessions: dict[str, int], *, again: bool) -> Iterator[Excerpt]:
     for ids in batches(sessions):
         with space.reading() as connection:
-            jobs = read_jobs(connection, ids, again=again)
+            jobs = read_jobs(connection, ids, space.timezone, again=again)
         yield from (job.excerpt for job in jobs)
 
 

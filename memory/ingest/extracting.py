@@ -10,7 +10,7 @@ from yester.ingest.jobs import Job, Outcome, Spread, Worker
 from yester.ingest.tally import Tally
 from yester.ingest.writing import commit, read_jobs, state_of
 from yester.records.report import OnProgress, Progress, Report
-from yester.store import Space
+from yester.store import Space, Write
 from yester.store.failures import mark_failed
 from yester.store.forgotten import forgotten_among
 from yester.store.index import load_library
@@ -127,7 +127,7 @@ def _note_failures(space: Space, outcomes: Sequence[Outcome]) -> list[Outcome]:
     """For sessions of which not even the turns can go into the index."""
     if not outcomes:
         return []
-    with space.writing(only_adds=True) as connection:
+    with space.writing(Write.INTERIM) as connection:
         return [
             each
             for each in outcomes
@@ -137,7 +137,7 @@ def _note_failures(space: Space, outcomes: Sequence[Outcome]) -> list[Outcome]:
 
 def jobs_of(space: Space, ids: Collection[str], again: bool) -> list[Job]:
     with space.reading() as connection:
-        jobs = read_jobs(connection, ids, again=again)
+        jobs = read_jobs(connection, ids, space.timezone, again=again)
     return [job for job in jobs if job.excerpt.turns[job.excerpt.first_new :]]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
+from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection as Connection
 
@@ -34,7 +35,8 @@ class Held:
 
 
 class Holdings:
-    def __init__(self) -> None:
+    def __init__(self, zone: ZoneInfo) -> None:
+        self._zone = zone
         self.sessions: dict[str, Held] = {}
         self.turns: dict[str, Turn] = {}
         self._at: dict[datetime, ByText[Turn]] = defaultdict(ByText)
@@ -46,7 +48,9 @@ class Holdings:
     def look_up(self, connection: Connection, arrivals: Sequence[Arrival]) -> None:
         said = [each for arrival in arrivals for each in arrival.said]
         moments = (each.moment for each in said if each.moment and each.is_timed)
-        turn_ids = turns_at(connection, (id_ for each in said for id_ in each.ids), moments)
+        # To look for an id is to read them all, while the record knows which moments lie where.
+        sought = (each for each in said if not _is_known_by_moment(each))
+        turn_ids = turns_at(connection, (id_ for each in sought for id_ in each.ids), moments)
         self._note(read_turns(connection, turn_ids))
         unnamed = [arrival for arrival in arrivals if not arrival.name.given]
         texts = {text for a in unnamed for each in a.said for text in each.wording.spellings}
@@ -61,7 +65,7 @@ class Holdings:
         ]
         reach = 2 * len(said) + _SLACK
         starts = {s.id: s.stored_to - reach if s.format == LIVE and s.name else 0 for s in found}
-        turns = read_sessions(connection, starts)
+        turns = read_sessions(connection, starts, self._zone)
         for stored in sorted(found, key=lambda each: _time_of(turns[each.id][-1])):
             self.extend(self.open(stored), turns[stored.id])
 
@@ -114,6 +118,12 @@ class Holdings:
             if turn.id not in self.turns and turn.said_at and has_clock_time(turn.said_at):
                 self._at[turn.said_at].add(turn.text, turn)
             self.turns[turn.id] = turn
+
+
+def _is_known_by_moment(said: Said) -> bool:
+    """Its id is a hash of a moment that no change of zone can move."""
+    given = said.message.said_at
+    return bool(said.is_timed and given and given.tzinfo and not said.message.own_id)
 
 
 def _time_of(turn: Turn) -> float:

@@ -20,7 +20,7 @@ from yester.models.chat import Chat
 from yester.models.requests import Reply
 from yester.prompts import as_messages
 from yester.records.report import OnProgress, Progress
-from yester.store import Space
+from yester.store import Space, Write
 from yester.store.mentions import read_mentions
 from yester.store.tables import Record, insert
 from yester.store.vectors import STEPS
@@ -125,7 +125,7 @@ def _store(space: Space, records: Sequence[Record]) -> None:
     """Not of what was forgotten while the model was asked."""
     if not records:
         return
-    with space.writing(only_adds=True) as connection:
+    with space.writing(Write.INTERIM) as connection:
         ends = [{each["mention_id"], each["other_id"]} - {None} for each in records]
         stored = stored_mentions(connection, {str(id_) for each in ends for id_ in each})
         kept = [each for each, ids in zip(records, ends, strict=True) if ids <= stored]

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection as Connection
 
+from yester.ingest.extraction.interface import CONTEXT_TURNS
 from yester.ingest.holdings import Held, Holdings
 from yester.ingest.identity import Arrival, Said, content_of
 from yester.ingest.metadata import merged
@@ -33,13 +34,15 @@ class Growth:
     session: StoredSession
     turns: list[tuple[Turn, Message]]
     is_relabelled: bool = False
+    context: Sequence[Turn] = ()
+    """The last few turns before these."""
 
 
 class Placer:
     """Finds each arrival's session, and the messages that it neither holds nor has forgotten."""
 
     def __init__(self, zone: ZoneInfo) -> None:
-        self._holdings = Holdings()
+        self._holdings = Holdings(zone)
         self._tombstones = Tombstones(zone)
 
     def look_up(self, connection: Connection, arrivals: Sequence[Arrival]) -> None:
@@ -65,10 +68,11 @@ class Placer:
         new = list(self._new(arrival, held, overlap, verdict, shared))
         start = held.length if held else 0
         turns = [self._turn(said, session, at) for at, said in enumerate(new, start)]
+        context = held.turns[-CONTEXT_TURNS:] if held else []
         if turns:
             self._holdings.extend(held or self._holdings.open(session), turns)
         pairs = [(turn, said.message) for turn, said in zip(turns, new, strict=True)]
-        return Growth(session, pairs, session != known)
+        return Growth(session, pairs, session != known, context)
 
     def _shared(self, arrival: Arrival, verdict: Verdict) -> set[Said]:
         """A fork shares its opening turns. Later on, an equal "thanks" elsewhere is chance."""

@@ -13,7 +13,7 @@ from yester.ingest.writing import read_replies, store_derived, stored_mentions
 from yester.models.embedding import Embedder
 from yester.models.embedding.interface import Vectors
 from yester.records.report import OnProgress, Progress
-from yester.store import Space
+from yester.store import Space, Write
 from yester.store.backlog import TABLES, IndexEntry, IndexTable
 from yester.store.corrections import all_corrections
 from yester.store.index import load_library
@@ -118,5 +118,5 @@ def tidy(space: Space) -> None:
     with space.reading() as connection:
         if not space.index.is_untidy(connection):
             return
-    with space.writing(only_adds=True) as connection:
+    with space.writing(Write.INTERIM) as connection:
         space.index.tidy(connection)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from yester.dates import TimeReading, find_durations, read_clock, read_lag, read_phrase
 from yester.ingest.counting import extent_of
 from yester.ingest.time_words import bare_end, is_length, time_words
+from yester.models.verifier.scenes import BEFORE_A_TELLING
 from yester.records.digests import digest
 from yester.records.mentions import Grounded, Mention
 from yester.records.results import Dated, Receipt
@@ -212,6 +213,8 @@ def _mention(
     tense = _tense(row)
     dating = date_row(row, receipt, said_on=said_on, tense=tense, locale=locale)
     mention = Mention(_identity(row, receipt), row, receipt, turn.position, said_on, tense, *dating)
+    lead_in = turn.text[max(0, grounded.start - 2 * BEFORE_A_TELLING) : grounded.start]
+    mention = replace(mention, lead_in=lead_in)
     if isinstance(row, FactRow):
         return mention
     return replace(mention, extent=extent_of(row, said_on, tense, locale))

@@ -1,7 +1,6 @@
 """One run over a space, in stages that a flow can call one by one."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -19,7 +18,8 @@ from yester.ingest.extracting import Extracting, Supervise, once, waiting_sessio
 from yester.ingest.extraction.builtin import BuiltinExtractor
 from yester.ingest.extraction.interface import Extractor
 from yester.ingest.extraction.model import ModelExtractor
-from yester.ingest.intake import take_in
+from yester.ingest.foreseeing import Foresight
+from yester.ingest.intake import OnPlaced, take_in
 from yester.ingest.jobs import Spread, Worker, on_threads
 from yester.ingest.judging import judge
 from yester.ingest.old_secrets import rules_mark
@@ -32,7 +32,7 @@ from yester.models.embedding import Embedder, LocalEmbedder
 from yester.models.requests import AWAITED
 from yester.records.report import OnProgress, Report, no_progress
 from yester.settings import Settings
-from yester.store import Space
+from yester.store import Space, Write
 from yester.store.calendars import calendar_of
 from yester.store.meta import read_meta, write_meta
 from yester.store.progress import read_outdated
@@ -60,26 +60,28 @@ class Run:
     started_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     _wrote_index: bool = False
 
-    def take_in(self, batches: Iterable[Batch]) -> set[str]:
+    def take_in(self, batches: Iterable[Batch], on_placed: OnPlaced | None = None) -> set[str]:
         self._refuse_other_calendar()
         batches = without_excluded(batches, self.settings.exclude_projects, self.tally)
-        return take_in(self.space, batches, self.create_space, self.tally, self.on_progress)
+        return take_in(
+            self.space, batches, self.create_space, self.tally, self.on_progress, on_placed
+        )
 
     def add(self, batch: Batch, *, is_warm: bool) -> Report:
         """Every stage, for a live agent: under one lock, if they will take only moments."""
         size = sum(len(each.text) for s in batch.sessions for each in s.messages.values())
         is_local = not self._server and isinstance(self.embedder, LocalEmbedder)
         is_quick = is_local and is_warm and size <= _MOST_AT_ONE_GO and self.space.exists
-        with self.space.locked_for_steps() if is_quick else nullcontext():
+        if not is_quick:
             only = self.take_in([batch])
-            waiting = self._waiting(False, only) if is_quick else {}
-            if (
-                is_quick
-                and sum(waiting.values()) <= self.tally.report.turns
-                and not any(self._due())
-            ):
-                self._extract(waiting, self.extractor, on_threads, once, again=False)
-                return self.tally.finished() if self._was_uneventful() else self.finish()
+        else:
+            with self.space.locked_for_steps():
+                foresight = Foresight(self._worker(self.extractor))
+                only = self.take_in([batch], foresight.begin)
+                waiting = self._waiting(False, only)
+                if sum(waiting.values()) <= self.tally.report.turns and not any(self._due()):
+                    self._extract(waiting, self.extractor, foresight.spread, once, again=False)
+                    return self.tally.finished() if self._was_uneventful() else self.finish()
         self.extract(only=only)
         return self.finish()
 
@@ -183,12 +185,15 @@ class Run:
         again: bool,
     ) -> None:
         if sessions:
-            space, builtin = self.space, BuiltinExtractor(self.settings.model_folder)
+            space, worker = self.space, self._worker(extractor)
             space.verifier.load()
-            worker = Worker(extractor, self.embedder, space.verifier, space.locale, builtin)
             work = Extracting(space, sessions, worker, spread, self.tally, self.on_progress)
             work.run(supervise, again=again)
             self._wrote_index = True
+
+    def _worker(self, extractor: Extractor) -> Worker:
+        builtin = BuiltinExtractor(self.settings.model_folder)
+        return Worker(extractor, self.embedder, self.space.verifier, self.space.locale, builtin)
 
     def estimate(self, batches: Iterable[Batch], *, again: bool) -> Report:
         self._refuse_other_calendar()
@@ -254,7 +259,7 @@ class Run:
             **report.model_dump(include={"prompt_tokens", "completion_tokens"}),
             "report": report.model_dump_json(),
         }
-        with self.space.writing(only_adds=True) as connection:
+        with self.space.writing(Write.ADDS) as connection:
             insert(connection, "runs", [record])
         return report
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from duckdb import DuckDBPyConnection as Connection
 
@@ -14,7 +15,7 @@ from yester.records.mentions import Mention
 from yester.records.report import State
 from yester.records.rows import Rows
 from yester.records.transcript import Turn
-from yester.store import Space
+from yester.store import Space, Write
 from yester.store.corrections import all_corrections
 from yester.store.extractions import read_extractions
 from yester.store.mentions import look_up, where_held
@@ -24,10 +25,12 @@ from yester.store.tables import Record, delete, insert
 from yester.store.turns import read_sessions
 
 
-def read_jobs(connection: Connection, ids: Collection[str], *, again: bool) -> list[Job]:
+def read_jobs(
+    connection: Connection, ids: Collection[str], zone: ZoneInfo, *, again: bool
+) -> list[Job]:
     sessions = read_progress(connection, ids)
     starts = {s["id"]: 0 if again else max(0, s["extracted_to"] - CONTEXT_TURNS) for s in sessions}
-    turns = read_sessions(connection, starts)
+    turns = read_sessions(connection, starts, zone)
     corrections = all_corrections(connection) if again else []
     return [_job(session, turns[session["id"]], again, corrections) for session in sessions]
 
@@ -54,7 +57,8 @@ def revisions(connection: Connection, ids: Iterable[str]) -> dict[str, int]:
 
 def commit(space: Space, outcomes: Sequence[Outcome]) -> list[Outcome]:
     """Store the outcomes whose sessions nobody has changed meanwhile, and return those."""
-    with space.writing(only_adds=not any(each.job.replaces for each in outcomes)) as connection:
+    write = Write.CHANGES if any(each.job.replaces for each in outcomes) else Write.INTERIM
+    with space.writing(write) as connection:
         current = revisions(connection, (each.job.session_id for each in outcomes))
         fresh = [each for each in outcomes if current.get(each.job.session_id) == each.job.revision]
         replied = [each for each in fresh if each.reply]

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 from yester.language.dictionary import lemmas, past_tenses
+from yester.language.frequencies import zipf
 
 _CACHED_WORDS = 100_000
 _RARE = 0.7
@@ -51,9 +52,7 @@ def past_tense(word: str) -> str | None:
 @lru_cache(_CACHED_WORDS)
 def rarity(word: str) -> float:
     """From 0 for the commonest English words to 1 for words that a dictionary lacks."""
-    import wordfreq
-
-    return min(1.0, max(0.0, (6.5 - wordfreq.zipf_frequency(word, "en", "small")) / 3.5))
+    return min(1.0, max(0.0, (6.5 - zipf(word)) / 3.5))
 
 
 def is_rare(word: str) -> bool:

@@ -7,6 +7,7 @@ from functools import cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from yester.language.frequencies import commonest
 from yester.language.lexicon import is_unknown
 
 _WORD = re.compile(r"(?<![\w'’./-])[a-z]{5,}(?![\w'’/-])")
@@ -28,6 +29,4 @@ def mended(text: str, was_said: Callable[[str], bool]) -> str:
 
 @cache
 def _common() -> list[str]:
-    import wordfreq
-
-    return list(wordfreq.top_n_list("en", _COMMON_WORDS, "small"))
+    return commonest(_COMMON_WORDS)

@@ -45,11 +45,14 @@ class Pretrained:
 
     def _downloaded(self, name: str) -> Path:
         """The hub is asked only while the file is not in its cache."""
-        from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+        from huggingface_hub import constants
 
-        cached = try_to_load_from_cache(self.repository, name, revision=self.revision)
-        if isinstance(cached, str):
-            return Path(cached)
+        # The cache's layout is documented. The function that knows it imports an HTTP client.
+        own = Path(constants.HF_HUB_CACHE, f"models--{self.repository.replace('/', '--')}")
+        if (cached := own / "snapshots" / self.revision / name).is_file():
+            return cached
+        from huggingface_hub import hf_hub_download
+
         constants.HF_HUB_DISABLE_TELEMETRY = True
         try:
             return Path(hf_hub_download(self.repository, name, revision=self.revision, token=False))

@@ -7,7 +7,7 @@ result, and whole inputs side by side keep the cores busier than one divided amo
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,7 +21,8 @@ def _threads(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
 
 
-def open_session(model: Path | bytes) -> Any:
+def open_session(model: Path | bytes) -> Callable[[], Any]:
+    """It loads on a spare thread, and frees the interpreter meanwhile. Call the result to wait."""
     # The import itself queues telemetry events, so the library's own switch comes too late.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -29,7 +30,11 @@ def open_session(model: Path | bytes) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    load = partial(onnxruntime.InferenceSession, model, options, ["CPUExecutionProvider"])
+    # A forked process would wait in vain for its parent's thread.
+    started = cache(lambda _process: cache(meanwhile(load)))
+    started(os.getpid())
+    return lambda: started(os.getpid())()
 
 
 def run_each(run: Callable[[Input], Output], inputs: Sequence[Input]) -> list[Output]:

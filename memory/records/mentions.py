@@ -52,6 +52,8 @@ class Mention:
     extent: Extent = Extent()  # noqa: RUF009 - it is immutable
     pinned: bool = False
     """The user set this date or status by hand, so no other telling overrides it."""
+    lead_in: str = ""
+    """The words of its turn just before the quote."""
 
     @property
     def is_event(self) -> bool:

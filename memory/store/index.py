@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +35,6 @@ MOST_WAITING = 256
 """How many entries a run may leave in the backlog."""
 _WAITING_SHARE = 0.05
 """While it runs, this share of the turns may wait, since a write remakes the full-text index."""
-_MOST_LOOKED_UP = 500
 # Full fragments are never rewritten, so compacting does not slow down as the space grows.
 FRAGMENT_ROWS = 4096
 
@@ -53,6 +53,8 @@ class Index:
     def __init__(self, space_folder: Path, embedder_name: str) -> None:
         self._label = f"the space {space_folder.name!r} for {embedder_name}"
         self.folder = space_folder / "index" / digest(embedder_name)
+        self.writes = 0
+        """How often this process has emptied the backlog into the tables."""
         self._era: str | None = None
         self._entering = threading.Lock()
         self._banks: dict[IndexTable, Bank] = {}
@@ -73,36 +75,55 @@ class Index:
         found = bank.find(ids)
         if (found.slots >= 0).all():
             return found
-        bank.add(*self.vectors(connection, name, ids.filter(found.slots < 0).to_pylist()))
+        for some in self._entries(connection, name, ids.filter(found.slots < 0)):
+            bank.add(*some)
         return bank.find(ids)
+
+    def rounded_tables(self) -> dict[str, Any]:
+        return {f"vectors of {name}": self._bank(name).as_table() for name in TABLES}
+
+    def adopt(self, tables: Mapping[str, Any]) -> None:
+        """What `rounded_tables` gave in this era, unless a merge has loaded its own."""
+        from yester.store.vectors import Bank
+
+        for name in TABLES:
+            if not len(self._bank(name)):
+                self._banks[name] = Bank.of_table(tables[f"vectors of {name}"])
 
     def vectors(
         self, connection: Connection, name: IndexTable, ids: Sequence[str] | None = None
     ) -> tuple[list[str], Vectors]:
         """Of these entries or of all: the ids of those that have a vector, and their matrix."""
+        import numpy as np
         import pyarrow as pa
-        import pyarrow.compute as pc
-        from lancedb.expr import col
 
         if ids is None:
             ids = [id_ for (id_,) in connection.execute(RECORDED[name]).fetchall()]
-        waiting = {each.id: each for each in backlog.waiting(connection, name, with_texts=False)}
-        stored = [id_ for id_ in ids if id_ not in waiting]
+        found, matrices = zip(
+            *self._entries(connection, name, pa.array(ids, "string")), strict=True
+        )
+        return [id_ for some in found for id_ in some], np.concatenate(matrices)
+
+    def _entries(
+        self, connection: Connection, name: IndexTable, ids: Any
+    ) -> Iterator[tuple[list[str], Vectors]]:
+        """A fragment at a time, since a reader keeps them in a quarter of the room."""
+        import pyarrow.compute as pc
+
+        from yester.store.vectors import as_matrix
+
+        waiting = backlog.waiting(connection, name, with_texts=False)
         with self.opened(name) as table:
-            parts = [_as_arrow([waiting[id_] for id_ in ids if id_ in waiting], table.schema)]
-            parts[0] = parts[0].select(["id", "vector"])
-            if stored:
-                query = table.search().select(["id", "vector"]).limit(None)
-                query = query if stored[_MOST_LOOKED_UP:] else query.where(col("id").isin(stored))
-                entries = query.to_arrow()
-                parts.append(entries.filter(pc.is_in(entries["id"], pa.array(stored))))
-        entries = pa.concat_tables(parts)
-        if len(entries) < len(ids):
+            first = _as_arrow(waiting, table.schema).select(["id", "vector"])
+            stored = ids.filter(pc.invert(pc.is_in(ids, first["id"])))
+            parts = chain([first.filter(pc.is_in(first["id"], ids))], _stored(table, stored))
+            lacking = len(ids)
+            for part in parts:
+                lacking -= len(part)
+                entries = part.drop_null()
+                yield entries["id"].to_pylist(), as_matrix(entries["vector"])
+        if lacking > 0:
             raise self._unusable("is incomplete")
-        entries = entries.drop_null()
-        column = entries["vector"].combine_chunks()
-        matrix = column.flatten().to_numpy().reshape(-1, column.type.list_size)
-        return entries["id"].to_pylist(), matrix
 
     def search(self, table: Any, words: str, limit: int) -> dict[str, float]:
         """BM25 scores of the best matches in the table. The caller drops ids that it lacks."""
@@ -194,6 +215,7 @@ class Index:
                     delete_unverified=True,
                     compaction_options={"target_rows_per_fragment": FRAGMENT_ROWS},
                 )
+        self.writes += 1
         backlog.clear(connection)
         write_meta(connection, index=self._versions())
 
@@ -204,7 +226,7 @@ class Index:
     def _bank(self, name: IndexTable) -> Bank:
         from yester.store.vectors import Bank
 
-        return self._banks.get(name) or self._banks.setdefault(name, Bank())
+        return self._banks.setdefault(name, Bank())
 
     @contextmanager
     def opened(self, name: IndexTable) -> Iterator[Any]:
@@ -245,6 +267,18 @@ class Index:
         return StoreError(
             f"The search index of {self._label} {state}. `yester rebuild` remakes it."
         )
+
+
+def _stored(table: Any, ids: Any) -> Iterator[Any]:
+    """Their ids and vectors. To filter by many ids, LanceDB would be slower than a scan of all."""
+    import pyarrow.compute as pc
+
+    if len(ids):
+        held = table.search().select(["id"]).with_row_id(True).limit(None).to_arrow()
+        rows = held["_rowid"].filter(pc.is_in(held["id"], ids)).to_pylist()
+        for start in range(0, len(rows), FRAGMENT_ROWS):
+            some = table.take_row_ids(rows[start : start + FRAGMENT_ROWS])
+            yield some.select(["id", "vector"]).to_arrow()
 
 
 def _schema(dimensions: int) -> Any:

@@ -78,8 +78,8 @@ def turns_at(connection: Connection, ids: Iterable[str], moments: Iterable[datet
     """The ids of the turns that have one of the ids, or were said at one of the moments."""
     times = {each.isoformat() for each in moments}
     tests = among("id", ids), among("said_at", times, "TIMESTAMPTZ")
-    query = " UNION ALL ".join(f"SELECT id FROM turns WHERE {test}" for test in tests)
-    return [id_ for (id_,) in connection.execute(query).fetchall()]
+    query = " UNION ALL ".join(f"SELECT id FROM turns WHERE {t}" for t in tests if t != "false")
+    return [id_ for (id_,) in connection.execute(query).fetchall()] if query else []
 
 
 def tellings_in(connection: Connection, session_ids: Iterable[str]) -> list[tuple[str, str, str]]:

@@ -2,11 +2,15 @@
 
 from typing import Any, NamedTuple
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection as Connection
 
 from yester.store.rows import RECEIPT
+from yester.store.tables import among
 from yester.store.turns import EMBEDDED
 
+_TURNS_A_CHUNK = 4096
 _SESSIONS = "SELECT id, project, metadata, indexed_to FROM sessions"
 _TURNS = f"""
     SELECT id, session_id, position, role, name, said_at, utc_offset, text, work,
@@ -23,27 +27,16 @@ _TURNS = f"""
 _EXTENT = """
     SELECT (SELECT count(*) FROM turns), (SELECT coalesce(max(changed), 0) FROM mentions)
 """
-_MENTIONS = """
-    SELECT m.id, m.row_id, m.type, m.speaker,
-        -- The words of a plan no longer describe what has since happened.
-        CASE WHEN e.status <> m.status THEN e.subject ELSE m.subject END AS subject,
-        CASE WHEN e.status <> m.status THEN e.predicate ELSE m.predicate END AS predicate,
-        m.attribute, m.text, m.quote, m.quote_start AS start, m.quote_end AS "end", m.said_on,
-        coalesce(e.status, 'fact') AS status,
-        CASE WHEN NOT m.pinned THEN coalesce(m.status, 'fact') END AS told_as,
-        coalesce(e.dated, f.dated) AS dated,
-        coalesce(e.first_day, f.first_day) AS first_day,
-        coalesce(e.last_day, f.last_day) AS last_day,
-        e.best_day, e.precision, coalesce(e.ongoing, false) AS ongoing,
-        f.kind, f.thread, f.superseded, e.first_time, e.last_time,
-        coalesce(e.time_words, e.time_phrase) AS time_phrase, e.times, m.holds_in AS project,
-        m.turn_id, m.session_id, m.moment, m.place,
-        {receipt} AS receipt
-    FROM mentions m
-    LEFT JOIN ({events}) e ON e.id = m.row_id
-    LEFT JOIN ({facts}) f ON f.id = m.row_id
-    WHERE m.changed > {since:d} AND coalesce(e.id, f.id) IS NOT NULL ORDER BY m.rowid
+_MENTIONS = f"""
+    SELECT id, row_id, type, speaker, subject, predicate, attribute, text, quote,
+        quote_start AS start, quote_end AS "end", said_on, status, pinned, holds_in AS project,
+        turn_id, session_id, moment, place, {RECEIPT} AS receipt
+    FROM mentions m WHERE changed > {{:d}}
 """
+_OF_EITHER = ("dated", "first_day", "last_day")
+_OF_AN_EVENT = ("best_day", "precision", "first_time", "last_time", "times")
+_OF_A_FACT = ("kind", "thread", "superseded")
+QUERIES = _TURNS + _MENTIONS
 
 
 class Seen(NamedTuple):
@@ -73,22 +66,44 @@ class Additions(NamedTuple):
 def read_additions(record: Connection, seen: Seen) -> Additions | None:
     """None if the turns have been renumbered, as a checkpoint does once some were deleted."""
     [now] = map(Seen._make, record.execute(_EXTENT).fetchall())
-    turns = record.sql(_TURNS.format(seen.turns)).to_arrow_table()
-    if seen.turns + len(turns) != now.turns:
+    turns = record.sql(_TURNS.format(seen.turns)).to_arrow_table(_TURNS_A_CHUNK)
+    if seen.turns + len(turns) != now.turns or now.change < seen.change:
         return None
     rows = _read_rows(record, seen.change) if now.change > seen.change else None
-    return Additions(now, record.sql(_SESSIONS).to_arrow_table(), turns, rows)
+    return Additions(now, read_session_table(record), turns, rows)
+
+
+def read_session_table(record: Connection) -> Any:
+    return record.sql(_SESSIONS).to_arrow_table()
 
 
 def _read_rows(record: Connection, since: int) -> RowTables:
-    remade = f"id IN (SELECT row_id FROM mentions WHERE changed > {since:d})"
-    events, facts = (f"FROM {name} WHERE {remade}" for name in ("events", "facts"))
-    queries = (
-        _MENTIONS.format(events=events, facts=facts, since=since, receipt=RECEIPT),
-        events,
-        facts,
+    mentions = record.sql(_MENTIONS.format(since)).to_arrow_table()
+    remade = among("id", mentions["row_id"].drop_null().to_pylist()) if since >= 0 else "true"
+    events, facts = (
+        record.sql(f"FROM {name} WHERE {remade}").to_arrow_table().combine_chunks()
+        for name in ("events", "facts")
     )
-    return RowTables(*(record.sql(query).to_arrow_table().combine_chunks() for query in queries))
+    return RowTables(_as_merged(mentions, events, facts).combine_chunks(), events, facts)
+
+
+def _as_merged(mentions: Any, events: Any, facts: Any) -> Any:
+    """With the status and the days of their rows. DuckDB takes 10 ms to plan these two joins."""
+    event, fact = (t.take(pc.index_in(mentions["row_id"], t["id"])) for t in (events, facts))
+    # The words of a plan no longer describe what has since happened.
+    has_moved_on = pc.not_equal(event["status"], mentions["status"]).fill_null(False)
+    own = {
+        **{n: pc.if_else(has_moved_on, event[n], mentions[n]) for n in ("subject", "predicate")},
+        **{name: pc.coalesce(event[name], fact[name]) for name in _OF_EITHER},
+        **{name: event[name] for name in _OF_AN_EVENT},
+        **{name: fact[name] for name in _OF_A_FACT},
+        "status": event["status"].fill_null("fact"),
+        "told_as": pc.if_else(mentions["pinned"], None, mentions["status"].fill_null("fact")),
+        "ongoing": event["ongoing"].fill_null(False),
+        "time_phrase": pc.coalesce(event["time_words"], event["time_phrase"]),
+    }
+    merged = pa.table(dict(zip(mentions.column_names, mentions.columns, strict=True)) | own)
+    return merged.filter(pc.coalesce(event["id"], fact["id"]).is_valid())
 
 
 def read_corrected(record: Connection) -> list[tuple[str, int, int]]:

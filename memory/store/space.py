@@ -22,7 +22,7 @@ from yester.records.spans import DateOrder, Locale
 from yester.store import migrations, naming
 from yester.store.engine import attached, log_size, move
 from yester.store.index import Index
-from yester.store.keeping import Kept, era_of, next_generation
+from yester.store.keeping import Kept, Write, era_of, next_generation
 from yester.store.locks import locked
 from yester.store.meta import create_meta, read_meta, write_meta
 from yester.store.tables import count_rows, quoted
@@ -97,11 +97,11 @@ class Space:
 
     @property
     def timezone(self) -> ZoneInfo:
-        return ZoneInfo(self.meta["timezone"])
+        return ZoneInfo(self._meta_of_the_era["timezone"])
 
     @property
     def date_order(self) -> DateOrder:
-        return cast(DateOrder, self.meta["date_order"])
+        return cast(DateOrder, self._meta_of_the_era["date_order"])
 
     @property
     def locale(self) -> Locale:
@@ -114,6 +114,12 @@ class Space:
             with self.reading():
                 pass
         return self._meta[1]
+
+    @property
+    def _meta_of_the_era(self) -> dict[str, str]:
+        """For what no write that only adds can change, so that no writer is waited for."""
+        generation, meta = self._meta
+        return meta if generation and era_of(generation) == era_of(self.generation) else self.meta
 
     @property
     def generation(self) -> str:
@@ -210,19 +216,17 @@ class Space:
             yield connection
 
     @contextmanager
-    def writing(self, *, only_adds: bool = False) -> Iterator[Connection]:
-        """One transaction under the exclusive lock. An exception rolls it back.
-
-        With `only_adds`, no turn or mention is removed or reworded, so readers keep what they have.
-        """
+    def writing(self, write: Write = Write.CHANGES) -> Iterator[Connection]:
+        """One transaction under the exclusive lock. An exception rolls it back."""
         if held := self._thread.connection:
             if not self._thread.is_writing:
                 raise RuntimeError("This thread has the space open for reading.")
-            with self._transaction(held, only_adds):
+            # These steps are acknowledged with no further write.
+            with self._transaction(held, min(write, Write.ADDS)):
                 yield held
             return
         with self._opened(exclusive=True) as connection:
-            with self._transaction(connection, only_adds):
+            with self._transaction(connection, write):
                 yield connection
             connection.checkpoint()
 
@@ -261,7 +265,7 @@ class Space:
             return load(self)
         with self._kept.lock:
             if not self._kept.has(load, generation := self.generation):
-                self._kept.take(load, generation)
+                self._kept.enter(generation)
                 self._kept.put(load, generation, load(self))
             return cast(T, self._kept.get(load))
 
@@ -269,19 +273,27 @@ class Space:
         """Like `cached`, but after writes that only add, `catch_up` is given what it last gave."""
         if self._thread.connection:
             raise RuntimeError("This thread has the space open, and would take two locks amiss.")
-        with self._kept.lock:
+        if not self._kept.lock.acquire(blocking=False):
+            # One thread catches up with a run under way, and the others do not wait for it.
+            if recent := self._kept.since(catch_up, self.generation, Write.INTERIM):
+                return cast(T, recent)
+            self._kept.lock.acquire()
+        try:
             if not self._kept.has(catch_up, self.generation):
                 with self.reading() as connection:
                     self._catch_up(catch_up, connection)
             self._follower = catch_up
             return cast(T, self._kept.get(catch_up))
+        finally:
+            self._kept.lock.release()
 
     def _catch_up_early(self, connection: Connection) -> None:
-        if self._follower and self._kept.has_from_era(self._follower, self.generation):
+        if self._follower and self._kept.since(self._follower, self.generation, Write.ADDS):
             self._catch_up(self._follower, connection)
 
     def _catch_up(self, catch_up: CatchUp[Any], connection: Connection) -> None:
-        earlier = self._kept.take(catch_up, generation := self.generation)
+        self._kept.enter(generation := self.generation)
+        earlier = self._kept.since(catch_up, generation, Write.ADDS)
         self._kept.put(catch_up, generation, catch_up(self, connection, earlier))
 
     def drop_cache(self) -> None:
@@ -311,20 +323,20 @@ class Space:
             self._thread.connection, self._thread.is_writing = connection, exclusive
             try:
                 if exclusive and not self._thread.is_current:
-                    with self._transaction(connection, only_adds=False):
+                    with self._transaction(connection, Write.CHANGES):
                         migrations.migrate(connection)
                 yield connection
             finally:
                 self._thread.connection = None
 
     @contextmanager
-    def _transaction(self, connection: Connection, only_adds: bool) -> Iterator[None]:
+    def _transaction(self, connection: Connection, write: Write) -> Iterator[None]:
         with self._explained():
             connection.begin()
             try:
                 yield
                 # Before the commit: a kill in between then costs a reload, not a stale cache.
-                self._new_generation(only_adds=only_adds)
+                self._new_generation(write)
             except BaseException:
                 with suppress(duckdb.Error):
                     connection.rollback()
@@ -400,7 +412,7 @@ class Space:
         finally:
             draft.unlink(missing_ok=True)
 
-    def _new_generation(self, *, only_adds: bool = False) -> None:
+    def _new_generation(self, write: Write = Write.CHANGES) -> None:
         draft = self.folder / "generation.draft"
-        draft.write_text(next_generation(era_of(self.generation) if only_adds else ""))
+        draft.write_text(next_generation(self.generation, write))
         draft.replace(self.folder / "generation")

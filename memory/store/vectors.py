@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -39,6 +39,12 @@ def cosines(vector: np.ndarray, others: np.ndarray) -> np.ndarray:
     return found
 
 
+def as_matrix(column: pa.ChunkedArray) -> np.ndarray:
+    whole = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+    matrix: np.ndarray = whole.flatten().to_numpy().reshape(-1, column.type.list_size)
+    return matrix
+
+
 class Found(NamedTuple):
     matrix: np.ndarray
     slots: np.ndarray
@@ -52,6 +58,23 @@ class Bank:
         self._room = np.zeros((0, 0), np.int8)
         self._ids = pa.table({"id": pa.array([], pa.string())})
         self._lock = threading.Lock()
+
+    @classmethod
+    def of_table(cls, table: Any) -> Self:
+        """It reads the table's own memory, until it must grow."""
+        bank = cls()
+        if len(table):
+            bank._ids, bank._room = table.select(["id"]), as_matrix(table["vector"])
+        return bank
+
+    def as_table(self) -> Any:
+        with self._lock:
+            ids, matrix = self._ids, self._room[: len(self._ids)]
+        vectors = pa.FixedSizeListArray.from_arrays(matrix.ravel(), matrix.shape[1] or 1)
+        return pa.table({"id": ids["id"].combine_chunks(), "vector": vectors})
+
+    def __len__(self) -> int:
+        return len(self._ids)
 
     def find(self, ids: Any) -> Found:
         """`ids` is an Arrow column with no repeats."""

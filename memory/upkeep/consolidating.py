@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
-from yester.errors import InputError
+from yester.errors import InputError, StoreError
 from yester.formats import read_messages
 from yester.formats.labels import read_metadata, read_project
 from yester.ingest.extracting import reply_cache
@@ -15,6 +15,7 @@ from yester.ingest.sources import Batch, Paths, read_batches
 from yester.records.report import OnProgress, Report, no_progress
 from yester.records.transcript import Session
 from yester.resources import Moment, Resources
+from yester.store import Space
 from yester.upkeep.scrubbing import is_due, settle
 
 
@@ -57,11 +58,15 @@ def add(
         project=read_project(project),
         metadata=read_metadata(metadata),
     )
-    run = start_run(resources, "add")
+    run, index = start_run(resources, "add"), resources.space.index
+    writes = index.writes
     report = run.add(Batch([identify(session)]), is_warm=resources.has_extracted.is_set())
     if report.done or report.empty:
         resources.has_extracted.set()
-    return _settled(run, report) if is_due(resources.space) else report
+    if is_due(resources.space):
+        return _settled(run, report)
+    # Looking at the image would slow every small add, so only those do that write the index.
+    return with_image(resources.space, report) if index.writes > writes else report
 
 
 def rebuild(resources: Resources, on_progress: OnProgress) -> Report:
@@ -97,4 +102,15 @@ def finish_run(run: Run) -> Report:
 
 def _settled(run: Run, report: Report) -> Report:
     report.warnings += filter(None, settle(run.space, run.embedder).values())
+    return with_image(run.space, report)
+
+
+def with_image(space: Space, report: Report) -> Report:
+    """What is stored is safe without one, so a fault here fails no run."""
+    from yester.query.search.imaging import keep_image
+
+    try:
+        keep_image(space)
+    except StoreError as error:
+        report.warnings.append(f"New processes will be slow to open the space. {error}")
     return report

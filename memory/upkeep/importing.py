@@ -5,7 +5,7 @@ from pathlib import Path
 
 from yester.records.report import OnProgress, Report
 from yester.resources import Resources
-from yester.upkeep.consolidating import start_run
+from yester.upkeep.consolidating import start_run, with_image
 from yester.upkeep.exporting import load_export
 from yester.upkeep.scrubbing import settle
 
@@ -18,4 +18,4 @@ def import_space(resources: Resources, path: Path, on_progress: OnProgress) -> R
         run.mend()
         report = run.finish()
         settle(draft, resources.embedder)
-    return report
+    return with_image(resources.space, report)

@@ -169,6 +169,7 @@ def mention_record(mention: Mention, locale: Locale) -> Record:
         "time_words": time_words(row),
         "tense": mention.tense,
         "pinned": mention.pinned,
+        "lead_in": mention.lead_in,
         "text": mention.text,
         "stems": " ".join(dict.fromkeys([*stems(words), *map(term, words)])),
         "moment": moment,

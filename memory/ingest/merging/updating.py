@@ -1,7 +1,7 @@
 """Apply added and removed mentions, and remake only the threads that they touch."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -14,7 +14,6 @@ from yester.ingest.merging.neighbours import affected_neighbours
 from yester.ingest.merging.tellings import Links, Telling, mention_record
 from yester.ingest.merging.verdicts import links_of
 from yester.models.verifier import Verifier
-from yester.models.verifier.scenes import BEFORE_A_TELLING
 from yester.records.mentions import Mention
 from yester.records.spans import Locale
 from yester.store import Space
@@ -25,7 +24,6 @@ from yester.store.mentions import (
     update_mentions,
 )
 from yester.store.tables import Record, delete, insert
-from yester.store.turns import read_texts
 from yester.store.vectors import Found
 from yester.store.verdicts import read_verdicts
 
@@ -69,9 +67,7 @@ class Merger:
         if not old and not records:
             return
         delete(connection, "mentions", "id", set(old) & set(records))
-        texts = read_texts(connection, {mention.receipt.turn_id for mention in added})
-        lead_ins = {each.id: _lead_in(each, texts) for each in added}
-        insert(connection, "mentions", [{**r, "lead_in": lead_ins[i]} for i, r in records.items()])
+        insert(connection, "mentions", list(records.values()))
         outgoing = set(old) - set(records)
         near = affected_neighbours(connection, self.vectors, set(records), outgoing)
         delete(connection, "mentions", "id", outgoing)
@@ -127,11 +123,6 @@ class Merger:
         outdated = {each.row_id for each in (*stored.values(), *old.values()) if each.row_id}
         replace_rows(self.connection, outdated, event_records, fact_records)
         update_mentions(self.connection, placings)
-
-
-def _lead_in(mention: Mention, texts: Mapping[str, str]) -> str:
-    start = mention.receipt.start
-    return texts.get(mention.receipt.turn_id, "")[max(0, start - 2 * BEFORE_A_TELLING) : start]
 
 
 def _placing(telling: Telling, row_id: str, thread: str) -> Record:

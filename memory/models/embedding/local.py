@@ -30,20 +30,22 @@ class LocalEmbedder:
 
         if not texts:
             return np.empty((0, DIMENSIONS), dtype=np.float32)
+        return unit_vectors(run_each(self.load().mean_of_tokens, texts))
+
+    def load(self) -> _Model:
         with _loading:
-            model = _shared_model(self.model_folder)
-        return unit_vectors(run_each(model.mean_of_tokens, texts))
+            return _shared_model(self.model_folder)
 
 
 class _Model:
     def __init__(self, folder: Path | None) -> None:
         from tokenizers import Tokenizer
 
+        self._session = open_session(EMBEDDER.path("onnx/model_quantized.onnx", folder))
         self._tokenizer = Tokenizer.from_file(str(EMBEDDER.path("tokenizer.json", folder)))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
         self._latest: tuple[int, Vectors] | None = None
-        self._session = open_session(EMBEDDER.path("onnx/model_quantized.onnx", folder))
 
     def mean_of_tokens(self, text: str) -> Vectors:
         """A recall needs its message twice. The hash is kept, and no text."""
@@ -62,7 +64,7 @@ class _Model:
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        mean: Vectors = self._session.run(None, inputs)[0][0].mean(axis=0)
+        mean: Vectors = self._session().run(None, inputs)[0][0].mean(axis=0)
         return mean
 
 

@@ -47,7 +47,7 @@ def _most_steps() -> int:
     ones = np.ones((4, WIDTH), np.float32)
     graph = _Graph({"probe.weight": ones, "probe.bias": np.zeros(4, np.float32)}, 127)
     session = open_session(graph.model(graph.linear("tokens", "probe")).SerializeToString())
-    return 127 if np.allclose(session.run(None, {"tokens": ones})[0], WIDTH, rtol=0.01) else 63
+    return 127 if np.allclose(session().run(None, {"tokens": ones})[0], WIDTH, rtol=0.01) else 63
 
 
 class _Graph:

@@ -35,7 +35,7 @@ class Encoder:
     def logits(self, ids: Sequence[int]) -> np.ndarray:
         """A row for each token, or only for the first if the adapter judges its input whole."""
         tokens = self._words[list(ids)].astype("float32")
-        logits: np.ndarray = self._session.run(None, {"tokens": tokens})[0]
+        logits: np.ndarray = self._session().run(None, {"tokens": tokens})[0]
         return logits
 
 

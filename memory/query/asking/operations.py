@@ -82,11 +82,7 @@ def _chat(resources: Resources) -> Chat | None:
 
 def computed(resources: Resources, question: str, now: Moment | None) -> Answer | None:
     """The answer, if the question is about order or elapsed time and local models settle it."""
-    from yester.models.sieve import may_ask_for_a_sum
-
-    if len(question) > LONGEST_QUESTION:
-        return None
-    if not may_ask_for_a_sum(question, resources.settings.model_folder):
+    if not may_be_computed(resources, question):
         return None
     from yester.query.asking.answering import MOST_EVENTS, carry_out
     from yester.query.asking.inquiry import Inquiry
@@ -97,6 +93,13 @@ def computed(resources: Resources, question: str, now: Moment | None) -> Answer 
         return None
     answer = carry_out(Inquiry(finder.matcher, finder, question), plan)
     return answer if answer.status != "unknown" else None
+
+
+def may_be_computed(resources: Resources, question: str) -> bool:
+    from yester.models.sieve import may_ask_for_a_sum
+
+    folder = resources.settings.model_folder
+    return len(question) <= LONGEST_QUESTION and may_ask_for_a_sum(question, folder)
 
 
 def _matcher(resources: Resources, now: Moment | None) -> Matcher:

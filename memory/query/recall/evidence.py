@@ -12,6 +12,7 @@ from yester.errors import InputError
 from yester.query.asking.operations import computed
 from yester.query.asking.plans import checked_text
 from yester.query.notes.models import Topic
+from yester.query.warming import warm_for_recall
 from yester.records.results import Context, Depth, Passage
 from yester.resources import Moment, Resources
 
@@ -34,9 +35,6 @@ def recall(
     recent: Recent,
     timeline: bool,
 ) -> Context:
-    from yester.query.focusing import focused
-    from yester.query.recall.packing import pack
-
     if not isinstance(budget, int) or budget not in BUDGETS:
         raise InputError(f"The budget is from {BUDGETS[0]} to {BUDGETS[-1]:,} tokens.")
     if depth not in ("facts", "sources"):
@@ -44,6 +42,10 @@ def recall(
     checked_text(question, LONGEST_MESSAGE)
     if resources.space.is_unused:
         return Context(text="", tokens=0, answer=None, passages=[], row_ids=[], left_out=0)
+    warm_for_recall(resources, question, timeline=timeline)
+    from yester.query.focusing import focused
+    from yester.query.recall.packing import pack
+
     resources, question = focused(resources, question)
     archive, ranking = _ranked(resources, question, recent, now)
     return pack(

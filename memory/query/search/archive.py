@@ -1,6 +1,6 @@
 """A space's turns held in memory, so that a search opens no database."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from functools import partial
 from typing import Any, Self
@@ -20,8 +20,16 @@ from yester.records.within import Within
 from yester.resources import Resources
 from yester.store import Space
 from yester.store.columns import appended, days, is_in
+from yester.store.image import read_image
 from yester.store.index import load_library
-from yester.store.snapshot import Additions, Seen, read_additions, read_corrected
+from yester.store.snapshot import (
+    Additions,
+    RowTables,
+    Seen,
+    read_additions,
+    read_corrected,
+    read_session_table,
+)
 from yester.store.turns import as_said
 from yester.store.vectors import cosines
 
@@ -36,12 +44,18 @@ _OF_A_TURN = "id session_id position role name said_at utc_offset text work"
 
 def archive_of(resources: Resources) -> "Archive":
     """As much of the space as this read may see."""
-    load_library()
-    whole = resources.space.followed(_caught_up)
+    whole = whole_archive(resources.space)
     return whole.narrowed(resources.within) if resources.within else whole
 
 
+def whole_archive(space: Space) -> "Archive":
+    load_library()
+    return space.followed(_caught_up)
+
+
 def _caught_up(space: Space, record: Connection, earlier: "Archive | None") -> "Archive":
+    if not earlier and (image := read_image(space)):
+        earlier = Archive.of_tables(space, record, image)
     if not (earlier and (additions := read_additions(record, earlier.seen))):
         earlier = Archive(space, Ledger(space, read_corrected(record)))
         additions = read_additions(record, earlier.seen)
@@ -63,13 +77,37 @@ class Archive:
         """Shared with later archives, so it may know of more turns."""
         self.session = self.before = self.after = self._vector_of = np.zeros(0, np.int32)
         self._position = self.characters = self._latest = np.zeros(0, np.int32)
-        self.is_persons = self.asks = self._has_words = np.zeros(0, bool)
+        self.is_persons = self.asks = np.zeros(0, bool)
         self.said_on = np.zeros(0, "datetime64[D]")
         self.turn_words = Postings()
         """Of people's turns, and of an assistant's that gave a row."""
         self.assistant_turns = AssistantTurns(space)
         self._derived: dict[object, np.ndarray] = {}
         self._narrowings: dict[Within, Self] = {}
+
+    @classmethod
+    def of_tables(cls, space: Space, record: Connection, tables: Mapping[str, Any]) -> Self | None:
+        """From what `tables` gave in this era. None if the record is an older copy."""
+        sessions = read_session_table(record)
+        if not is_in(tables["turns"]["session_id"], sessions["id"]).all():
+            return None
+        archive = cls(space, Ledger(space, read_corrected(record)))
+        archive.turn_words = Postings.of_table(tables["words of turns"])
+        archive.ledger.own_words = Postings.of_table(tables["words of rows"])
+        space.index.adopt(tables)
+        seen = Seen(**tables["seen"].to_pylist()[0])
+        rows = RowTables._make(tables[name] for name in RowTables._fields)
+        return archive.grown(record, Additions(seen, sessions, tables["turns"], rows))
+
+    def tables(self) -> dict[str, Any]:
+        """All that is slow to make."""
+        return {
+            "seen": pa.Table.from_pylist([self.seen._asdict()]),
+            "turns": self._table,
+            "words of turns": self.turn_words.as_table(),
+            **self.ledger.tables(),
+            **self._space.index.rounded_tables(),
+        }
 
     def grown(self, record: Connection, additions: Additions) -> Self:
         archive, index = copy(self), self._space.index
@@ -95,7 +133,6 @@ class Archive:
         self.said_on = np.append(self.said_on, days(turns["said_on"]))
         self.asks = np.append(self.asks, turns["asks"].to_numpy())
         self.is_persons = np.append(self.is_persons, turns["is_persons"].to_numpy())
-        self._has_words = np.append(self._has_words, np.zeros(len(turns), bool))
         self._vector_of = _padded(self._vector_of, self.size)
         self.visible = np.ones(self.size, bool)
         self.has_replies = not self.is_persons.all()
@@ -125,9 +162,8 @@ class Archive:
     def _read_words(self) -> None:
         is_told = self.is_persons.copy()
         is_told[self.ledger.turn] = True
-        new = np.flatnonzero(is_told & ~self._has_words)
+        new = self.turn_words.lacking(is_told)
         self.turn_words = self.turn_words.grown(self.column("text", new), new)
-        self._has_words = is_told
 
     def place_of(self, turn_id: str) -> int | None:
         place = self._place_of.get(turn_id, self.size)

@@ -1,6 +1,7 @@
 """An assistant's turns, which are most of the text, and are found by their words alone."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import copy
 from typing import TYPE_CHECKING, Self
 
@@ -51,7 +52,9 @@ class AssistantTurns:
         while True:
             found = self._matches(" ".join(words), reach)
             for id_, score in found.items():
-                if (place := archive.place_of(id_)) is not None and archive.visible[place]:
+                place = archive.place_of(id_)
+                # A later version of the table may hold those that were waiting.
+                if place is not None and archive.visible[place] and place not in self._waiting:
                     scores[place] = score
             if len(found) < reach or np.count_nonzero(scores) >= _HITS:
                 break
@@ -63,9 +66,10 @@ class AssistantTurns:
 
     def _matches(self, words: str, limit: int) -> dict[str, float]:
         index = self._space.index
-        try:
+        with suppress(StoreError):
             return index.search(self._table, words, limit)
-        except StoreError:
-            # A writer may have cleared away the version that was open.
-            with self._space.unchanging(), index.opened("turns") as table:
-                return index.search(table, words, limit)
+        # A writer may have cleared away the version that was open, and may be at it still.
+        with suppress(StoreError), index.opened("turns") as self._table:
+            return index.search(self._table, words, limit)
+        with self._space.unchanging(), index.opened("turns") as self._table:
+            return index.search(self._table, words, limit)

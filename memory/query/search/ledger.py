@@ -99,12 +99,16 @@ class Ledger:
         self.turn = np.append(self.turn, turns)
         self._vectors, slots = vectors(new["id"])
         self._vector_of = np.append(self._vector_of, slots)
-        self.own_words = self.own_words.grown(new["text"], np.arange(self.size, len(table)))
         self.size = len(table)
         self.visible = np.ones(self.size, bool)
         """The mentions that a read may see. No mask that the ledger gives has any other."""
+        unread = self.own_words.lacking(self.visible)
+        self.own_words = self.own_words.grown(table["text"].take(unread), unread)
         self.row = codes(table["row_id"])
         self.first_day, self.last_day = days(table["first_day"]), days(table["last_day"])
+
+    def tables(self) -> dict[str, Any]:
+        return {**self._rows._asdict(), "words of rows": self.own_words.as_table()}
 
     def narrowed(self, within: Within) -> Self:
         """It shares every array but `visible` with the whole."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from copy import copy
 from functools import lru_cache
 from math import log
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -19,28 +19,35 @@ from yester.language.terms import plain_words
 
 _K, _B = 0.9, 0.4
 _LOWERED_OR_SPACE = re.sub(rb"[^a-z0-9\x80-\xff]", b" ", bytes(range(256)).lower())
+_SPLIT_AT_ONCE = 16_384
+"""Texts, which bounds the memory that their words take."""
+_COLUMNS = pa.schema({"stem": pa.string(), "places": pa.large_list(pa.int32())})
 
 Positions = NDArray[np.int32]
 
 
 class _Part:
-    """Some texts' words, sorted by stem."""
+    """The places of some texts, once for each word, sorted by the word's stem."""
 
-    def __init__(self, stems_: Any, places: Positions) -> None:
-        """`stems_` is dictionary-encoded, and has an entry for each of `places`."""
-        codes = stems_.indices.to_numpy()
-        order = np.argsort(codes, kind="stable")
-        self.stems, self.places = stems_.take(order), places[order]
-        self._codes = {stem: code for code, stem in enumerate(stems_.dictionary.to_pylist())}
-        self._starts = np.append(0, np.cumsum(np.bincount(codes, minlength=len(self._codes))))
+    def __init__(self, stems_: pa.Array, starts: np.ndarray, places: Positions) -> None:
+        self.stems, self.starts, self.places = stems_, starts, places
+        self._codes = dict(zip(stems_.to_pylist(), range(len(stems_)), strict=True))
+
+    @classmethod
+    def of(cls, stems_: pa.Array, codes: np.ndarray, places: Positions) -> Self:
+        """Each word has a place, and a code that says which of the stems it has."""
+        starts = np.append(0, np.cumsum(np.bincount(codes, minlength=len(stems_))))
+        return cls(stems_, starts, places[np.argsort(codes, kind="stable")])
 
     def holding(self, stem: str) -> Positions:
         code = self._codes.get(stem)
-        return self.places[:0] if code is None else self.places[slice(*self._starts[code:][:2])]
+        return self.places[:0] if code is None else self.places[slice(*self.starts[code:][:2])]
 
     def joined(self, other: "_Part") -> "_Part":
-        stems_ = pa.chunked_array([self.stems, other.stems]).unify_dictionaries().combine_chunks()
-        return _Part(stems_, np.append(self.places, other.places))
+        both = pc.dictionary_encode(pa.concat_arrays([self.stems, other.stems]))
+        counts = np.append(np.diff(self.starts), np.diff(other.starts))
+        codes = both.indices.to_numpy().repeat(counts)
+        return _Part.of(both.dictionary, codes, np.append(self.places, other.places))
 
 
 class Postings:
@@ -51,20 +58,51 @@ class Postings:
         self._lengths: Positions = np.zeros(0, np.int32)
         self._texts = self._words = 0
 
+    @classmethod
+    def of_table(cls, table: pa.Table) -> Self:
+        postings = cls()
+        for batch in table.to_batches():
+            lists = batch["places"]
+            part = _Part(batch["stem"], lists.offsets.to_numpy(), lists.values.to_numpy())
+            postings._parts.append(part)
+        places = [part.places for part in postings._parts]
+        postings._lengths = np.zeros(max(map(np.max, places), default=-1) + 1, np.int32)
+        for some in places:
+            postings._lengths += np.bincount(some, minlength=len(postings._lengths))
+        postings._texts = int(np.count_nonzero(postings._lengths))
+        postings._words = sum(map(len, places))
+        return postings
+
+    def as_table(self) -> pa.Table:
+        batches = (
+            pa.record_batch([p.stems, pa.LargeListArray.from_arrays(p.starts, p.places)], _COLUMNS)
+            for p in self._parts
+        )
+        return pa.Table.from_batches(batches, _COLUMNS)
+
+    def lacking(self, wanted: np.ndarray) -> np.ndarray:
+        """The places, of those marked, that have no text yet. Even an empty text has a length."""
+        return np.flatnonzero(wanted & (_padded(self._lengths, len(wanted)) == 0))
+
     def grown(self, texts: pa.ChunkedArray, places: np.ndarray) -> Self:
         """A copy with more texts. Parts of like size are joined, so there are only ever a few."""
-        if not len(texts):
-            return self
+        grown = self
+        for at in range(0, len(texts), _SPLIT_AT_ONCE):
+            grown = grown._with(texts.slice(at, _SPLIT_AT_ONCE), places[at : at + _SPLIT_AT_ONCE])
+        return grown
+
+    def _with(self, texts: pa.ChunkedArray, places: np.ndarray) -> Self:
         words = _split(texts.combine_chunks())
         spellings = pc.dictionary_encode(pc.list_flatten(words))
         stemmed = pc.dictionary_encode(pa.array(stems(spellings.dictionary.to_pylist()), "string"))
         lengths = pc.list_value_length(words).to_numpy()
-        part = _Part(stemmed.take(spellings.indices), places.astype(np.int32).repeat(lengths))
+        codes = stemmed.indices.take(spellings.indices).to_numpy()
+        part = _Part.of(stemmed.dictionary, codes, places.astype(np.int32).repeat(lengths))
         grown, parts = copy(self), list(self._parts)
         while parts and len(parts[-1].places) <= len(part.places):
             part = parts.pop().joined(part)
         grown._parts = [*parts, part]
-        grown._lengths = np.pad(self._lengths, (0, max(0, places[-1] + 1 - len(self._lengths))))
+        grown._lengths = _padded(self._lengths, places[-1] + 1)
         grown._lengths[places] = lengths
         grown._texts, grown._words = self._texts + len(texts), self._words + len(spellings)
         return grown
@@ -109,6 +147,10 @@ def forms(word: str) -> frozenset[str]:
         for form in spellings
     ]
     return frozenset(stems([word, *inflected]))
+
+
+def _padded(lengths: Positions, size: int) -> Positions:
+    return np.append(lengths, np.zeros(max(0, size - len(lengths)), np.int32))
 
 
 def _split(texts: pa.Array) -> pa.Array:
