@@ -152,7 +152,7 @@ def test_readers_wait_for_each_other_only_for_what_was_acknowledged(
         run.finish()
     with ThreadPoolExecutor(1) as other:
         # As a thread does that is catching up.
-        with memory._space._kept.lock:
+        with memory._space._kept._lock:
             context = other.submit(memory.recall, "the van", timeline=False)
             wait([context], timeout=1 if is_acknowledged else 60)
             assert context.done() != is_acknowledged

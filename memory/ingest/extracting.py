@@ -14,7 +14,7 @@ from yester.store import Space, Write
 from yester.store.failures import mark_failed
 from yester.store.forgotten import forgotten_among
 from yester.store.index import load_library
-from yester.store.progress import read_waiting
+from yester.store.progress import in_order_said, read_waiting
 
 # Large enough to spread the cost of a commit, and small enough that readers hardly wait for it.
 BATCH_SESSIONS = 64
@@ -72,6 +72,11 @@ class Extracting:
     def run(self, supervise: Supervise, *, again: bool) -> None:
         load_library()
         every = list(batches(self.sessions))
+        if every[1:]:
+            # A telling that is merged after later ones has each of those weighed again.
+            with self.space.reading() as connection:
+                oldest_first = in_order_said(connection, self.sessions)
+            every = list(batches({id_: self.sessions[id_] for id_ in oldest_first}))
         for number, ids in enumerate(every, 1):
             supervise(f"batch {number} of {len(every)}", partial(self._attempt, ids, again))
 

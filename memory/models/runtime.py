@@ -4,15 +4,21 @@ Each input runs alone on one thread. Quantisation scales by batch, so neighbours
 result, and whole inputs side by side keep the cores busier than one divided among them.
 """
 
+import gc
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 Input = TypeVar("Input")
 Output = TypeVar("Output")
+Given = TypeVarTuple("Given")
+
+_loaded: dict[object, object] = {}
+_loading = threading.RLock()
 
 
 @cache
@@ -22,7 +28,7 @@ def _threads(_process: int) -> ThreadPoolExecutor:
 
 
 def open_session(model: Path | bytes) -> Callable[[], Any]:
-    """It loads on a spare thread, and frees the interpreter meanwhile. Call the result to wait."""
+    """Call the result for the session, which is `loaded_ahead`."""
     # The import itself queues telemetry events, so the library's own switch comes too late.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -30,11 +36,34 @@ def open_session(model: Path | bytes) -> Callable[[], Any]:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    load = partial(onnxruntime.InferenceSession, model, options, ["CPUExecutionProvider"])
+    providers = ["CPUExecutionProvider"]
+    return loaded_ahead(partial(onnxruntime.InferenceSession, model, options, providers))
+
+
+def loaded_ahead(load: Callable[[], Output]) -> Callable[[], Output]:
+    """For what frees the interpreter as it loads: it starts now, and is waited for when called."""
     # A forked process would wait in vain for its parent's thread.
     started = cache(lambda _process: cache(meanwhile(load)))
     started(os.getpid())
     return lambda: started(os.getpid())()
+
+
+def shared(load: Callable[[*Given], Output]) -> Callable[[*Given], Output]:
+    """A process loads it once for each set of arguments, until `unload_models`."""
+
+    def loaded(*given: *Given) -> Output:
+        with _loading:
+            if (load, given) not in _loaded:
+                _loaded[load, given] = load(*given)
+            return cast(Output, _loaded[load, given])
+
+    return loaded
+
+
+def unload_models() -> None:
+    with _loading:
+        _loaded.clear()
+    gc.collect()
 
 
 def run_each(run: Callable[[Input], Output], inputs: Sequence[Input]) -> list[Output]:

@@ -1,5 +1,6 @@
 """DuckDB itself. Starting it takes twenty times as long as attaching a file, so it is kept."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -27,6 +28,8 @@ _CONFIG: dict[str, Any] = {
 # A checkpoint compresses a table's last group of rows anew, so the groups are small.
 _LAYOUT = "BLOCK_SIZE 16384, ROW_GROUP_SIZE 2048"
 _MOST_IDLE = 4
+_LONGEST_LIGHT_USE = 0.5
+"""In seconds. After heavier work it is closed, since only then does it give memory back."""
 
 _idle: list[Connection] = []
 
@@ -39,6 +42,7 @@ def attached(path: Path, *, read_only: bool) -> Iterator[Connection]:
     except IndexError:
         engine = duckdb.connect(config=_CONFIG)
         engine.execute("PRAGMA disable_checkpoint_on_shutdown")
+    started = time.monotonic()
     try:
         _attach(engine, path, "READ_ONLY" if read_only else _LAYOUT)
         yield engine
@@ -47,7 +51,7 @@ def attached(path: Path, *, read_only: bool) -> Iterator[Connection]:
         with suppress(duckdb.Error):
             engine.close()
         raise
-    if len(_idle) < _MOST_IDLE:
+    if len(_idle) < _MOST_IDLE and time.monotonic() - started < _LONGEST_LIGHT_USE:
         _idle.append(engine)
     else:
         engine.close()

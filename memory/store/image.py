@@ -13,7 +13,7 @@ from filelock import FileLock
 
 from yester.records.digests import digest
 from yester.store import snapshot
-from yester.store.keeping import era_of
+from yester.store.generations import era_of
 from yester.store.space import Space
 
 VERSION = "1"

@@ -55,6 +55,15 @@ def read_waiting(connection: Connection, again_with: tuple[str, str] | None) -> 
     return dict(connection.execute(query, again_with).fetchall())
 
 
+def in_order_said(connection: Connection, ids: Collection[str]) -> list[str]:
+    """By each session's last turn."""
+    query = f"""
+        SELECT session_id FROM turns WHERE {among("session_id", ids)}
+        GROUP BY ALL ORDER BY max(said_at) NULLS FIRST, min(rowid)
+    """
+    return [id_ for (id_,) in connection.execute(query).fetchall()]
+
+
 def read_outdated(connection: Connection, extractor: str, version: str) -> dict[str, int]:
     """The sessions that only this extractor has read, some of them in another version."""
     return dict(connection.execute(_OUTDATED, [extractor, version]).fetchall())

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 from zoneinfo import ZoneInfo
 
 import duckdb
@@ -21,14 +21,14 @@ from yester.records.digests import digest
 from yester.records.spans import DateOrder, Locale
 from yester.store import migrations, naming
 from yester.store.engine import attached, log_size, move
+from yester.store.generations import Write, era_of, next_generation
 from yester.store.index import Index
-from yester.store.keeping import Kept, Write, era_of, next_generation
+from yester.store.keeping import CatchUp, Kept
 from yester.store.locks import locked
 from yester.store.meta import create_meta, read_meta, write_meta
 from yester.store.tables import count_rows, quoted
 
 T = TypeVar("T")
-CatchUp = Callable[["Space", Connection, T | None], T]
 
 RECORD = "record.duckdb"
 _STAGE = "stage"
@@ -75,7 +75,6 @@ class Space:
         """Its rows are grounded and merged with this, as its index is made with the embedder."""
         self._thread = _ThisThread()
         self._kept = Kept()
-        self._follower: CatchUp[Any] | None = None
         self._meta: tuple[str | None, dict[str, str]] = (None, {})
 
     @property
@@ -235,14 +234,7 @@ class Space:
         """The exclusive lock for several small steps, which then share the cost of opening."""
         with self._opened(exclusive=True) as connection:
             yield
-            # A reader in this process is spared opening the record, unless it is waiting already.
-            if self._kept.lock.acquire(blocking=False):
-                try:
-                    # If that fails, the reader will meet the fault itself. The add is done.
-                    with suppress(StoreError):
-                        self._catch_up_early(connection)
-                finally:
-                    self._kept.lock.release()
+            self._kept.catch_up_early(self, connection)
             if log_size(self.folder / RECORD) > _LONGEST_LOG:
                 connection.checkpoint()
 
@@ -261,40 +253,13 @@ class Space:
 
     def cached(self, load: Callable[["Space"], T]) -> T:
         """What `load` gave, kept until the next write. Call it outside `reading`."""
-        if self._thread.connection:
-            return load(self)
-        with self._kept.lock:
-            if not self._kept.has(load, generation := self.generation):
-                self._kept.enter(generation)
-                self._kept.put(load, generation, load(self))
-            return cast(T, self._kept.get(load))
+        return load(self) if self._thread.connection else self._kept.cached(self, load)
 
     def followed(self, catch_up: CatchUp[T]) -> T:
         """Like `cached`, but after writes that only add, `catch_up` is given what it last gave."""
         if self._thread.connection:
             raise RuntimeError("This thread has the space open, and would take two locks amiss.")
-        if not self._kept.lock.acquire(blocking=False):
-            # One thread catches up with a run under way, and the others do not wait for it.
-            if recent := self._kept.since(catch_up, self.generation, Write.INTERIM):
-                return cast(T, recent)
-            self._kept.lock.acquire()
-        try:
-            if not self._kept.has(catch_up, self.generation):
-                with self.reading() as connection:
-                    self._catch_up(catch_up, connection)
-            self._follower = catch_up
-            return cast(T, self._kept.get(catch_up))
-        finally:
-            self._kept.lock.release()
-
-    def _catch_up_early(self, connection: Connection) -> None:
-        if self._follower and self._kept.since(self._follower, self.generation, Write.ADDS):
-            self._catch_up(self._follower, connection)
-
-    def _catch_up(self, catch_up: CatchUp[Any], connection: Connection) -> None:
-        self._kept.enter(generation := self.generation)
-        earlier = self._kept.since(catch_up, generation, Write.ADDS)
-        self._kept.put(catch_up, generation, catch_up(self, connection, earlier))
+        return self._kept.followed(self, catch_up)
 
     def drop_cache(self) -> None:
         self._kept.clear()

@@ -12,6 +12,7 @@ from yester.ingest.extraction.choosing import extractor_for
 from yester.ingest.identity import LIVE, identify
 from yester.ingest.run import Run
 from yester.ingest.sources import Batch, Paths, read_batches
+from yester.models.runtime import unload_models
 from yester.records.report import OnProgress, Report, no_progress
 from yester.records.transcript import Session
 from yester.resources import Moment, Resources
@@ -66,7 +67,8 @@ def add(
     if is_due(resources.space):
         return _settled(run, report)
     # Looking at the image would slow every small add, so only those do that write the index.
-    return with_image(resources.space, report) if index.writes > writes else report
+    is_due_a_look = index.writes > writes
+    return with_image(run.space, report, keeps_models=True) if is_due_a_look else report
 
 
 def rebuild(resources: Resources, on_progress: OnProgress) -> Report:
@@ -105,12 +107,16 @@ def _settled(run: Run, report: Report) -> Report:
     return with_image(run.space, report)
 
 
-def with_image(space: Space, report: Report) -> Report:
+def with_image(space: Space, report: Report, *, keeps_models: bool = False) -> Report:
     """What is stored is safe without one, so a fault here fails no run."""
-    from yester.query.search.imaging import keep_image
+    from yester.query.search import imaging
 
     try:
-        keep_image(space)
+        if imaging.is_behind(space):
+            if not keeps_models:
+                # A large space takes as much memory as they do, and the run is done with them.
+                unload_models()
+            imaging.renew_image(space)
     except StoreError as error:
         report.warnings.append(f"New processes will be slow to open the space. {error}")
     return report

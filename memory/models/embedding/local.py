@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from yester.models.embedding.interface import EMBEDDED_CHARACTERS, Vectors, unit_vectors
 from yester.models.hub import EMBEDDER
-from yester.models.runtime import encodable, open_session, run_each
+from yester.models.runtime import encodable, open_session, run_each, shared
 
 DIMENSIONS = 384
 MAX_TOKENS = 256
-
-_loading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -33,8 +29,7 @@ class LocalEmbedder:
         return unit_vectors(run_each(self.load().mean_of_tokens, texts))
 
     def load(self) -> _Model:
-        with _loading:
-            return _shared_model(self.model_folder)
+        return _shared_model(self.model_folder)
 
 
 class _Model:
@@ -68,4 +63,4 @@ class _Model:
         return mean
 
 
-_shared_model = cache(_Model)
+_shared_model = shared(_Model)

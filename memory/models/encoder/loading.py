@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Sequence
-from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,14 +12,12 @@ from filelock import FileLock
 
 from yester.errors import YesterError
 from yester.models.hub import ENCODER
-from yester.models.runtime import open_session
+from yester.models.runtime import open_session, shared
 
 if TYPE_CHECKING:
     import numpy as np
 
     from yester.models.encoder.network import Vocabulary
-
-_loading = threading.Lock()
 
 
 class Encoder:
@@ -39,16 +35,10 @@ class Encoder:
         return logits
 
 
-def load_encoder(adapter: Path, model_folder: Path | None) -> Encoder:
-    """A process shares one for each adapter."""
-    with _loading:
-        return _shared(adapter, model_folder)
+load_encoder = shared(Encoder)
 
 
-_shared = cache(Encoder)
-
-
-@cache
+@shared
 def _vocabulary(model_folder: Path | None) -> tuple[Vocabulary, np.ndarray]:
     """The tokens, and their vectors, which are mapped and not loaded."""
     import numpy as np

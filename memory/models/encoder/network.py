@@ -1,6 +1,6 @@
 """The shape of the network, DeBERTa-v3-xsmall, which training and serving share."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 from safetensors import safe_open
 from sentencepiece import SentencePieceProcessor
 
-from yester.models.runtime import encodable
+from yester.models.runtime import encodable, loaded_ahead
 
 Weights = dict[str, np.ndarray]
 
@@ -36,17 +36,23 @@ class Shape(NamedTuple):
 
 class Vocabulary:
     def __init__(self, path: Path) -> None:
-        self._pieces = SentencePieceProcessor(model_proto=path.read_bytes())
-        self._open, self._close = map(self._pieces.piece_to_id, ("[CLS]", "[SEP]"))
+        load = partial(SentencePieceProcessor, model_proto=path.read_bytes())
+        self._pieces = loaded_ahead(load)
         self.word = lru_cache(50_000)(self._word)
+
+    @cached_property
+    def _marks(self) -> list[int]:
+        return [self._pieces().piece_to_id(each) for each in ("[CLS]", "[SEP]")]
 
     def pair(self, first: str, second: str) -> list[int]:
         other = self._ids(second)[:_MAX_SECOND_TOKENS]
         own = self._ids(first)[: MAX_TOKENS - 3 - len(other)]
-        return [self._open, *own, self._close, *other, self._close]
+        opens, closes = self._marks
+        return [opens, *own, closes, *other, closes]
 
     def opening(self, context: str) -> list[int]:
-        return [self._open, *self._ids(context)[-_MAX_CONTEXT_TOKENS:], self._close]
+        opens, closes = self._marks
+        return [opens, *self._ids(context)[-_MAX_CONTEXT_TOKENS:], closes]
 
     def _word(self, word: str, *, is_glued: bool = False) -> tuple[int, ...]:
         """A word that follows no space is spelt with other tokens."""
@@ -55,7 +61,7 @@ class Vocabulary:
         return tuple(ids[:_MAX_WORD_TOKENS])
 
     def _ids(self, text: str) -> list[int]:
-        return list(self._pieces.encode(encodable(text[: 8 * MAX_TOKENS])))
+        return list(self._pieces().encode(encodable(text[: 8 * MAX_TOKENS])))
 
 
 def word_vectors(path: Path) -> np.ndarray:

@@ -5,12 +5,12 @@ Matching loads heavy libraries, so it is imported only once a question is put.
 
 from __future__ import annotations
 
-from functools import partial
+from datetime import date
 from typing import TYPE_CHECKING
 
 from yester.errors import InputError
 from yester.query.asking.plans import LONGEST_QUESTION, Operation, Plan, checked_text
-from yester.records.results import Answer
+from yester.records.results import Answer, Recap
 from yester.resources import Moment, Resources
 from yester.settings import validated
 
@@ -104,10 +104,13 @@ def may_be_computed(resources: Resources, question: str) -> bool:
 
 def _matcher(resources: Resources, now: Moment | None) -> Matcher:
     from yester.query.asking.matching import Matcher
-    from yester.query.recap import make_recap
     from yester.query.search.archive import archive_of
 
-    recap = partial(make_recap, resources)
+    def recap(first: date | None, last: date | None) -> Recap:
+        from yester.query.recap import make_recap
+
+        return make_recap(resources, first, last)
+
     return Matcher(archive_of(resources), resources.embedder, resources.moment(now), recap)
 
 

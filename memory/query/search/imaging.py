@@ -9,11 +9,14 @@ MOST_BEHIND = 2000
 """Turns, which a new process reads from the record in about a tenth of a second."""
 
 
-def keep_image(space: Space) -> None:
+def is_behind(space: Space) -> bool:
     with space.reading() as connection:
         image = read_image(space)
         behind = count_rows(connection, "turns") - (len(image["turns"]) if image else 0)
-    if behind > MOST_BEHIND and space.index.exists:
-        # Taken first, so that it is never of a later era than the archive.
-        generation = space.generation
-        write_image(space, generation, whole_archive(space).tables())
+    return behind > MOST_BEHIND and space.index.exists
+
+
+def renew_image(space: Space) -> None:
+    # Taken first, so that it is never of a later era than the archive.
+    generation = space.generation
+    write_image(space, generation, whole_archive(space).tables())

@@ -19,7 +19,7 @@ from yester.language.terms import plain_words
 
 _K, _B = 0.9, 0.4
 _LOWERED_OR_SPACE = re.sub(rb"[^a-z0-9\x80-\xff]", b" ", bytes(range(256)).lower())
-_SPLIT_AT_ONCE = 16_384
+_SPLIT_AT_ONCE = 4096
 """Texts, which bounds the memory that their words take."""
 _COLUMNS = pa.schema({"stem": pa.string(), "places": pa.large_list(pa.int32())})
 
