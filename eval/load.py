@@ -12,6 +12,7 @@ import httpx2
 from yester import Memory
 from yester.eval.processes import YESTER, serving, timed
 from yester.eval.workload import Workload, write_files
+from yester.models.sieve import may_ask_for_a_sum
 
 _FIRST_SESSIONS = 50
 # A session whose rows are in, but that is not marked so, or the reverse, was seen half written.
@@ -45,7 +46,7 @@ def measure_load(file: Path, clients: int, sessions: int, seconds: float) -> dic
             def goes_on() -> bool:
                 return time.monotonic() < deadline or not writer.done()
 
-            def keep_recalling(start: int) -> list[tuple[float, bool]]:
+            def keep_recalling(start: int) -> list[tuple[float, bool, str]]:
                 texts = cycle(load.questions[start:] + load.questions[:start])
                 return [_recall(client, next(texts)) for _ in iter(goes_on, False)]
 
@@ -54,10 +55,12 @@ def measure_load(file: Path, clients: int, sessions: int, seconds: float) -> dic
             while goes_on():
                 half_written += memory.sql(_HALF_WRITTEN).rows[0][0]
                 time.sleep(2)
-            waits, successes = zip(
+            waits, successes, asked = zip(
                 *(each for future in asking for each in future.result()), strict=True
             )
             stored = sum(client.get("/v1/spaces/default/status").json()["sessions"].values())
+    sums = {text for text in load.questions if may_ask_for_a_sum(text, None)}
+    plain = [wait for wait, text in zip(waits, asked, strict=True) if text not in sums] or waits
     return {
         "requests": len(waits),
         "errors": successes.count(False),
@@ -65,12 +68,15 @@ def measure_load(file: Path, clients: int, sessions: int, seconds: float) -> dic
         "sessions stored at the end": stored,
         "median, s": round(median(waits), 3),
         "99th percentile, s": round(quantiles(waits, n=100)[-1], 3),
+        "99th percentile but for questions of order or elapsed time, s": round(
+            quantiles(plain, n=100)[-1], 3
+        ),
         "slowest, s": round(max(waits), 3),
         "consolidation, s": round(writer.result().seconds, 1),
     }
 
 
-def _recall(client: httpx2.Client, question: str) -> tuple[float, bool]:
+def _recall(client: httpx2.Client, question: str) -> tuple[float, bool, str]:
     started = time.perf_counter()
     response = client.post("/v1/spaces/default/recall", json={"question": question})
-    return time.perf_counter() - started, response.is_success
+    return time.perf_counter() - started, response.is_success, question

@@ -1,12 +1,14 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 from chats import run
 
 from yester import Memory, YesterError
 from yester.models.hub import EMBEDDER, ENCODER
+from yester.models.runtime import run_each
 from yester.models.verifier import LocalVerifier, Scene
 
 ADD = "import yester; m = yester.Memory(); m.add([{'role': 'user', 'content': 'I sold the van.'}])"
@@ -94,3 +96,22 @@ def test_a_bad_folder_is_an_error_and_loses_nothing(tmp_path, content, words):
     with pytest.raises(YesterError, match=words):
         Memory(model_folder=tmp_path).add([{"role": "user", "content": "I sold the van."}])
     assert Memory().consolidate().done == 1
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 3, 200])
+def test_each_input_runs_once_and_keeps_its_place(count):
+    ran = []
+
+    def run(number):
+        ran.append(number)
+        time.sleep(number % 3 / 1000)
+        return -number
+
+    assert run_each(run, range(count)) == [-number for number in range(count)]
+    assert sorted(ran) == list(range(count))
+
+
+@pytest.mark.parametrize("faulty", [0, 4])
+def test_a_fault_in_any_input_is_raised(faulty):
+    with pytest.raises(ZeroDivisionError):
+        run_each(lambda number: 1 / (number - faulty), range(5))

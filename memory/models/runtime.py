@@ -23,8 +23,8 @@ _loading = threading.RLock()
 
 @cache
 def _threads(_process: int) -> ThreadPoolExecutor:
-    """A forked process has none of its parent's."""
-    return ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+    """One for each core but the caller's. A forked process has none of its parent's."""
+    return ThreadPoolExecutor(max(1, min(os.cpu_count() or 1, 8) - 1))
 
 
 def open_session(model: Path | bytes) -> Callable[[], Any]:
@@ -67,7 +67,16 @@ def unload_models() -> None:
 
 
 def run_each(run: Callable[[Input], Output], inputs: Sequence[Input]) -> list[Output]:
-    return list(_threads(os.getpid()).map(run, inputs) if inputs[1:] else map(run, inputs))
+    """The spare threads start at the front and the caller at the back, so none of them waits."""
+    futures = [_threads(os.getpid()).submit(run, each) for each in inputs[:-1]]
+    own: list[Output] = []
+    try:
+        while len(own) < len(inputs) and (not own or futures[-len(own)].cancel()):
+            own.append(run(inputs[-1 - len(own)]))
+        return [each.result() for each in futures[: len(inputs) - len(own)]] + own[::-1]
+    finally:
+        for each in futures:
+            each.cancel()
 
 
 def meanwhile(work: Callable[[], Output]) -> Callable[[], Output]:

@@ -36,8 +36,9 @@ class _Model:
     def __init__(self, folder: Path | None) -> None:
         from tokenizers import Tokenizer
 
+        tokens = EMBEDDER.path("tokenizer.json", folder)
         self._session = open_session(EMBEDDER.path("onnx/model_quantized.onnx", folder))
-        self._tokenizer = Tokenizer.from_file(str(EMBEDDER.path("tokenizer.json", folder)))
+        self._tokenizer = Tokenizer.from_file(str(tokens))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
         self._latest: tuple[int, Vectors] | None = None

@@ -1,9 +1,12 @@
 """The trained verifier on ONNX Runtime."""
 
+import os
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from yester.models.encoder import Encoder, load_encoder
 from yester.models.runtime import run_each
@@ -17,6 +20,7 @@ RELATION = slice(SUPPORT.stop, SUPPORT.stop + len(Relation._fields))
 
 _REMEMBERED_PAIRS = 20_000
 _remembered: dict[bytes, list[float]] = {}
+_being_read: "WeakValueDictionary[object, threading.Lock]" = WeakValueDictionary()
 
 
 def support_input(scene: Scene, claim: str) -> tuple[str, str]:
@@ -57,10 +61,12 @@ class LocalVerifier:
     def _logits(self, pair: tuple[str, str]) -> list[float]:
         # Kept under a hash, so that no forgotten text lingers in a server's memory.
         key = sha256(ascii(pair).encode()).digest()
-        if (logits := _remembered.get(key)) is None:
-            encoder = self.load()
-            logits = encoder.logits(encoder.vocabulary.pair(*pair))[0].tolist()
-            if len(_remembered) >= _REMEMBERED_PAIRS:
-                _remembered.clear()
-            _remembered[key] = logits
+        # Threads that want the same pair at once leave it to the first.
+        with _being_read.setdefault((os.getpid(), key), threading.Lock()):
+            if (logits := _remembered.get(key)) is None:
+                encoder = self.load()
+                logits = encoder.logits(encoder.vocabulary.pair(*pair))[0].tolist()
+                if len(_remembered) >= _REMEMBERED_PAIRS:
+                    _remembered.clear()
+                _remembered[key] = logits
         return logits
