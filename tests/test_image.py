@@ -102,7 +102,7 @@ def test_one_that_is_cut_short_is_passed_over_and_remade(memory, home, share):
     assert path.stat().st_size == len(whole)
 
 
-def test_an_older_copy_of_the_record_decides(memory, home, tmp_path):
+def test_an_older_copy_of_the_record_decides(memory, home, tmp_path, monkeypatch):
     record = home / "spaces/default/record.duckdb"
     shutil.copy(record, tmp_path / "backup")
     later = (
@@ -112,6 +112,41 @@ def test_an_older_copy_of_the_record_decides(memory, home, tmp_path):
     assert files_with(home / "spaces/default/index", "kayak")
     shutil.copy(tmp_path / "backup", record)
     assert "kayak" not in Memory().recall("kayak").text
+    monkeypatch.setattr(imaging, "MOST_BEHIND", 100)
+    Memory().add(chat("I found a fossil.", "Which?"))
+    (tmp_path / "b.jsonl").rename(tmp_path / "c.jsonl")
+    Memory().consolidate(tmp_path / "c.jsonl")
+    assert Memory().search("fossil")[0].text == "I found a fossil."
+
+
+def test_the_doctor_finds_a_changed_byte(memory, home):
+    [path] = images(home)
+    assert (memory.doctor(), path.stat().st_mode & 0o777) == ([], 0o600)
+    path.write_bytes(path.read_bytes().replace(b"Quillfeather", b"Quillfeathex"))
+    assert "image" in str(Memory().doctor())
+    Memory().rebuild()
+    assert Memory().doctor() == []
+    assert "Quillfeather" in Memory().recall("van insurance").text
+
+
+def test_forgetting_while_it_is_written_leaves_nothing(memory, home, monkeypatch):
+    original = image._write
+    monkeypatch.setattr(image, "_write", lambda *a: (Memory().forget(text="van"), original(*a)))
+    imaging.renew_image(memory._space)
+    assert files_with(home, "quillfeath") == images(home) == []
+
+
+@pytest.mark.parametrize("role", ["user", "assistant"])
+def test_a_space_with_no_rows_has_one_too(memory, home, tmp_path, role, turns_read):
+    messages = [{"role": role, "content": f"Which is tip {number}?"} for number in range(6)]
+    other = Memory(space="other")
+    other.consolidate(write(tmp_path / "b.jsonl", {"id": "b", "messages": messages}))
+    assert Memory(space="other").search("tip 4")[0].text == "Which is tip 4?"
+    assert turns_read == [6, 0]
+    later = Memory(space="other")
+    later.search("tip")
+    later.add(chat("I sold the van yesterday."))
+    assert later.when("sold the van").status == "answered"
 
 
 def test_a_missing_index_is_an_error_all_the_same(memory, home):

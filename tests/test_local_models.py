@@ -8,7 +8,7 @@ from chats import run
 
 from yester import Memory, YesterError
 from yester.models.hub import EMBEDDER, ENCODER
-from yester.models.runtime import run_each
+from yester.models.runtime import loaded_ahead, run_each
 from yester.models.verifier import LocalVerifier, Scene
 
 ADD = "import yester; m = yester.Memory(); m.add([{'role': 'user', 'content': 'I sold the van.'}])"
@@ -115,3 +115,18 @@ def test_each_input_runs_once_and_keeps_its_place(count):
 def test_a_fault_in_any_input_is_raised(faulty):
     with pytest.raises(ZeroDivisionError):
         run_each(lambda number: 1 / (number - faulty), range(5))
+
+
+def test_a_load_that_failed_is_tried_again():
+    outcomes = [OSError("full")]
+
+    def load():
+        if isinstance(outcome := outcomes[0], OSError):
+            raise outcome
+        return outcome
+
+    result = loaded_ahead(load)
+    with pytest.raises(OSError, match="full"):
+        result()
+    outcomes[:] = ["model"]
+    assert result() == "model"

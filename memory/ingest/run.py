@@ -75,6 +75,7 @@ class Run:
         if not is_quick:
             only = self.take_in([batch])
         else:
+            self._load_models()
             with self.space.locked_for_steps():
                 foresight = Foresight(self._worker(self.extractor))
                 only = self.take_in([batch], foresight.begin)
@@ -84,6 +85,14 @@ class Run:
                     return self.tally.finished() if self._was_uneventful() else self.finish()
         self.extract(only=only)
         return self.finish()
+
+    def _load_models(self) -> None:
+        """A large run in this process may have let go of them."""
+        from yester.models.tagger.turns import Tagger
+
+        LocalEmbedder(self.settings.model_folder).load()
+        Tagger.load(self.settings.model_folder)
+        self.space.verifier.load()
 
     def _was_uneventful(self) -> bool:
         """Then there is nothing to tidy, and nothing to note among the runs."""

@@ -42,20 +42,31 @@ def open_session(model: Path | bytes) -> Callable[[], Any]:
 
 def loaded_ahead(load: Callable[[], Output]) -> Callable[[], Output]:
     """For what frees the interpreter as it loads: it starts now, and is waited for when called."""
+    loaded: list[Output] = []
     # A forked process would wait in vain for its parent's thread.
-    started = cache(lambda _process: cache(meanwhile(load)))
-    started(os.getpid())
-    return lambda: started(os.getpid())()
+    lock = cache(lambda _process: threading.Lock())
+
+    def result() -> Output:
+        with lock(os.getpid()):
+            if not loaded:
+                loaded.append(load())
+        return loaded[0]
+
+    lock(os.getpid())
+    # If it fails there, the caller tries again, and meets the fault itself.
+    _threads(os.getpid()).submit(result)
+    return result
 
 
 def shared(load: Callable[[*Given], Output]) -> Callable[[*Given], Output]:
     """A process loads it once for each set of arguments, until `unload_models`."""
 
     def loaded(*given: *Given) -> Output:
-        with _loading:
-            if (load, given) not in _loaded:
-                _loaded[load, given] = load(*given)
-            return cast(Output, _loaded[load, given])
+        # One that is loaded must not wait for another's download.
+        if (model := _loaded.get(key := (load, given))) is None:
+            with _loading:
+                model = _loaded[key] = _loaded.get(key) or load(*given)
+        return cast(Output, model)
 
     return loaded
 

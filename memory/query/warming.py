@@ -3,6 +3,8 @@
 from importlib import import_module
 
 from yester.models.embedding import LocalEmbedder
+from yester.models.encoder import start_encoder
+from yester.models.verifier import local
 from yester.query.asking.operations import may_be_computed
 from yester.resources import Resources
 
@@ -17,7 +19,7 @@ def warm_for_ask(resources: Resources) -> None:
 def warm_for_recall(resources: Resources, question: str, *, timeline: bool) -> None:
     if resources.is_first(warm_for_recall):
         _start_embedder(resources)
-        # The sieve would have to wait for the embedder.
+        # This fills the time until the embedder, which the sieve needs, has loaded.
         import_module("yester.query.focusing")
         if timeline and may_be_computed(resources, question):
             _start_finder(resources)
@@ -25,11 +27,11 @@ def warm_for_recall(resources: Resources, question: str, *, timeline: bool) -> N
 
 def _start_embedder(resources: Resources) -> None:
     if isinstance(resources.embedder, LocalEmbedder):
-        resources.embedder.load()
+        resources.embedder.start()
 
 
 def _start_finder(resources: Resources) -> None:
-    from yester.query.asking.planning import Planner
+    from yester.models.tagger import questions
 
-    Planner(resources.settings.model_folder)
-    resources.space.verifier.load()
+    for adapter in (questions.ADAPTER, local.ADAPTER):
+        start_encoder(adapter, resources.settings.model_folder)

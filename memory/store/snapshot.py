@@ -1,4 +1,7 @@
-"""What a reader keeps in memory, as Arrow tables: all of it at first, and then what was added."""
+"""What a reader keeps in memory, as Arrow tables: all of it at first, and then what was added.
+
+These tables are in the image too, so a change to their columns raises `image.VERSION`.
+"""
 
 from typing import Any, NamedTuple
 
@@ -36,7 +39,6 @@ _MENTIONS = f"""
 _OF_EITHER = ("dated", "first_day", "last_day")
 _OF_AN_EVENT = ("best_day", "precision", "first_time", "last_time", "times")
 _OF_A_FACT = ("kind", "thread", "superseded")
-QUERIES = _TURNS + _MENTIONS
 
 
 class Seen(NamedTuple):
@@ -71,6 +73,11 @@ def read_additions(record: Connection, seen: Seen) -> Additions | None:
         return None
     rows = _read_rows(record, seen.change) if now.change > seen.change else None
     return Additions(now, read_session_table(record), turns, rows)
+
+
+def turn_id_at(record: Connection, place: int) -> str | None:
+    found = record.execute(f"SELECT id FROM turns WHERE rowid = {place:d}").fetchall()
+    return found[0][0] if found else None
 
 
 def read_session_table(record: Connection) -> Any:

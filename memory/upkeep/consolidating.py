@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
-from yester.errors import InputError, StoreError
+from yester.errors import InputError, YesterError
 from yester.formats import read_messages
 from yester.formats.labels import read_metadata, read_project
 from yester.ingest.extracting import reply_cache
@@ -117,6 +117,6 @@ def with_image(space: Space, report: Report, *, keeps_models: bool = False) -> R
                 # A large space takes as much memory as they do, and the run is done with them.
                 unload_models()
             imaging.renew_image(space)
-    except StoreError as error:
+    except (YesterError, OSError, MemoryError) as error:
         report.warnings.append(f"New processes will be slow to open the space. {error}")
     return report

@@ -103,6 +103,10 @@ def _unread(connection: Connection) -> Iterator[tuple[str, str]]:
 
 
 def _in_the_index(connection: Connection, space: Space) -> Iterator[tuple[str, str]]:
+    from yester.store.image import is_damaged
+
+    if is_damaged(space):
+        yield "The image, from which new processes read the space, is damaged.", REBUILD
     for name in TABLES:
         missing, extra = space.index.differences(connection, name)
         if missing:

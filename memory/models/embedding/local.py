@@ -26,9 +26,13 @@ class LocalEmbedder:
 
         if not texts:
             return np.empty((0, DIMENSIONS), dtype=np.float32)
-        return unit_vectors(run_each(self.load().mean_of_tokens, texts))
+        return unit_vectors(run_each(self.start().mean_of_tokens, texts))
 
-    def load(self) -> _Model:
+    def load(self) -> None:
+        self.start().session()
+
+    def start(self) -> _Model:
+        """It goes on loading on another core."""
         return _shared_model(self.model_folder)
 
 
@@ -37,7 +41,7 @@ class _Model:
         from tokenizers import Tokenizer
 
         tokens = EMBEDDER.path("tokenizer.json", folder)
-        self._session = open_session(EMBEDDER.path("onnx/model_quantized.onnx", folder))
+        self.session = open_session(EMBEDDER.path("onnx/model_quantized.onnx", folder))
         self._tokenizer = Tokenizer.from_file(str(tokens))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MAX_TOKENS)
@@ -60,7 +64,7 @@ class _Model:
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        mean: Vectors = self._session().run(None, inputs)[0][0].mean(axis=0)
+        mean: Vectors = self.session().run(None, inputs)[0][0].mean(axis=0)
         return mean
 
 

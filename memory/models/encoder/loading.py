@@ -26,16 +26,23 @@ class Encoder:
         recipe = [adapter, *map(Path(__file__).with_name, ("network.py", "graph.py"))]
         name = sha256(b"".join(path.read_bytes() for path in recipe)).hexdigest()[:16]
         graph = _cached(f"{name}.onnx", model_folder, lambda *paths: _write_graph(adapter, *paths))
-        self._session = open_session(graph)
+        self.session = open_session(graph)
 
     def logits(self, ids: Sequence[int]) -> np.ndarray:
         """A row for each token, or only for the first if the adapter judges its input whole."""
         tokens = self._words[list(ids)].astype("float32")
-        logits: np.ndarray = self._session().run(None, {"tokens": tokens})[0]
+        logits: np.ndarray = self.session().run(None, {"tokens": tokens})[0]
         return logits
 
 
-load_encoder = shared(Encoder)
+start_encoder = shared(Encoder)
+"""It goes on loading on another core."""
+
+
+def load_encoder(adapter: Path, model_folder: Path | None) -> Encoder:
+    encoder = start_encoder(adapter, model_folder)
+    encoder.session()
+    return encoder
 
 
 @shared

@@ -54,7 +54,7 @@ def whole_archive(space: Space) -> "Archive":
 
 
 def _caught_up(space: Space, record: Connection, earlier: "Archive | None") -> "Archive":
-    if not earlier and (image := read_image(space)):
+    if not earlier and (image := read_image(space, record)):
         earlier = Archive.of_tables(space, record, image)
     if not (earlier and (additions := read_additions(record, earlier.seen))):
         earlier = Archive(space, Ledger(space, read_corrected(record)))
@@ -86,17 +86,15 @@ class Archive:
         self._narrowings: dict[Within, Self] = {}
 
     @classmethod
-    def of_tables(cls, space: Space, record: Connection, tables: Mapping[str, Any]) -> Self | None:
-        """From what `tables` gave in this era. None if the record is an older copy."""
-        sessions = read_session_table(record)
-        if not is_in(tables["turns"]["session_id"], sessions["id"]).all():
-            return None
+    def of_tables(cls, space: Space, record: Connection, tables: Mapping[str, Any]) -> Self:
+        """From what `tables` gave in this era."""
         archive = cls(space, Ledger(space, read_corrected(record)))
         archive.turn_words = Postings.of_table(tables["words of turns"])
         archive.ledger.own_words = Postings.of_table(tables["words of rows"])
         space.index.adopt(tables)
         seen = Seen(**tables["seen"].to_pylist()[0])
         rows = RowTables._make(tables[name] for name in RowTables._fields)
+        sessions = read_session_table(record)
         return archive.grown(record, Additions(seen, sessions, tables["turns"], rows))
 
     def tables(self) -> dict[str, Any]:

@@ -11,7 +11,7 @@ MOST_BEHIND = 2000
 
 def is_behind(space: Space) -> bool:
     with space.reading() as connection:
-        image = read_image(space)
+        image = read_image(space, connection)
         behind = count_rows(connection, "turns") - (len(image["turns"]) if image else 0)
     return behind > MOST_BEHIND and space.index.exists
 

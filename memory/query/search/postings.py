@@ -82,7 +82,7 @@ class Postings:
 
     def lacking(self, wanted: np.ndarray) -> np.ndarray:
         """The places, of those marked, that have no text yet. Even an empty text has a length."""
-        return np.flatnonzero(wanted & (_padded(self._lengths, len(wanted)) == 0))
+        return np.flatnonzero(wanted & (_with_zeros(self._lengths, len(wanted)) == 0))
 
     def grown(self, texts: pa.ChunkedArray, places: np.ndarray) -> Self:
         """A copy with more texts. Parts of like size are joined, so there are only ever a few."""
@@ -102,7 +102,7 @@ class Postings:
         while parts and len(parts[-1].places) <= len(part.places):
             part = parts.pop().joined(part)
         grown._parts = [*parts, part]
-        grown._lengths = _padded(self._lengths, places[-1] + 1)
+        grown._lengths = _with_zeros(self._lengths, places[-1] + 1)
         grown._lengths[places] = lengths
         grown._texts, grown._words = self._texts + len(texts), self._words + len(spellings)
         return grown
@@ -149,7 +149,7 @@ def forms(word: str) -> frozenset[str]:
     return frozenset(stems([word, *inflected]))
 
 
-def _padded(lengths: Positions, size: int) -> Positions:
+def _with_zeros(lengths: Positions, size: int) -> Positions:
     return np.append(lengths, np.zeros(max(0, size - len(lengths)), np.int32))
 
 
