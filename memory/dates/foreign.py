@@ -32,6 +32,8 @@ def read_foreign(phrase: str, context: Vantage) -> Period:
     # What the grammar cannot read in English is no date, and dateparser would only guess.
     if any(map(str.isalpha, phrase)) and all(map(is_english, phrase.lower().split())):
         raise NoSuchDateError
+    if not phrase.strip():
+        raise NoSuchDateError
     from dateparser.date import DateDataParser
 
     parser = DateDataParser(

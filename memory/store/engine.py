@@ -15,6 +15,7 @@ from yester.store.tables import quoted
 _CONFIG: dict[str, Any] = {
     # With no threads of its own, it wakes none for a small query, and survives a fork.
     "threads": 1,
+    "async_threads": 0,
     # It would spill a space's text into the current folder.
     "temp_directory": "",
     "autoinstall_known_extensions": False,

@@ -5,7 +5,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.store.tables import Record, among, delete, execute_over, fetch
+from yester.store.tables import Record, among, delete, execute_over, fetch, update
 
 _OUTLINE = """
     SELECT id, moment, place, hash(session_id) AS session, hash(lower(holds_in)) AS realm, reach,
@@ -62,11 +62,8 @@ def look_up(connection: Connection, wanted: str, column: str, values: Collection
 def update_mentions(connection: Connection, records: Sequence[Record]) -> None:
     if records:
         changes = ", ".join(f"{name} = batch.{name}" for name in records[0] if name != "id")
-        statement = f"""
-            UPDATE mentions SET {changes}, changed = (SELECT max(changed) + 1 FROM mentions)
-            FROM batch WHERE mentions.id = batch.id
-        """
-        execute_over(connection, statement, records)
+        changes += ", changed = (SELECT max(changed) + 1 FROM mentions)"
+        update(connection, "mentions", changes, records)
 
 
 def replace_rows(

@@ -6,12 +6,9 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection as Connection
 
-from yester.store.tables import Record, among, execute_over, fetch
+from yester.store.tables import Record, among, execute_over, fetch, update
 
-_GROW = """
-    UPDATE sessions SET stored_to = batch.stored_to, state = 'pending', reason = NULL
-    FROM batch WHERE sessions.id = batch.id
-"""
+_GROW = "stored_to = batch.stored_to, state = 'pending', reason = NULL"
 _OPEN = """
     INSERT INTO sessions BY NAME
     SELECT *, 'pending' AS state, 0 AS extracted_to, 0 AS indexed_to, 0 AS revision
@@ -30,11 +27,9 @@ _OUTDATED = """
     )
 """
 _SETTLE = """
-    UPDATE sessions SET revision = revision + 1, reason = batch.reason::VARCHAR,
-        extracted_to = greatest(sessions.extracted_to, batch.extracted_to),
-        indexed_to = batch.read_to,
-        state = CASE WHEN stored_to > batch.read_to THEN 'pending' ELSE batch.state END
-    FROM batch WHERE sessions.id = batch.id
+    revision = revision + 1, reason = batch.reason::VARCHAR, indexed_to = batch.read_to,
+    extracted_to = greatest(sessions.extracted_to, batch.extracted_to),
+    state = CASE WHEN stored_to > batch.read_to THEN 'pending' ELSE batch.state END
 """
 _MARK_EMPTY = """
     UPDATE sessions
@@ -45,7 +40,7 @@ _MARK_EMPTY = """
 
 def grow_sessions(connection: Connection, records: Sequence[Record]) -> None:
     """Note that sessions, known or new, have turns that wait."""
-    if execute_over(connection, _GROW, records) < len(records):
+    if update(connection, "sessions", _GROW, records) < len(records):
         execute_over(connection, _OPEN, records)
 
 
@@ -82,7 +77,7 @@ def read_progress(connection: Connection, ids: Iterable[str]) -> list[dict[str, 
 
 
 def settle_sessions(connection: Connection, records: Sequence[Record]) -> None:
-    execute_over(connection, _SETTLE, records)
+    update(connection, "sessions", _SETTLE, records)
 
 
 def mark_done_or_empty(connection: Connection, ids: Collection[str]) -> None:

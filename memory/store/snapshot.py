@@ -3,6 +3,7 @@
 These tables are in the image too, so a change to their columns raises `image.VERSION`.
 """
 
+from functools import reduce
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -17,14 +18,9 @@ _TURNS_A_CHUNK = 4096
 _SESSIONS = "SELECT id, project, metadata, indexed_to FROM sessions"
 _TURNS = f"""
     SELECT id, session_id, position, role, name, said_at, utc_offset, text, work,
-        coalesce(name, role) AS speaker, {EMBEDDED} AS is_persons,
+        {EMBEDDED} AS is_persons,
         coalesce(timezone('UTC', said_at) + to_seconds(utc_offset), said_at::TIMESTAMP)::DATE
-            AS said_on,
-        -- Trimming reads the whole text.
-        if(text.ends_with(' '), rtrim(text).ends_with('?'), text.ends_with('?')) AS asks,
-        -- The size of the turn's line in a context, where each line break gains a space.
-        length(text) + strlen(text) - strlen(replace(text, chr(10), ''))
-            + length(coalesce(name, role)) + 3 AS size
+            AS said_on
     FROM turns WHERE rowid >= {{:d}}
 """
 _EXTENT = """
@@ -72,7 +68,17 @@ def read_additions(record: Connection, seen: Seen) -> Additions | None:
     if seen.turns + len(turns) != now.turns or now.change < seen.change:
         return None
     rows = _read_rows(record, seen.change) if now.change > seen.change else None
-    return Additions(now, read_session_table(record), turns, rows)
+    return Additions(now, read_session_table(record), _as_shown(turns), rows)
+
+
+def _as_shown(turns: Any) -> Any:
+    """DuckDB takes longer to plan these columns than a small `add` takes to be read."""
+    text, speaker = turns["text"], pc.coalesce(turns["name"], turns["role"])
+    # The size of the turn's line in a context, where each line break gains a space.
+    parts = pc.utf8_length(text), pc.count_substring(text, "\n"), pc.utf8_length(speaker), 3
+    asks = pa.chunked_array([pc.ends_with(pc.utf8_rtrim(c, " "), "?") for c in text.chunks], "bool")
+    turns = turns.append_column("speaker", speaker).append_column("asks", asks)
+    return turns.append_column("size", reduce(pc.add, parts))
 
 
 def turn_id_at(record: Connection, place: int) -> str | None:

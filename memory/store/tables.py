@@ -11,6 +11,7 @@ Record = Mapping[str, object]
 
 _SHORT_LIST = 64
 _PLAIN = re.compile(r"[\w:.+-]{1,80}", re.ASCII)
+_FIELD = re.compile(r"\bbatch\.(\w+)")
 
 
 def among(column: str, values: Iterable[str], kind: str = "VARCHAR") -> str:
@@ -40,6 +41,19 @@ def execute_over(connection: DuckDBPyConnection, sql: str, records: Sequence[Rec
 
 def insert(connection: DuckDBPyConnection, table: str, records: Sequence[Record]) -> None:
     execute_over(connection, f"INSERT INTO {table} BY NAME SELECT * FROM batch", records)
+
+
+def update(
+    connection: DuckDBPyConnection, table: str, changes: str, records: Sequence[Record]
+) -> int:
+    """The rows with the records' ids. `changes` names a field as `batch.field`. How many?"""
+    if len(records) != 1:
+        statement = f"UPDATE {table} SET {changes} FROM batch WHERE {table}.id = batch.id"
+        return execute_over(connection, statement, records)
+    # A live agent's one row is found in half the time without a join.
+    statement = f"UPDATE {table} SET {changes} WHERE id = batch.id"
+    given = {name: records[0][name] for name in _FIELD.findall(statement)}
+    return int(connection.execute(_FIELD.sub(r"$\1", statement), given).fetchall()[0][0])
 
 
 def fetch(
