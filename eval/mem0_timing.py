@@ -11,6 +11,8 @@ from pathlib import Path
 def main(folder: str, task: str, file: str) -> None:
     """Prints the seconds that each line of the file took."""
     os.environ.update(MEM0_TELEMETRY="False", MEM0_DIR=folder)
+    # The `yester` command sets it for itself.
+    os.environ.pop("OPENBLAS_NUM_THREADS", None)
     memory = import_module("mem0").Memory.from_config(
         {
             # Never called, since nothing is inferred.

@@ -18,7 +18,7 @@ def main() -> None:
     """Exits with 0 when done, 1 when something failed, and 2 on wrong usage."""
     # Loading libraries makes many objects and no garbage; collecting only slows it.
     gc.set_threshold(100_000)
-    # Its threads would spin on the cores that the models need. No large matrix goes to it.
+    # NumPy's threads would spin on the cores that the models need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     skip_unused_imports()
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -72,7 +72,7 @@ def read_additions(record: Connection, seen: Seen) -> Additions | None:
 
 
 def _as_shown(turns: Any) -> Any:
-    """DuckDB takes longer to plan these columns than a small `add` takes to be read."""
+    """In Arrow, since DuckDB would plan these columns anew for every small `add`."""
     text, speaker = turns["text"], pc.coalesce(turns["name"], turns["role"])
     # The size of the turn's line in a context, where each line break gains a space.
     parts = pc.utf8_length(text), pc.count_substring(text, "\n"), pc.utf8_length(speaker), 3
