@@ -27,6 +27,11 @@ def days(column: pa.ChunkedArray) -> np.ndarray:
     return found
 
 
+def padded(values: np.ndarray, size: int, filling: int) -> np.ndarray:
+    """A copy of at least that size."""
+    return np.append(values, np.full(max(0, size - len(values)), filling, values.dtype))
+
+
 def appended(table: Any, more: Any) -> Any:
     """Only a short last chunk is copied, so the cost does not grow with the table."""
     if not len(table):

@@ -107,7 +107,7 @@ class Index:
     def _entries(
         self, connection: Connection, name: IndexTable, ids: Any
     ) -> Iterator[tuple[list[str], Vectors]]:
-        """A fragment at a time, since a reader keeps them in a quarter of the room."""
+        """A fragment at a time, since a reader keeps them in half the room."""
         import pyarrow.compute as pc
 
         from yester.store.vectors import as_matrix
@@ -226,7 +226,8 @@ class Index:
     def _bank(self, name: IndexTable) -> Bank:
         from yester.store.vectors import Bank
 
-        return self._banks.setdefault(name, Bank())
+        bank = self._banks.get(name)
+        return self._banks.setdefault(name, Bank()) if bank is None else bank
 
     @contextmanager
     def opened(self, name: IndexTable) -> Iterator[Any]:
@@ -270,7 +271,7 @@ class Index:
 
 
 def _stored(table: Any, ids: Any) -> Iterator[Any]:
-    """Their ids and vectors. To filter by many ids, LanceDB would be slower than a scan of all."""
+    """Their ids and vectors. All the ids are read, and only the vectors that are wanted."""
     import pyarrow.compute as pc
 
     if len(ids):

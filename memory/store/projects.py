@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection as Connection
 
 from yester.records.results import Project
 from yester.records.within import Within
-from yester.store.tables import Record, among, execute_over, fetch
+from yester.store.tables import Record, among, fetch, update
 
 _PROJECTS = """
     SELECT min(project) AS name, count(DISTINCT s.id) AS sessions, max(said_at) AS last_said
@@ -15,11 +15,10 @@ _PROJECTS = """
     GROUP BY lower(project) ORDER BY last_said DESC NULLS LAST, name
 """
 _LABEL = """
-    UPDATE sessions SET project = batch.project::VARCHAR, metadata = batch.metadata::VARCHAR,
-        -- Rows that are being extracted just now would name the former project.
-        revision = sessions.revision
-            + (sessions.project IS DISTINCT FROM batch.project::VARCHAR)::INTEGER
-    FROM batch WHERE sessions.id = batch.id
+    project = batch.project::VARCHAR, metadata = batch.metadata::VARCHAR,
+    -- Rows that are being extracted just now would name the former project.
+    revision = sessions.revision
+        + (sessions.project IS DISTINCT FROM batch.project::VARCHAR)::INTEGER
 """
 _MISFILED = """
     SELECT 1 FROM mentions m JOIN sessions s ON s.id = m.session_id
@@ -74,7 +73,7 @@ def turns_within(connection: Connection, within: Within) -> list[str]:
 
 
 def label_sessions(connection: Connection, records: Sequence[Record]) -> None:
-    execute_over(connection, _LABEL, records)
+    update(connection, "sessions", _LABEL, records)
 
 
 def has_misfiled_rows(connection: Connection, session_ids: Iterable[str]) -> bool:

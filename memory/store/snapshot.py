@@ -101,7 +101,7 @@ def _read_rows(record: Connection, since: int) -> RowTables:
 
 
 def _as_merged(mentions: Any, events: Any, facts: Any) -> Any:
-    """With the status and the days of their rows. DuckDB takes 10 ms to plan these two joins."""
+    """With the status and the days of their rows. DuckDB is slow to join so many columns."""
     event, fact = (t.take(pc.index_in(mentions["row_id"], t["id"])) for t in (events, facts))
     # The words of a plan no longer describe what has since happened.
     has_moved_on = pc.not_equal(event["status"], mentions["status"]).fill_null(False)

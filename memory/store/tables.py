@@ -50,7 +50,7 @@ def update(
     if len(records) != 1:
         statement = f"UPDATE {table} SET {changes} FROM batch WHERE {table}.id = batch.id"
         return execute_over(connection, statement, records)
-    # A live agent's one row is found in half the time without a join.
+    # A live agent's one row is spared the join.
     statement = f"UPDATE {table} SET {changes} WHERE id = batch.id"
     given = {name: records[0][name] for name in _FIELD.findall(statement)}
     return int(connection.execute(_FIELD.sub(r"$\1", statement), given).fetchall()[0][0])

@@ -19,7 +19,7 @@ from yester.records.transcript import Turn
 from yester.records.within import Within
 from yester.resources import Resources
 from yester.store import Space
-from yester.store.columns import appended, days, is_in
+from yester.store.columns import appended, days, is_in, padded
 from yester.store.image import read_image
 from yester.store.index import load_library
 from yester.store.snapshot import (
@@ -131,7 +131,7 @@ class Archive:
         self.said_on = np.append(self.said_on, days(turns["said_on"]))
         self.asks = np.append(self.asks, turns["asks"].to_numpy())
         self.is_persons = np.append(self.is_persons, turns["is_persons"].to_numpy())
-        self._vector_of = _padded(self._vector_of, self.size)
+        self._vector_of = padded(self._vector_of, self.size, NOWHERE)
         self.visible = np.ones(self.size, bool)
         self.has_replies = not self.is_persons.all()
         self._chain(start)
@@ -140,8 +140,9 @@ class Archive:
         """Gives each new turn its neighbours, since sessions that go on side by side interleave."""
         new = start + np.lexsort((self._position[start:], self.session[start:]))
         sessions = self.session[new]
-        self._latest = _padded(self._latest, len(self._sessions))
-        self.before, self.after = _padded(self.before, self.size), _padded(self.after, self.size)
+        self._latest = padded(self._latest, len(self._sessions), NOWHERE)
+        self.before = padded(self.before, self.size, NOWHERE)
+        self.after = padded(self.after, self.size, NOWHERE)
         opens = np.diff(sessions, prepend=NOWHERE) != 0
         self.before[new] = np.where(opens, self._latest[sessions], np.roll(new, 1))
         following = new[self.before[new] != NOWHERE]
@@ -255,8 +256,3 @@ class Archive:
 
     def turn_before(self, place: int) -> Turn | None:
         return next(map(self.turn, self.places_before(place)), None)
-
-
-def _padded(places: np.ndarray, size: int) -> np.ndarray:
-    """A longer copy."""
-    return np.append(places, np.full(size - len(places), NOWHERE, np.int32))

@@ -6,7 +6,7 @@ from yester.store.image import read_image, write_image
 from yester.store.tables import count_rows
 
 MOST_BEHIND = 2000
-"""Turns, which a new process reads from the record in about a tenth of a second."""
+"""Turns that a new process may have to read from the record."""
 
 
 def is_behind(space: Space) -> bool:

@@ -16,6 +16,7 @@ from yester.language.dictionary import inflections
 from yester.language.lexicon import readings
 from yester.language.stems import stems
 from yester.language.terms import plain_words
+from yester.store.columns import padded
 
 _K, _B = 0.9, 0.4
 _LOWERED_OR_SPACE = re.sub(rb"[^a-z0-9\x80-\xff]", b" ", bytes(range(256)).lower())
@@ -82,7 +83,7 @@ class Postings:
 
     def lacking(self, wanted: np.ndarray) -> np.ndarray:
         """The places, of those marked, that have no text yet. Even an empty text has a length."""
-        return np.flatnonzero(wanted & (_with_zeros(self._lengths, len(wanted)) == 0))
+        return np.flatnonzero(wanted & (padded(self._lengths, len(wanted), 0) == 0))
 
     def grown(self, texts: pa.ChunkedArray, places: np.ndarray) -> Self:
         """A copy with more texts. Parts of like size are joined, so there are only ever a few."""
@@ -102,7 +103,7 @@ class Postings:
         while parts and len(parts[-1].places) <= len(part.places):
             part = parts.pop().joined(part)
         grown._parts = [*parts, part]
-        grown._lengths = _with_zeros(self._lengths, places[-1] + 1)
+        grown._lengths = padded(self._lengths, places[-1] + 1, 0)
         grown._lengths[places] = lengths
         grown._texts, grown._words = self._texts + len(texts), self._words + len(spellings)
         return grown
@@ -147,10 +148,6 @@ def forms(word: str) -> frozenset[str]:
         for form in spellings
     ]
     return frozenset(stems([word, *inflected]))
-
-
-def _with_zeros(lengths: Positions, size: int) -> Positions:
-    return np.append(lengths, np.zeros(max(0, size - len(lengths)), np.int32))
 
 
 def _split(texts: pa.Array) -> pa.Array:
